@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from functools import partial
@@ -6,12 +7,13 @@ from crashguard import terminal
 from crashguard.assessor import find_pmd
 from crashguard.cli.mining_options import add_mining, apps_of, mining_of, workers
 from crashguard.cli.options import positive
-from crashguard.cli.output import add_output, file_to_write, show
+from crashguard.cli.output import add_output, file_to_write, show, spare_inputs
 from crashguard.cli.program import DONE
+from crashguard.cli.repository_inputs import inputs_of
 from crashguard.errors import UserError
 from crashguard.files import write_atomically
 from crashguard.git.repository import repository_at
-from crashguard.model.file import Model, load_model, shipped_model
+from crashguard.model.file import OWN_MODEL, Model, load_model, shipped_model
 from crashguard.settings import Settings, load_settings
 from crashguard.tables import read_bytes
 from crashguard.training.folds import VALIDATIONS
@@ -52,6 +54,8 @@ def run(arguments: Namespace) -> int:
     apps = apps_of(arguments)
     own = repository_at(apps[0].location) if len(apps) == 1 and not apps[0].is_remote else None
     settings = load_settings(own) if own else Settings()
+    own_model = os.path.join(own.root, os.path.expanduser(settings.model or OWN_MODEL)) if own else None
+    spare_inputs(arguments, inputs_of(apps, arguments.fixes, arguments.model, own_model), arguments.csv)
     if arguments.model:
         model = Model(arguments.model, read_bytes(arguments.model))
     else:

@@ -7,8 +7,9 @@ import numpy as np
 
 from crashguard import terminal
 from crashguard.cli.mining_options import add_mining, apps_of, mining_of, workers
-from crashguard.cli.output import add_output, file_to_write, show
+from crashguard.cli.output import add_output, file_to_write, show, spare_inputs
 from crashguard.cli.program import DONE
+from crashguard.cli.repository_inputs import inputs_of
 from crashguard.errors import UserError
 from crashguard.files import write_atomically
 from crashguard.git.repository import Repository, current_repository
@@ -34,6 +35,7 @@ def run(arguments: Namespace) -> int:
     apps, shipped = apps_of(arguments), shipped_model().data
     home = _home(apps)
     path = arguments.output or _default_path(home)
+    spare_inputs(arguments, inputs_of(apps, arguments.fixes), path)
     with workers(arguments):
         how = mining_of(arguments, _PMD_ONE_IN if arguments.pmd else None, FEWEST_FIXES)
         datasets = mine(apps, how, terminal.progress)

@@ -10,7 +10,7 @@ from crashguard.appq.cli.device_options import APKS, add_device, explore
 from crashguard.appq.device.droidbot import import_recording
 from crashguard.appq.exploration import as_data, save
 from crashguard.appq.exploration_report import crash_blocks, graph_blocks, summary
-from crashguard.cli.output import add_output, file_to_write, show
+from crashguard.cli.output import add_output, file_to_write, show, spare_inputs
 from crashguard.cli.program import DONE
 from crashguard.errors import UserError
 from crashguard.report.document import Document, Paragraph
@@ -27,8 +27,11 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if not arguments.apks and not arguments.droidbot:
         raise UserError("there is nothing to explore; name an APK, or a recording with --droidbot")
-    app = inspect(files) if (files := apk_files(arguments.apks)) else None
-    exploration = import_recording(arguments.droidbot) if arguments.droidbot else explore(files, arguments)
+    files, recording = apk_files(arguments.apks), arguments.droidbot
+    recorded = [*recording.glob("utg.js*"), *recording.glob("states/*")] if recording else []
+    spare_inputs(arguments, [*files, *recorded], arguments.output)
+    app = inspect(files) if files else None
+    exploration = import_recording(recording) if recording else explore(files, arguments)
     if app and app.package != exploration.package:
         raise UserError(
             f"the recording is of {exploration.package}, and the APK is {app.package}; name the APK that was recorded"
@@ -36,7 +39,7 @@ def run(arguments: Namespace) -> int:
     exploration, path = exploration._replace(app=app), None
     blocks = [Paragraph(summary(exploration)), *crash_blocks(exploration.crashes or (), {}), *graph_blocks(exploration)]
     if exploration.screens or exploration.crashes:
-        save(exploration, path := arguments.output or _unused_name(exploration.package))
+        save(exploration, path := arguments.output or _unused_name(exploration.package, arguments.html))
         blocks.append(Paragraph(f"Saved in {path}."))
     show(arguments, Document(exploration.package, blocks), as_data(exploration, pictures=False) | {"file": path})
     if exploration.problem:
@@ -44,7 +47,7 @@ def run(arguments: Namespace) -> int:
     return DONE
 
 
-def _unused_name(package: str) -> str:
+def _unused_name(package: str, page: str | None) -> str:
     stem = re.sub(r"[^\w.]", "_", package)
     names = (f"{stem}{f'-{number}' * (number > 1)}.appq.json" for number in count(1))
-    return next(name for name in names if not os.path.lexists(name))
+    return next(name for name in names if not os.path.lexists(name) and name != os.path.basename(page or ""))

@@ -1,10 +1,12 @@
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from itertools import chain
 
 from crashguard.appq.forecast.genres import find_genre
-from crashguard.cli.output import add_output, show
+from crashguard.cli.output import add_output, show, spare_inputs
 from crashguard.cli.program import DONE
 from crashguard.files import bundled
+from crashguard.source.paths import file_kind
 from crashguard.terminal import progress
 
 
@@ -33,8 +35,10 @@ def run(arguments: Namespace) -> int:
     from crashguard.appq.forecast.sources import folder_files
 
     genre = None if arguments.genre is None else find_genre(arguments.genre)
-    model = load_model(arguments.model or bundled("models", "forecast.json"))
+    model = load_model(model_file := arguments.model or bundled("models", "forecast.json"))
     files = folder_files(arguments.folder, tuple(arguments.exclude))
+    read = (os.path.join(arguments.folder, path) for path in files.paths if file_kind(path) or "/res/" in f"/{path}")
+    spare_inputs(arguments, chain([model_file], read))
     with progress("Measuring", len(files.of_kind("java", "kotlin"))) as advance:
         measured = measure(files, advance)
     result = forecast(os.path.basename(os.path.abspath(arguments.folder)), measured, genre, model)

@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser, Namespace
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,9 +15,10 @@ from crashguard.appq.grading.grade import GATES, Build, grade, trips
 from crashguard.appq.grading.model import category_key, load_grading_model
 from crashguard.appq.grading.report import Report, report_data, report_document
 from crashguard.appq.views.graph import ViewGraph
-from crashguard.cli.output import add_output, show
+from crashguard.cli.output import add_output, show, spare_inputs
 from crashguard.cli.program import DONE, GATE_TRIPPED
 from crashguard.errors import UserError
+from crashguard.files import bundled
 from crashguard.git.repository import current_repository
 from crashguard.github.event import checkout_for, read_event
 from crashguard.github.publishing import publish
@@ -43,6 +45,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     model, files = load_grading_model(arguments.model), apk_files(arguments.apks)
     old_files = apk_files([arguments.baseline]) if arguments.baseline else []
+    model_file = arguments.model or bundled("models", "grade.json")
+    event = os.environ.get("GITHUB_EVENT_PATH") if arguments.pr else None
+    spare_inputs(arguments, [*files, *old_files, arguments.exploration, model_file, event])
     if old_files:
         base_manifest(old_files)  # everything that can be refused is, before minutes are spent on the device
     if arguments.no_device and arguments.fail_on in ("crash", "new-crash"):

@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from crashguard.appq.apk.archive import apk_files
 from crashguard.appq.apk.features import inspect
-from crashguard.cli.output import add_output, show
+from crashguard.cli.output import add_output, show, spare_inputs
 from crashguard.cli.program import DONE
 from crashguard.report.document import Document, Listing, Table
 
@@ -13,7 +13,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    app = inspect(apk_files(arguments.apks))
+    spare_inputs(arguments, files := apk_files(arguments.apks))
+    app = inspect(files)
     rows = [
         ("Permissions", f"{len(app.permissions)}, {len(app.system_permissions)} of them Android's"),
         ("Activities", str(len(app.activities))),

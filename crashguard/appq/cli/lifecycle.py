@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from crashguard.appq.cli.usage_options import add_log, between, column_names, day, finish, reading_options
+from crashguard.cli.output import spare_inputs
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,6 +28,7 @@ def run(arguments: Namespace) -> int:
     from crashguard.appq.usage.reading.labels import app_named
 
     a = arguments
+    spare_inputs(a, [a.log, a.friends, a.people])
     files = Files(a.log, a.totals, a.friends, a.friend_columns, a.people, a.attribute)
     evidence, notes = read_evidence(files, reading_options(a))
     only = app_named(evidence.history.apps, a.app)

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from crashguard.appq.cli.usage_options import add_log, between, column_names, finish, reading_options
+from crashguard.cli.output import spare_inputs
 
 _MEASURES = ("duration", "rating", "launches")
 
@@ -30,6 +31,7 @@ def run(arguments: Namespace) -> int:
     from crashguard.appq.usage.recommend.report import advice_document
     from crashguard.appq.usage.recommend.scores import Weights
 
+    spare_inputs(arguments, [arguments.log, arguments.calls, *arguments.grades])
     options, grades, calls, notes = reading_options(arguments), read_grades(arguments.grades), None, []
     if arguments.calls:
         with open_table(arguments.calls, CALLS, options._replace(columns=arguments.call_columns)) as table:

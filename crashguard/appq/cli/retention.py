@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from crashguard.appq.cli.usage_options import add_log, between, day, finish, reading_options
+from crashguard.cli.output import spare_inputs
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,6 +19,7 @@ def run(arguments: Namespace) -> int:
     from crashguard.appq.usage.retention.report import retention_data, retention_document
     from crashguard.appq.usage.retention.study import study
 
+    spare_inputs(arguments, [arguments.log])
     with open_table(arguments.log, log_roles("version"), reading_options(arguments)) as table:
         table.require("user", "name it with --user-column, or give totals to `appq lifecycle`")
         table.require("date", "name it with --date-column")

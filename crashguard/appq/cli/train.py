@@ -5,11 +5,14 @@ from glob import escape, glob
 from crashguard.appq.exploration import load
 from crashguard.appq.grading.fit import Example, accuracy_table, train
 from crashguard.appq.grading.labels import read_store
+from crashguard.appq.grading.model import FORMAT
 from crashguard.appq.grading.vector import Subject
-from crashguard.cli.output import add_output, file_to_write, show
+from crashguard.cli.output import add_output, file_to_write, show, spare_inputs
 from crashguard.cli.program import DONE
 from crashguard.errors import UserError
 from crashguard.report.document import Document, Listing, Paragraph
+
+_FORMAT_WITHIN = 40  # bytes
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,10 +24,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     store, examples, left_out = read_store(arguments.store), [], {}
-    found = (glob(os.path.join(escape(p), "*.json")) if os.path.isdir(p) else [p] for p in arguments.explorations)
-    for path in sorted(
-        {os.path.normpath(path) for paths in found for path in paths} - {os.path.normpath(arguments.output)}
-    ):
+    paths = sorted({os.path.normpath(path) for named in arguments.explorations for path in _explorations(named)})
+    spare_inputs(arguments, [arguments.store, *paths], arguments.output)
+    for path in paths:
         exploration = load(path)
         if exploration.package not in store:
             left_out[path] = f"{exploration.package} is not in {arguments.store}"
@@ -49,3 +51,15 @@ def run(arguments: Namespace) -> int:
     )
     show(arguments, document, {"model": arguments.output, "categories": categories, "left_out": left_out})
     return DONE
+
+
+def _explorations(named: str) -> list[str]:
+    """A folder may also hold the model of an earlier run."""
+    if not os.path.isdir(named):
+        return [named]
+    return [path for path in glob(os.path.join(escape(named), "*.json")) if not _is_model(path)]
+
+
+def _is_model(path: str) -> bool:
+    with open(path, "rb") as file:
+        return f'"{FORMAT}"'.encode() in file.read(_FORMAT_WITHIN)
