@@ -10,6 +10,7 @@ from crashguard.assessment import Assessment, EarlierFix, RiskyLine
 from crashguard.features.lines import Line
 from crashguard.features.measure import Measurements, measure, pmd_inputs
 from crashguard.findings import FindingsReader
+from crashguard.findings.rule import Finding
 from crashguard.git.commits import SHALLOW_CURE
 from crashguard.git.diff import Diff
 from crashguard.git.repository import Repository
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 LINES_KEPT = 10
 FIXES_KEPT = 5
 _SAME_FUNCTION, _NEXT_LINE = 0.7, 0.5
-_SHALLOW = f"History metrics are missing: this clone is shallow; {SHALLOW_CURE}"
+SHALLOW = f"History metrics are missing: this clone is shallow; {SHALLOW_CURE}"
 _NO_PMD = "PMD counts are missing: `pmd` is not on the PATH; install PMD 7, or set pmd = false"
 
 
@@ -47,15 +48,17 @@ def find_pmd() -> str | None:
 
 
 class Assessor:
-    """`shallow` says that the ancestors are not all there, so nothing is concluded from them."""
+    """`no_history` says why the ancestors are not all known, so that nothing is concluded from them."""
 
-    def __init__(self, repo: Repository, settings: Settings, model: Model, folder: str, shallow: bool) -> None:
-        self.repo, self.settings, self.model, self.folder, self.shallow = repo, settings, model, folder, shallow
+    def __init__(
+        self, repo: Repository, settings: Settings, model: Model, folder: str, no_history: str | None = None
+    ) -> None:
+        self.repo, self.settings, self.model, self.folder, self.no_history = repo, settings, model, folder, no_history
         self.index = Index(repo, folder, settings.exclude)
         self.history = History(self.index)
         self.reader = ChangeReader(repo, settings.exclude)
         self._findings = FindingsReader(self.reader, settings.ignore_rules, settings.ignore_paths)
-        self._pmd_program = None if settings.pmd is False else find_pmd()
+        self._pmd_program = find_pmd() if settings.pmd else None
 
     def close(self) -> None:
         self.reader.close()
@@ -81,9 +84,16 @@ class Assessor:
             if pmd:
                 pmd.close()
 
-    def score(self, change: Change, pmd: "Pmd | None") -> Scored:
-        past = None if self.shallow else self.history.past_of(change)
-        findings = self._findings.find(change, past)
+    def past_of(self, change: Change) -> Past | None:
+        return None if self.no_history else self.history.past_of(change)
+
+    def find(self, change: Change, past: Past | None) -> list[Finding]:
+        return self._findings.find(change, past)
+
+    def score(self, change: Change, pmd: "Pmd | None", findings: list[Finding] | None = None) -> Scored:
+        """A merge brings its own `findings`."""
+        past = self.past_of(change)
+        findings = self.find(change, past) if findings is None else findings
         measured = measure(change, past, findings)
         line_scores = self.model.score_lines(measured.lines)
         inputs = measured.inputs | summarise(line_scores)
@@ -110,7 +120,7 @@ class Assessor:
             findings=findings,
             earlier_fixes=_earlier_fixes(change, past),
             skipped=change.skipped + unparsed,
-            missing=[note for note in (self.shallow and _SHALLOW, problem) if note],
+            missing=[note for note in (self.no_history, problem) if note],
         )
         complete = change.diff.complete and not self._findings.met_absent_blob
         return Scored(assessment, plain.probability if measured.lines and change.diff.complete else None, complete)

@@ -3,60 +3,80 @@
 from contextlib import ExitStack, closing
 
 from crashguard.assessment import Assessment
-from crashguard.assessor import Assessor
+from crashguard.assessor import SHALLOW, Assessor
+from crashguard.catching_up import NOT_READY, catch_up_in_background, index_if_quick, score_if_quick
 from crashguard.errors import UserError
 from crashguard.git import commits
-from crashguard.git.diff import Diff, Span, list_diffs
+from crashguard.git.amending import is_amending
+from crashguard.git.diff import Span, list_diffs
+from crashguard.git.merges import being_merged
 from crashguard.git.repository import Repository
 from crashguard.history.cache import with_cache
 from crashguard.history.index import Progress, no_progress
+from crashguard.merging import Merge
 from crashguard.model.file import load_model
 from crashguard.ranking import Ranker
 from crashguard.settings import Settings
-from crashguard.source.change import MERGED, Revision, Skipped
+from crashguard.source.change import Revision
 from crashguard.source.paths import file_kind
 
 
-def select(repo: Repository, target: str | None) -> Revision:
+def select(repo: Repository, target: str | None) -> tuple[Revision, list[str]]:
+    """The revision, and its further parents if it is a merge."""
     if target is None:
-        if repo.bare:
-            raise UserError(
-                "nothing can be staged outside a working tree; name a commit, as in `crashguard check HEAD`"
-            )
-        return Revision(Span(commits.find_commit(repo, "HEAD"), None), *commits.next_author(repo), None)
+        return _next_commit(repo)
     start, end = commits.resolve_range(repo, target)
     commit = commits.read_commit(repo, end)
     if start:
-        return Revision(Span(commits.merge_base(repo, start, end), end), commit.author, commit.time, None)
+        return Revision(Span(commits.merge_base(repo, start, end), end), commit.author, commit.time, None), []
     if end in commits.shallow_cuts(repo, end):
         raise UserError(f"this clone is shallow and lacks the parent of {target}; {commits.SHALLOW_CURE}")
-    return Revision.of(commit)
+    return Revision.of(commit), list(commit.parents[1:])
 
 
-def check(repo: Repository, settings: Settings, target: str | None, progress: Progress = no_progress) -> Assessment:
-    revision = select(repo, target)
+def _next_commit(repo: Repository) -> tuple[Revision, list[str]]:
+    if repo.bare:
+        raise UserError("nothing can be staged outside a working tree; name a commit, as in `crashguard check HEAD`")
+    head, (author, time) = commits.find_commit(repo, "HEAD"), commits.next_author(repo)
+    parents = [head, *being_merged(repo)] if head else []
+    if head and len(parents) == 1 and is_amending(repo, head, time) and head not in commits.shallow_cuts(repo, head):
+        parents = list(commits.read_commit(repo, head).parents)
+    return Revision(Span(parents[0] if parents else None, None), author, time, None), parents[1:]
+
+
+def check(
+    repo: Repository, settings: Settings, target: str | None, progress: Progress = no_progress, wait: bool = True
+) -> Assessment:
+    """Unless it may `wait`, it does without a history that would take long to index."""
+    revision, merged = select(repo, target)
     model = load_model(repo, settings)
     base = revision.span.base
-    shallow = bool(base and commits.shallow_cuts(repo, base))
+    no_history = SHALLOW if base and commits.shallow_cuts(repo, base) else None
     size = _count_code_commits(repo, revision, settings) if target and ".." in target else 1
 
     def assess(folder: str) -> Assessment:
         with ExitStack() as stack:
-            assessor = stack.enter_context(closing(Assessor(repo, settings, model, folder, shallow)))
-            (diff,) = assessor.reader.diffs([revision])
-            merged_in = []
-            if target is None and commits.is_merging(repo):  # other people's work only looks staged
-                merged_in = [Skipped(file.path, MERGED) for file in diff.compared if file_kind(file.path)]
-                diff = Diff([], [])
+            assessor = stack.enter_context(closing(Assessor(repo, settings, model, folder, no_history)))
+            if base and not no_history:
+                if wait:
+                    assessor.index.update(base, progress)
+                elif not index_if_quick(assessor, base):
+                    assessor.no_history = NOT_READY
+            merge = Merge(assessor, revision, merged) if merged else None
+            diff = merge.diff if merge else assessor.reader.diffs([revision])[0]
             if pmd := assessor.start_pmd([revision], [diff]):
                 stack.callback(pmd.close)
-            if base and not shallow:
-                assessor.index.update(base, progress)
-            scored = assessor.score(assessor.reader.change(revision, diff), pmd).assessment
-            scored = scored._replace(skipped=scored.skipped + merged_in, commits=size)
-            return Ranker(assessor).rank(scored, base, progress)
+            change, ranker = assessor.reader.change(revision, diff), Ranker(assessor)
+            if change.files and not wait and not score_if_quick(ranker, base):
+                assessor.no_history = NOT_READY
+            scored = assessor.score(change, pmd, merge.findings if merge else None).assessment
+            scored = scored._replace(skipped=scored.skipped + (merge.merged_in if merge else []), commits=size)
+            return ranker.rank(scored, base, progress)
 
-    return with_cache(repo, assess)
+    assessment = with_cache(repo, assess, wait)
+    if NOT_READY in assessment.missing:
+        catch_up_in_background(repo)
+    return assessment
 
 
 def _count_code_commits(repo: Repository, revision: Revision, settings: Settings) -> int:
@@ -65,16 +85,3 @@ def _count_code_commits(repo: Repository, revision: Revision, settings: Settings
     return (
         sum(any(file_kind(file.path, settings.exclude) in ("java", "kotlin") for file in diff) for diff in diffs) or 1
     )
-
-
-def warm_up(repo: Repository, settings: Settings, progress: Progress) -> None:
-    """Do now what the first commit would otherwise wait for."""
-    model, head = load_model(repo, settings), commits.find_commit(repo, "HEAD")
-
-    def fill(folder: str) -> None:
-        if head and not commits.shallow_cuts(repo, head):
-            with closing(Assessor(repo, settings, model, folder, shallow=False)) as assessor:
-                assessor.index.update(head, progress)
-                Ranker(assessor).references(head, progress)
-
-    with_cache(repo, fill)

@@ -41,7 +41,7 @@ class Ranker:
 
     def references(self, base: str | None, progress: Progress = no_progress) -> list[float]:
         """The probabilities of the sample among `base` and its ancestors; none if there are too few."""
-        sample = [] if self._assessor.shallow else self._assessor.history.sample(base, SAMPLE_SIZE)
+        sample = [] if self._assessor.no_history else self._assessor.history.sample(base, SAMPLE_SIZE)
         if len(sample) < MIN_SAMPLE:
             return []
         if unknown := [commit for commit in sample if commit not in self._scores]:
@@ -55,7 +55,7 @@ class Ranker:
 
     def remember(self, scored: Scored) -> None:
         commit = scored.assessment.commit
-        if commit and is_sampled(commit) and not self._assessor.shallow:
+        if commit and is_sampled(commit) and not self._assessor.no_history:
             self._scores[commit] = scored.reference
             self._unsaved[commit] = scored
 

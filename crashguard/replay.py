@@ -12,7 +12,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from crashguard.assessment import Assessment
-from crashguard.assessor import Assessor, Scored
+from crashguard.assessor import SHALLOW, Assessor, Scored
 from crashguard.git import commits
 from crashguard.git.repository import Repository
 from crashguard.history.cache import with_cache
@@ -44,16 +44,16 @@ def select_history(repo: Repository, target: str | None) -> Selection:
 
 
 def replay(repo: Repository, settings: Settings, selection: Selection, progress: Progress) -> Iterator[Assessment]:
-    model, shallow = load_model(repo, settings), bool(selection.cut_off)
+    model, no_history = load_model(repo, settings), SHALLOW if selection.cut_off else None
 
     def prepare(folder: str) -> str:
         with closing(Index(repo, folder, settings.exclude)) as index:
             index.verify()
-            if selection.head and not shallow:
+            if selection.head and not no_history:
                 index.update(selection.head, progress)
         return folder
 
-    with closing(Assessor(repo, settings, model, with_cache(repo, prepare), shallow)) as assessor:
+    with closing(Assessor(repo, settings, model, with_cache(repo, prepare), no_history)) as assessor:
         ranker = Ranker(assessor)
         with progress("Assessing commits", len(selection.revisions)) as advance:
             for revision, scored in zip(selection.revisions, _score(assessor, selection.revisions), strict=True):
@@ -83,7 +83,7 @@ def _score(assessor: Assessor, revisions: Sequence[Revision]) -> Iterator[Scored
     if workers < 2:
         yield from (scored for batch in batches for scored in assessor.score_all(batch))
         return
-    setup = (assessor.repo, assessor.settings, assessor.folder, assessor.shallow)
+    setup = (assessor.repo, assessor.settings, assessor.folder, assessor.no_history)
     # Spawned, because a forked worker would inherit the open database and the progress bar's thread.
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker, setup)
     pending: deque[Future[list[Scored]]] = deque()
@@ -98,12 +98,12 @@ def _score(assessor: Assessor, revisions: Sequence[Revision]) -> Iterator[Scored
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(repo: Repository, settings: Settings, folder: str, shallow: bool) -> None:
+def _start_worker(repo: Repository, settings: Settings, folder: str, no_history: str | None) -> None:
     global _worker
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     gc.set_threshold(50_000, 5, 5)
-    _worker = Assessor(repo, settings, load_model(repo, settings), folder, shallow)
+    _worker = Assessor(repo, settings, load_model(repo, settings), folder, no_history)
 
 
 def _exit_with_parent() -> None:

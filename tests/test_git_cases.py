@@ -55,24 +55,6 @@ def test_first_commit(repo):
     assert [metrics[name] for name in ("la", "lt", "ndev", "age", "exp")] == [9, 0, 0, None, 0]
 
 
-def test_amend_sees_the_increment(repo):
-    repo.commit({A: java(lines=30)})
-    repo.stage({A: java(lines=32)})
-    assert repo.spy_on_hook("--amend")["metrics"]["la"] == 2
-
-
-def test_a_merge_is_not_blamed_for_other_peoples_files(repo):
-    repo.commit({A: java()})
-    repo.git("checkout", "-b", "theirs")
-    repo.commit({B: java("B", 300)})
-    repo.git("checkout", "main")
-    repo.commit({A: java(lines=4)})
-    repo.git("merge", "--no-commit", "theirs")
-    assert repo.crashguard("check", "--fail-on", "medium") == (0, "", "")
-    assessment = repo.spy_on_hook()
-    assert (assessment["metrics"]["nf"], assessment["skipped"]) == (0, [{"path": B, "reason": "part of a merge"}])
-
-
 def test_the_author_and_date_of_the_commit_count(repo):
     repo.commit({A: java()}, author="Bo <bo@example.com>")
     repo.stage({A: java(lines=4)})

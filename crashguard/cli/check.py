@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
     gc.set_threshold(100_000)
     repo = current_repository()
     settings = options.settings_for(repo, arguments)
-    assessment = check(repo, settings, arguments.target, terminal.progress)
+    assessment = check(repo, settings, arguments.target, terminal.progress, wait=arguments.on_request)
     if arguments.format != "text":
         module, function = _FORMATS[arguments.format]
         print(getattr(import_module(f"crashguard.report.{module}"), function)(assessment), flush=True)

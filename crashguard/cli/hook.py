@@ -1,13 +1,20 @@
+import os
 import signal
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from crashguard import terminal
+from crashguard.catching_up import warm_up
 from crashguard.cli import check, options
 from crashguard.cli.program import DONE, GATE_TRIPPED
 from crashguard.errors import UserError
+from crashguard.git.repository import current_repository
+from crashguard.history.cache import sole_writer
+from crashguard.history.index import no_progress
+from crashguard.settings import load_settings
 
 TIME_LIMIT = 120
+_BACKGROUND_TIME_LIMIT = 3600
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,10 +22,13 @@ def configure(parser: ArgumentParser) -> None:
     options.add_gate(parser)
     # Python exits with 1 when crashguard is gone, so the installed hook asks for a status that nothing else gives.
     parser.add_argument("--stop-status", type=int, default=GATE_TRIPPED, help=SUPPRESS)
+    parser.add_argument("--catch-up", action="store_true", help=SUPPRESS)
     parser.set_defaults(target=None, format="text", verbose=False, on_request=False)
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.catch_up:
+        return _catch_up()
     if sys.platform != "win32":
         signal.signal(signal.SIGALRM, _give_up)
         signal.alarm(TIME_LIMIT)
@@ -26,6 +36,17 @@ def run(arguments: Namespace) -> int:
         return DONE
     terminal.warn(["commit stopped by `fail_on`; `git commit --no-verify` commits anyway"])
     return int(arguments.stop_status)
+
+
+def _catch_up() -> int:
+    if sys.platform != "win32":
+        signal.alarm(_BACKGROUND_TIME_LIMIT)
+        os.nice(10)
+    repo = current_repository()
+    with sole_writer(repo) as alone:
+        if alone:
+            warm_up(repo, load_settings(repo), no_progress)
+    return DONE
 
 
 def _give_up(*_: object) -> None:

@@ -18,7 +18,7 @@ _CONNECT_SECONDS = 10
 def add_mining(parser: ArgumentParser) -> None:
     parser.add_argument("repositories", nargs="*", metavar="PATH|URL", help="default: the repository that you are in")
     add_labelling(parser)
-    options.add_pmd(parser)
+    options.add_pmd(parser, "when PMD is found")
     parser.add_argument(
         "--sample",
         type=options.positive,

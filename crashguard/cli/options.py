@@ -12,8 +12,8 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_pmd(parser: ArgumentParser) -> None:
-    parser.add_argument("--pmd", action=BooleanOptionalAction, help="count PMD warnings (default: when PMD is found)")
+def add_pmd(parser: ArgumentParser, default: str = "only with `pmd = true` in the settings") -> None:
+    parser.add_argument("--pmd", action=BooleanOptionalAction, help=f"count PMD warnings (default: {default})")
 
 
 def add_gate(parser: ArgumentParser) -> None:

@@ -15,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--label", metavar="NAME", help="keep this label on the request while its risk is high")
     parser.add_argument("--no-comment", action="store_true", help="write no comment")
     parser.add_argument("--comment-author", metavar="LOGIN", help="whom the token posts as, if it is a GitHub App's")
-    options.add_pmd(parser)
+    options.add_pmd(parser, "when PMD is found")
     options.add_gate(parser)
 
 

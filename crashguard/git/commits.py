@@ -83,10 +83,6 @@ def _shallow_list(repo: Repository) -> set[str]:
         return set()
 
 
-def is_merging(repo: Repository) -> bool:
-    return os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))
-
-
 def next_author(repo: Repository) -> tuple[str, int]:
     """Who a commit made now would be by, and when. In a hook this honours --author and --date."""
     if ident := repo.ask("var", "GIT_AUTHOR_IDENT"):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from crashguard.assessment import Assessment
+from crashguard.assessor import find_pmd
 from crashguard.check import check
 from crashguard.git.repository import Repository
 from crashguard.github.event import PullRequest
@@ -20,6 +21,8 @@ class Review(NamedTuple):
 
 
 def review(repo: Repository, settings: Settings, request: PullRequest) -> Review:
+    if settings.pmd is None:  # nobody is waiting at a terminal
+        settings = settings._replace(pmd=find_pmd() is not None)
     target = f"{request.base}..{request.head}"
     whole = check(repo, settings, target)
     selection = select_history(repo, target)

@@ -19,7 +19,7 @@ class Suspect(NamedTuple):
 
 def changed_files(repo: Repository, target: str) -> list[FileChange]:
     with closing(ChangeReader(repo)) as reader:
-        return [file for file in next(reader.changes([select(repo, target)])).code_files if file.after.text]
+        return [file for file in next(reader.changes([select(repo, target)[0]])).code_files if file.after.text]
 
 
 def suspects(crashes: Sequence[Crash], files: Sequence[FileChange]) -> Iterator[Suspect]:
