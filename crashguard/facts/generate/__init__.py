@@ -1,0 +1,1 @@
+"""Build platform.bin from pinned packages: `python -m crashguard.facts.generate FOLDER`."""
