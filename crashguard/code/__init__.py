@@ -1,0 +1,1 @@
+"""How Java and Kotlin are read: syntax, then names and types, then flow."""
