@@ -7,7 +7,7 @@ from crashguard import terminal
 from crashguard.check import check
 from crashguard.cli import options
 from crashguard.cli.program import DONE, GATE_TRIPPED
-from crashguard.git.repository import current_repository
+from crashguard.git.repository import Repository, current_repository
 from crashguard.report.text import as_text
 
 # Loaded on demand, so that the hook pays for none of them.
@@ -24,8 +24,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    return report_on(current_repository(), arguments)
+
+
+def report_on(repo: Repository, arguments: Namespace) -> int:
     gc.set_threshold(100_000)
-    repo = current_repository()
     settings = options.settings_for(repo, arguments)
     assessment = check(repo, settings, arguments.target, terminal.progress, wait=arguments.on_request)
     if arguments.format != "text":

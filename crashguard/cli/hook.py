@@ -1,5 +1,6 @@
 import os
 import signal
+import subprocess
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
@@ -8,7 +9,8 @@ from crashguard.catching_up import warm_up
 from crashguard.cli import check, options
 from crashguard.cli.program import DONE, GATE_TRIPPED
 from crashguard.errors import UserError
-from crashguard.git.repository import current_repository
+from crashguard.git import hooks
+from crashguard.git.repository import Repository, current_repository
 from crashguard.history.cache import sole_writer
 from crashguard.history.index import no_progress
 from crashguard.settings import load_settings
@@ -27,22 +29,30 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    repo = current_repository()
     if arguments.catch_up:
-        return _catch_up()
+        return _catch_up(repo)
+    if script := hooks.outdated_hook(repo):
+        renewed, left_to_do = hooks.renew(repo, script)
+        terminal.warn(filter(None, [left_to_do]))
+        if renewed:  # the old script may just have kept the user's own hook from doing its work
+            if os.access(script, os.X_OK) and subprocess.run(("sh", "-c", '"$0"', script)).returncode:
+                return int(arguments.stop_status)
+            if hooks.installed_hook(repo):
+                return DONE
     if sys.platform != "win32":
         signal.signal(signal.SIGALRM, _give_up)
         signal.alarm(TIME_LIMIT)
-    if check.run(arguments) != GATE_TRIPPED:
+    if check.report_on(repo, arguments) != GATE_TRIPPED:
         return DONE
     terminal.warn(["commit stopped by `fail_on`; `git commit --no-verify` commits anyway"])
     return int(arguments.stop_status)
 
 
-def _catch_up() -> int:
+def _catch_up(repo: Repository) -> int:
     if sys.platform != "win32":
         signal.alarm(_BACKGROUND_TIME_LIMIT)
         os.nice(10)
-    repo = current_repository()
     with sole_writer(repo) as alone:
         if alone:
             warm_up(repo, load_settings(repo), no_progress)

@@ -1,4 +1,3 @@
-import os
 from argparse import ArgumentParser, Namespace
 
 from crashguard import terminal
@@ -9,6 +8,7 @@ from crashguard.git import hooks
 from crashguard.git.commits import SHALLOW_CURE, find_commit, shallow_cuts
 from crashguard.git.repository import current_repository
 from crashguard.github import workflow
+from crashguard.report.text import printable
 from crashguard.settings import load_settings
 
 
@@ -27,9 +27,7 @@ def run(arguments: Namespace) -> int:
     settings = load_settings(repo)
     if not repo.bare:
         warm_up(repo, settings, terminal.progress)
-    print(f"Installed {hooks.install(repo, find_pmd())}")
-    if os.path.lexists(os.path.join(repo.hooks_dir, hooks.PREVIOUS)):
-        print(f"The hook that was there still runs first, as {hooks.PREVIOUS}.")
+    print(*map(printable, hooks.install(repo, find_pmd())), sep="\n")
     stops = "never stops one" if settings.fail_on == "never" else f"stops one on `{settings.fail_on}`"
     print(f"crashguard now reports the crash risk of each commit, and {stops}.")
     if (head := find_commit(repo, "HEAD")) and shallow_cuts(repo, head):

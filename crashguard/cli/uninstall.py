@@ -5,6 +5,7 @@ from crashguard.cli.program import DONE
 from crashguard.git import hooks
 from crashguard.git.repository import current_repository
 from crashguard.history.cache import cache_folder, spare_folder
+from crashguard.report.text import printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,8 +14,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     repo = current_repository()
-    removed = hooks.uninstall(repo)
+    done = hooks.uninstall(repo)
     for folder in (cache_folder(repo), spare_folder(repo)):
         shutil.rmtree(folder, ignore_errors=True)
-    print("Removed the hook and its caches." if removed else "The hook was not installed here.")
+    print(*map(printable, done or ["The hook was not installed here."]), sep="\n")
     return DONE
