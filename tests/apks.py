@@ -39,6 +39,12 @@ RESOURCES = {
 }
 
 
+def multiplying(count, last="<merge/>"):
+    """Layouts that each include the next four times."""
+    includes = {n: f'<include layout="@layout/l{n + 1}"/>' * 4 for n in range(count - 1)}
+    return {f"layout/l{n}.xml": f"<merge>{includes[n]}</merge>" if n in includes else last for n in range(count)}
+
+
 def manifest(package=PACKAGE, version="1.0", permissions=("CAMERA",), inside=LAUNCHER, split=""):
     asked = "".join(f'<uses-permission android:name="android.permission.{name}"/>' for name in permissions)
     return f"""<manifest {NS} package="{package}" android:versionName="{version}" {split and f'split="{split}"'}>

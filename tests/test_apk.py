@@ -4,7 +4,7 @@ import random
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
-from apks import NS, PACKAGE, RESOURCES, build, dex, manifest
+from apks import NS, PACKAGE, RESOURCES, build, dex, manifest, multiplying
 
 from crashguard.appq.ads import AD_LIBRARIES, ad_libraries
 from crashguard.appq.apk.layout_graph import static_graph
@@ -87,6 +87,12 @@ def test_bad_input_gets_one_line(appq, tmp_path, make, cause, command):
     result = appq(command, "a.apk")
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
     assert cause in result.err
+
+
+@pytest.mark.parametrize(("count", "last", "status"), [(20, "<merge/>", 0), (20, "<Button/>", 0), (200, "<merge/>", 2)])
+def test_includes_that_multiply_come_to_an_end(appq, tmp_path, count, last, status):
+    result = appq("grade", build(tmp_path / "a.apk", RESOURCES | multiplying(count, last)), "--no-device")
+    assert (result.status, "includes that multiply" in result.err) == (status, bool(status))
 
 
 def test_damage_anywhere_is_never_an_internal_error(appq, tmp_path):

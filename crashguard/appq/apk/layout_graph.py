@@ -13,6 +13,7 @@ from xml.etree.ElementTree import Element
 from crashguard.appq.apk.manifest import attribute
 from crashguard.appq.views.graph import ViewGraph
 from crashguard.appq.views.screen import Widget, features_of
+from crashguard.errors import UserError
 
 # An APK holds its libraries' layouts too. Only their names, where it has kept them, tell them from the app's.
 _LIBRARY = re.compile(
@@ -27,6 +28,8 @@ _NOT_VIEWS = frozenset({"data", "requestFocus", "tag", "x"})  # a shrinker leave
 _WRAPPERS = frozenset({"layout", "merge"})
 _TAKES_TAPS = re.compile(r"Button|CheckBox|Switch|EditText|Spinner|Chip$|AutoComplete")
 _MAX_WIDGETS, _MAX_DEPTH = 5000, 100
+# Includes multiply, so every element that is met counts, and not only those that show.
+_MAX_ELEMENTS, _MAX_IN_ALL = 15_000, 500_000
 
 
 class Layout(NamedTuple):
@@ -43,8 +46,13 @@ def static_graph(layouts: Iterable[Layout]) -> ViewGraph:
     """Of a layout's variants, the least qualified one counts."""
     ordered = sorted(layouts, key=lambda layout: (len(re.sub(r"-?v\d+$", "", layout.qualifier)), layout.qualifier))
     roots = {layout.name: layout.root for layout in reversed(ordered) if is_own(layout.name)}
-    screens = {name: list(islice(_widgets(root, roots, 1, (name,)), _MAX_WIDGETS)) for name, root in roots.items()}
-    views = {name: features_of(screen) for name, screen in sorted(screens.items()) if screen}
+    views, met = {}, 0
+    for name in sorted(roots):
+        elements = list(islice(_elements(name, roots), _MAX_ELEMENTS))
+        if (met := met + len(elements)) > _MAX_IN_ALL:
+            raise UserError(f"the layouts expand to over {_MAX_IN_ALL:,} elements; look for includes that multiply")
+        if screen := [widget for widget in elements if widget]:
+            views[name] = features_of(screen[:_MAX_WIDGETS])
     switches = {(name, other) for name in views for e in roots[name].iter() if (other := _included(e)) in views}
     return ViewGraph(views, sorted(switches))
 
@@ -53,17 +61,26 @@ def _included(element: Element) -> str:
     return attribute(element, "layout").removeprefix("@layout/") if element.tag in ("include", "ViewStub") else ""
 
 
-def _widgets(element: Element, roots: dict[str, Element], depth: int, inside: tuple[str, ...]) -> Iterator[Widget]:
-    tag = element.tag
-    if not isinstance(tag, str) or tag in _NOT_VIEWS or depth + len(inside) > _MAX_DEPTH:
-        return
-    if tag == "include" and (name := _included(element)) in roots and name not in inside:
-        yield from _widgets(roots[name], roots, depth, (*inside, name))
-        return
-    if is_view := tag not in _WRAPPERS:
-        kind = (element.get("class", tag) if tag == "view" else tag).rpartition(".")[2]
-        handler = attribute(element, "onClick")  # data binding's own, @{...}, is compiled away
-        takes_taps = attribute(element, "clickable") == "true" or (handler and not handler.startswith("@{"))
-        yield Widget(depth, kind, bool(takes_taps or _TAKES_TAPS.search(kind)))
-    for child in element:
-        yield from _widgets(child, roots, depth + is_view, inside if is_view else (*inside, ""))
+def _elements(layout: str, roots: dict[str, Element]) -> Iterator[Widget | None]:
+    """In reading order, with None for each that is no widget."""
+    stack = [(iter([roots[layout]]), 1, layout)]  # the children left, their depth, and the layout that they start
+    while stack:
+        children, depth, _ = stack[-1]
+        if (element := next(children, None)) is None:
+            stack.pop()
+        elif not isinstance(element.tag, str) or element.tag in _NOT_VIEWS or len(stack) >= _MAX_DEPTH:
+            yield None
+        elif element.tag == "include" and (name := _included(element)) in roots and all(name != s[2] for s in stack):
+            stack.append((iter([roots[name]]), depth, name))
+            yield None
+        else:
+            is_view = element.tag not in _WRAPPERS
+            stack.append((iter(element), depth + is_view, ""))
+            yield _widget(element, depth) if is_view else None
+
+
+def _widget(element: Element, depth: int) -> Widget:
+    kind = (element.get("class", "view") if element.tag == "view" else element.tag).rpartition(".")[2]
+    handler = attribute(element, "onClick")  # data binding's own, @{...}, is compiled away
+    takes_taps = attribute(element, "clickable") == "true" or (handler and not handler.startswith("@{"))
+    return Widget(depth, kind, bool(takes_taps or _TAKES_TAPS.search(kind)))
