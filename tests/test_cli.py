@@ -5,6 +5,8 @@ import json
 import pytest
 from conftest import ROOT, SRC, java
 
+from crashguard.report.document import Document, Heading, Listing, Paragraph, Table, as_markdown, as_text
+from crashguard.report.html import as_html
 from crashguard.settings import Settings, parse_settings
 
 A, B = f"{SRC}/A.java", f"{SRC}/B.java"
@@ -82,6 +84,18 @@ def test_csv_keeps_a_subject_as_text_and_a_missing_value_empty(repo):
     repo.commit({A: java()}, '=HYPERLINK("x", "y")')
     (row,) = csv.DictReader(io.StringIO(repo.crashguard("history", "--format", "csv").out))
     assert (row["subject"], row["la"], row["pmd"]) == ('\'=HYPERLINK("x", "y")', "9", "")
+
+
+def test_no_format_passes_a_terminal_escape(repo):
+    escapes = "\x1b]0;title\x07\x1b[2J\x9b1m\x7f\u202e"
+    repo.commit({f"{SRC}/R.kt": "class R"}, f"Fix crash {escapes}")
+    repo.commit({f"{SRC}/R.kt": f"class R : Activity() {{\n override fun onStop() {{ // {escapes}\n}}\n}}\n"}, escapes)
+    runs = [("history", "--format", kind) for kind in ("text", "jsonl", "csv")]
+    runs += [("check", "HEAD", "-v", "--format", kind) for kind in ("text", "json", "markdown", "sarif")]
+    outputs = [repo.crashguard(*run).out for run in (*runs, ("label",))]
+    blocks = [Heading(escapes), Paragraph(escapes), Listing([escapes]), Table([escapes], [[escapes]])]
+    outputs += [render(Document(escapes, blocks)) for render in (as_text, as_markdown, as_html)]
+    assert [output for output in outputs if not output or not output.replace("\n", "").isprintable()] == []
 
 
 def test_files_that_cannot_be_read_are_listed_and_the_rest_is_scored(repo):

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from crashguard.assessment import Assessment
 from crashguard.features.change_types import TYPES
 from crashguard.features.kamei import Metrics
+from crashguard.report.text import printable
 
 CSV_COLUMNS = (
     "commit",
@@ -55,7 +56,8 @@ def as_csv(assessment: Assessment) -> str:
 
 
 def as_cell(text: str) -> str:
-    """So that a spreadsheet does not take it for a formula."""
+    """So that a spreadsheet does not take it for a formula, nor a terminal for a command."""
+    text = printable(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 

@@ -8,6 +8,7 @@ from html import escape
 from typing import Any
 
 from crashguard.report.document import Block, Document, Drawing, Heading, Listing, Paragraph, Plot, Table
+from crashguard.report.text import printable
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
@@ -33,7 +34,7 @@ _PLOTS: Any = {
 
 
 def as_html(document: Document) -> str:
-    title = escape(document.title)
+    title = _text(document.title)
     return "\n".join(
         (
             '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
@@ -46,26 +47,31 @@ def as_html(document: Document) -> str:
     )
 
 
+def _text(text: str) -> str:
+    """The page may be printed to a terminal."""
+    return escape(printable(text))
+
+
 def _markup(block: Block) -> str:
     match block:
         case Heading(text):
-            return f"<h2>{escape(text)}</h2>"
+            return f"<h2>{_text(text)}</h2>"
         case Paragraph(text):
-            return f"<p>{escape(text)}</p>"
+            return f"<p>{_text(text)}</p>"
         case Listing(lines):
-            return "<pre>" + escape("\n".join(lines)) + "</pre>"
+            return "<pre>" + "\n".join(map(_text, lines)) + "</pre>"
         case Table(header, rows):
             body = "\n".join(_row("td", row) for row in rows)
             return f'<div class="wide"><table>\n{_row("th", header)}\n{body}\n</table></div>'
         case Plot(title):
-            image = f'<img alt="{escape(title)}" src="data:image/svg+xml;base64,{b64encode(_svg(block)).decode()}">'
-            return f"<figure><figcaption>{escape(title)}</figcaption>{image}</figure>"
+            image = f'<img alt="{_text(title)}" src="data:image/svg+xml;base64,{b64encode(_svg(block)).decode()}">'
+            return f"<figure><figcaption>{_text(title)}</figcaption>{image}</figure>"
         case Drawing(title, svg):
-            return f'<h2>{escape(title)}</h2><div class="wide">{svg()}</div>'
+            return f'<h2>{_text(title)}</h2><div class="wide">{svg()}</div>'
 
 
 def _row(tag: str, cells: Sequence[str]) -> str:
-    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+    return "<tr>" + "".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells) + "</tr>"
 
 
 def _svg(plot: Plot) -> bytes:
