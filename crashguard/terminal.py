@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from crashguard.report.text import Paint, coloured, plain, printable
+from crashguard.urls import redact
 
 _WORTH_A_BAR = 40
 
@@ -17,7 +18,7 @@ def painter() -> Paint:
 
 def warn(notes: Iterable[str], program: str = "crashguard") -> None:
     for note in notes:
-        print(f"{program}: {printable(note)}", file=sys.stderr)
+        print(f"{program}: {printable(redact(note))}", file=sys.stderr)
 
 
 @contextmanager

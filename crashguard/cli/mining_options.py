@@ -10,6 +10,7 @@ from joblib import parallel_config
 from crashguard.cli import options
 from crashguard.cli.label_options import add_labelling, labelling_of
 from crashguard.errors import UserError, needs_extra
+from crashguard.training.clones import forget_stored_secrets
 from crashguard.training.mining import App, Mining, app_at
 
 _CONNECT_SECONDS = 10
@@ -30,6 +31,7 @@ def add_mining(parser: ArgumentParser) -> None:
 
 
 def apps_of(arguments: Namespace) -> list[App]:
+    forget_stored_secrets()
     return list(dict.fromkeys(map(app_at, arguments.repositories or ["."])))
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, NoReturn
 
 from crashguard import __version__
 from crashguard.errors import UserError, needs_extra
+from crashguard.urls import redact
 
 DONE, GATE_TRIPPED, BAD_INPUT, INTERNAL_ERROR, INTERRUPTED = 0, 1, 2, 3, 130
 
@@ -23,6 +24,12 @@ class Command(NamedTuple):
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message}; see `{self.prog} --help`")
+
+
+def _print_traceback(error: Exception) -> None:
+    from traceback import format_exception
+
+    print(redact("".join(format_exception(error))), end="", file=sys.stderr)
 
 
 class Program(NamedTuple):
@@ -59,7 +66,7 @@ class Program(NamedTuple):
                 status, message = BAD_INPUT, needs_extra(f"`{self.name} {argv[0]}`", command.extra)
             else:
                 if os.environ.get("CRASHGUARD_DEBUG"):
-                    sys.excepthook(type(error), error, error.__traceback__)
+                    _print_traceback(error)
                 status = INTERNAL_ERROR
                 message = f"internal error: {error!r}; set CRASHGUARD_DEBUG=1 and report the traceback"
         from crashguard.terminal import warn

@@ -10,7 +10,6 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -24,7 +23,7 @@ from crashguard.git.repository import Repository, repository_at
 from crashguard.history.cache import fingerprint, with_cache
 from crashguard.history.index import Progress, no_progress
 from crashguard.settings import load_settings
-from crashguard.training.clones import ensure_clone
+from crashguard.training.clones import ensure_clone, folder_for, forget_stored_secrets, name_of
 from crashguard.training.dataset import Dataset, Plan, join, make_plan
 from crashguard.training.fix_list import FILE_NAME
 from crashguard.training.labelling import Labelling, find_fixes, label, whole_history
@@ -32,7 +31,7 @@ from crashguard.training.measuring import Measured, measure_commits, update_inde
 from crashguard.training.pmd_counts import Counts, count_pmd, with_zeros
 
 T = TypeVar("T")
-_URL = re.compile(r"\w+://|[\w.-]+@[\w.-]+:")
+_URL = re.compile(r"[\w+]+://|[\w.-]+@[\w.-]+:")
 _MIN_BATCH, _MAX_BATCH, _PMD_BATCH = 64, 250, 500  # commits; neighbours share files, which are then parsed once
 _KEPT_BYTES = "500M"
 _MEASURING = ("features", "findings", "git", "history", "source", "training/measuring.py")
@@ -46,7 +45,7 @@ class App(NamedTuple):
     @property
     def name(self) -> str:
         """It never holds a URL's password."""
-        return re.split(r"[/\\:@]", self.location.rstrip("/").removesuffix(".git").rstrip("/\\"))[-1]
+        return name_of(self.location)
 
     @property
     def is_remote(self) -> bool:
@@ -55,8 +54,9 @@ class App(NamedTuple):
     def open(self, update: bool = False) -> Repository:
         if not self.is_remote:
             return repository_at(self.location)
-        home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        folder = home / "crashguard" / f"{self.name}-{sha256(self.location.encode()).hexdigest()[:12]}"
+        if update:  # a cluster's worker has a cache of its own
+            forget_stored_secrets()
+        folder = folder_for(self.location)
         repo = ensure_clone(self.location, folder, update)
         return repo if update or find_commit(repo, self.revision) else ensure_clone(self.location, folder, True)
 
