@@ -15,6 +15,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from run import measure
 
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from apks import RESOURCES, build, multiplying
+
 APPQ = (sys.executable, "-P", "-m", "crashguard.appq")
 ANDROGUARD = (
     "import sys, loguru; loguru.logger.remove(); from androguard.misc import AnalyzeAPK; AnalyzeAPK(sys.argv[1])"
@@ -63,6 +66,13 @@ def main(apks):
     theirs = measure(".", sys.executable, "-c", ANDROGUARD, apks[0])[0]
     print(f"`inspect` takes {ours:.2f} s and AnalyzeAPK {theirs:.1f} s: {theirs / ours:.1f} times as long.")
     with tempfile.TemporaryDirectory() as folder:
+        plain, nested = (
+            measure(".", *APPQ, "grade", build(Path(folder, "small.apk"), resources), "--no-device")[0]
+            for resources in (RESOURCES, RESOURCES | multiplying(20))
+        )
+        print(
+            f"With 20 layouts that each include the next four times, `grade` takes {nested:.2f} s, not {plain:.2f} s."
+        )
         large = enlarged(apks[0], folder)
         for command in (("inspect", large), ("grade", large, "--no-device")):
             print("On 100 MB, `{}` takes {:.1f} s and {:.0f} MB.".format(command[0], *measure(".", *APPQ, *command)))

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from apk_speed import APPQ, enlarged
 from pull_request import copy_files, run_job
-from run import CRASHGUARD, clone, forget, git, measure, staged_commits
+from run import CRASHGUARD, clone, forget, git, hook_runs, measure
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 import usage_logs
@@ -25,8 +25,6 @@ from replayed_phone import App, ReplayedPhone, page
 from test_grading import explored
 
 from crashguard.appq.exploration import save
-
-CODE = ("*.java", "*.kt")
 
 
 def history(options, folder):
@@ -41,8 +39,7 @@ def history(options, folder):
         for command in ("history --no-pmd --format jsonl", "label", "train --no-pmd", "evaluate --no-pmd", "init"):
             forget(repo)
             yield f"crashguard {command.partition(' --format')[0]}", size, attempt(repo, *CRASHGUARD, *command.split())
-        hook = repo / ".git" / "hooks" / "pre-commit"
-        runs = [measure(repo, hook, CRASHGUARD_PMD="none", **env) for _, env in staged_commits(repo, 10, *CODE)]
+        runs = hook_runs(repo, 10)
         yield "pre-commit", size, sorted(runs)[len(runs) // 2]
         for command in ("doctor", "uninstall"):
             yield f"crashguard {command}", size, measure(repo, *CRASHGUARD, *command.split())

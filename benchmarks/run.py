@@ -75,12 +75,45 @@ def staged_commits(repo, count, *globs):
     git(repo, "update-ref", "--no-deref", "HEAD", head)
 
 
-def hook_runs(repo):
+def hook_runs(repo, count=COMMITS):
     """The installed hook script, once for each commit, so that it also pays for scoring the commit before."""
     hook = repo / ".git" / "hooks" / "pre-commit"
-    staged = staged_commits(repo, COMMITS + 1, "*.java", "*.kt")
-    runs = [measure(repo, hook, CRASHGUARD_PMD="none", **env) for _, env in staged]
-    return runs[1:]  # going back in history made the first one cold
+    runs = []
+    for number, (_, env) in enumerate(staged_commits(repo, count, "*.java", "*.kt")):
+        if number == 0:  # going back in history calls for other scores
+            measure(repo, *CRASHGUARD, "check", **env)
+        try:
+            runs.append(measure(repo, hook, **env))
+        except subprocess.CalledProcessError:  # the history was not ready, which `cold_runs` times
+            measure(repo, *CRASHGUARD, "check", **env)
+    return runs
+
+
+def cold_runs(repo):
+    """The hook, and `check`, which waits, on the last commit that changes code, in each state of the index."""
+    hook, folder = repo / ".git" / "hooks" / "pre-commit", repo / ".git" / "crashguard"
+
+    def outdate():
+        measure(repo, sys.executable, "-P", "-c", INDEX.replace('"HEAD"', repr(old)))
+
+    def protect():
+        folder.write_text("")  # a file in the folder's place, since permissions do not bind root
+
+    def timed(spoil, *command, **env):
+        forget(repo)
+        spoil()
+        with tempfile.TemporaryDirectory() as cache:
+            seconds, _ = measure(repo, *command, quiet=False, XDG_CACHE_HOME=cache, **env)
+            measure(repo, *CRASHGUARD, "check", XDG_CACHE_HOME=cache, **env)  # ends with the background process
+            time.sleep(3)
+        if folder.is_file():
+            folder.unlink()
+        return seconds
+
+    old = git(repo, "rev-list", "--topo-order", "--max-count=1000", "HEAD").split()[-1]
+    for _, env in staged_commits(repo, 1, "*.java", "*.kt"):
+        for state, spoil in (("missing", lambda: None), ("1,000 commits old", outdate), ("read-only", protect)):
+            yield state, timed(spoil, hook, **env), timed(spoil, *CRASHGUARD, "check", **env)
 
 
 def pmd_alone(repo, blobs):
@@ -145,16 +178,19 @@ def main():
             for cache in (repo / ".git" / "crashguard").glob("pmd-*"):
                 cache.unlink()
             if blobs := java_blobs(repo, commit):
-                ours.append(measure(repo, repo / ".git" / "hooks" / "pre-commit", **env)[0])
+                measure(repo, *CRASHGUARD, "check", **env)  # going back in history calls for other scores
+                ours.append(measure(repo, *CRASHGUARD, "check", "--pmd", **env)[0])
                 theirs.append(pmd_alone(repo, blobs))
                 single.append(pmd_alone(repo, blobs[-1:]))
-        row("Hook without PMD", hook, "`pmd check`, one file", statistics.median(single), 10)
-        row("Hook with PMD", statistics.median(ours), "`pmd check`, the same files", statistics.median(theirs), 1)
+        row("Hook", hook, "`pmd check`, one file", statistics.median(single), 10)
+        row("`check --pmd`", statistics.median(ours), "`pmd check`, the same files", statistics.median(theirs), 1)
+        for state, at_once, waiting in cold_runs(repo):
+            row(f"Hook, index {state}", at_once, "`check`, which waits", waiting, 10)
 
         forget(repo)
-        history, history_peak = measure(repo, *CRASHGUARD, "history", "--no-pmd", "--format", "jsonl")
+        history, history_peak = measure(repo, *CRASHGUARD, "history", "--format", "jsonl")
         methods = pydriller_seconds(repo, commits, lambda file: file.changed_methods)
-        row("`history --no-pmd`", history, "PyDriller, `changed_methods`", methods, 5)
+        row("`history`", history, "PyDriller, `changed_methods`", methods, 5)
         slowest = sorted(seconds for seconds, _ in runs)[len(runs) * 9 // 10]
         print(f"\nNine hooks in ten end within {slowest:.2f} s; the largest peaks at {max(p for _, p in runs):.0f} MB.")
         print(f"The largest process of `history` peaks at {history_peak:.0f} MB.")
