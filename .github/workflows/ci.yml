@@ -9,6 +9,17 @@ permissions:
   contents: read
 
 jobs:
+  lowest-versions:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v3
+      - run: bash .ci/run lowest
+
   test:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
