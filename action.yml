@@ -10,7 +10,7 @@ inputs:
     description: Fail the job on `error`, `high` or `medium`. By default, `fail_on` of the base commit's settings decides.
     default: ""
   label:
-    description: A label to keep on the pull request while its risk is high.
+    description: "A label to keep on the pull request while its risk is high. Creating it needs `issues: write`."
     default: ""
   comment:
     description: Whether to write a comment.
@@ -19,7 +19,7 @@ inputs:
     description: The login that `token` posts as, if it is a GitHub App's, such as my-app[bot].
     default: ""
   pmd:
-    description: Whether to install PMD, which only reads Java.
+    description: Whether to install PMD for a request that changes Java.
     default: "true"
 
 outputs:
@@ -55,8 +55,24 @@ runs:
         echo "python=$own" >>"$GITHUB_OUTPUT"
         echo "cache=$(git rev-parse --path-format=absolute --git-common-dir)/crashguard" >>"$GITHUB_OUTPUT"
 
+    # A request can read what was cached on its base branch and the default one, and nothing from other requests.
+    - uses: actions/cache@v5
+      with:
+        path: ${{ steps.install.outputs.cache }}
+        key: crashguard-${{ github.event.pull_request.base.sha || github.sha }}
+        restore-keys: crashguard-
+
+    - id: prepare
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        NoDefaultCurrentDirectoryInExePath: "1"
+        GITHUB_TOKEN: ${{ inputs.token }}
+      run: |
+        "$PYTHON" -I -X utf8 -m crashguard pr --prepare
+
     - id: pmd
-      if: inputs.pmd == 'true'
+      if: inputs.pmd == 'true' && steps.prepare.outputs.java == 'true'
       uses: mamba-org/setup-micromamba@v3
       with:
         environment-name: crashguard-pmd
@@ -64,13 +80,8 @@ runs:
         init-shell: none
         cache-environment: true
 
-    - uses: actions/cache@v5
-      with:
-        path: ${{ steps.install.outputs.cache }}
-        key: crashguard-${{ github.event.pull_request.base.sha }}
-        restore-keys: crashguard-
-
     - id: assess
+      if: github.event.pull_request
       shell: bash
       env:
         PYTHON: ${{ steps.install.outputs.python }}

@@ -264,6 +264,48 @@ def test_the_actions_own_step_from_a_depth_one_checkout(job, tmp_path):
     assert float(job.outputs["probability"]) == expected["probability"]
 
 
+def prepare(job, checkout, event):
+    (step,) = (
+        s for s in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"] if s.get("id") == "prepare"
+    )
+    checkout.run("bash", "-ec", step["run"], env={"PYTHON": sys.executable, "GITHUB_EVENT_NAME": event}, check=True)
+    return job.outputs["java"]
+
+
+@posix
+def test_the_action_wants_pmd_only_for_java(job):
+    for files, wanted in ((crashing(), "false"), (HARMLESS, "true"), ({A: java()}, "true")):
+        job.repo.commit(files)
+        job.announce()
+        assert prepare(job, job.repo, "pull_request") == wanted
+
+
+@posix
+def test_a_push_fills_the_cache_for_later_requests(job, tmp_path, monkeypatch):
+    job.repo.git("checkout", "main")
+    job.repo.git("update-ref", "-d", "HEAD")
+    job.repo.grow(260, lambda i: 2)
+    job.repo.git("clone", "--depth=1", job.repo.path.as_uri(), str(tmp_path / "checkout"))
+    assert (prepare(job, job.repo.at(tmp_path / "checkout"), "push"), job.github.calls) == ("true", [])
+    shutil.copytree(tmp_path / "checkout/.git/crashguard", job.repo.path / ".git/crashguard")
+    job.repo.git("checkout", "-B", "topic")
+    for slow in ("history.index.list_commits", "ranking.list_commits"):
+        monkeypatch.delattr(f"crashguard.{slow}")
+    assert job.push(HARMLESS).status == 0
+
+
+def test_the_workflow_names_the_default_branch(repo):
+    repo.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/develop")
+    repo.crashguard("init", "--github")
+    workflow = yaml.safe_load((repo.path / ".github/workflows/crashguard.yml").read_text())
+    assert (workflow[True]["push"], workflow["permissions"]["issues"]) == ({"branches": ["develop"]}, "write")
+
+
+def test_a_request_gets_pmd_unasked(job, real_pmd):
+    assert job.push(HARMLESS).status == 0
+    assert list((job.repo.path / ".git" / "crashguard").glob("pmd-*"))
+
+
 def test_init_writes_a_workflow_that_actionlint_accepts(repo):
     assert repo.crashguard("init", "--github", "--action", "team/crashguard@v1").status == 0
     written = repo.path / ".github/workflows/crashguard.yml"

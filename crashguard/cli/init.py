@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> int:
     repo = current_repository()
     if arguments.github and not repo.bare:
         action = arguments.action or workflow.own_action()
-        print(f"Wrote {workflow.write_workflow(repo.root, action or workflow.PLACEHOLDER)}")
+        print(f"Wrote {workflow.write_workflow(repo, action or workflow.PLACEHOLDER)}")
         print("Commit it." if action else "Replace OWNER in it with the account that hosts crashguard, and commit it.")
         return DONE
     settings = load_settings(repo)

@@ -1,13 +1,14 @@
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from crashguard import terminal
 from crashguard.cli import options
 from crashguard.cli.program import DONE, GATE_TRIPPED
 from crashguard.github.event import checkout_for, read_event
 from crashguard.github.posts import Posts, posts_for
+from crashguard.github.preparing import prepare
 from crashguard.github.publishing import publish
 from crashguard.github.review import review
-from crashguard.github.runner import report_to_runner
+from crashguard.github.runner import append_to, report_to_runner
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,11 +16,15 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--label", metavar="NAME", help="keep this label on the request while its risk is high")
     parser.add_argument("--no-comment", action="store_true", help="write no comment")
     parser.add_argument("--comment-author", metavar="LOGIN", help="whom the token posts as, if it is a GitHub App's")
+    parser.add_argument("--prepare", action="store_true", help=SUPPRESS)  # a step of the action
     options.add_pmd(parser, "when PMD is found")
     options.add_gate(parser)
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.prepare:
+        append_to("GITHUB_OUTPUT", f"java={str(prepare()).lower()}")
+        return DONE
     repo = checkout_for(request := read_event())
     result = review(repo, options.settings_for(repo, arguments), request)
     report_to_runner(result)

@@ -13,7 +13,7 @@ from crashguard.github.posts import Posts
 
 ACTIONS_BOT = "github-actions[bot]"
 _PER_REQUEST = 50
-_PERMISSIONS = {"check run": "checks: write", "comment": "pull-requests: write", "label": "pull-requests: write"}
+_PERMISSIONS = {"check run": "checks: write", "comment": "pull-requests: write", "label": "issues: write"}
 
 
 class Poster:

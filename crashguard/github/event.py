@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from crashguard.errors import UserError
+from crashguard.git.commits import resolve
 from crashguard.git.fetch import fetch_history
 from crashguard.git.repository import Repository, current_repository
 
@@ -45,6 +46,15 @@ def job_token() -> str:
 
 def checkout_for(request: PullRequest) -> Repository:
     """With the request's whole history, and the rules of its base."""
-    checkout, server = current_repository(), os.environ.get("GITHUB_SERVER_URL") or "https://github.com"
-    fetch_history(checkout, (request.base, request.head), server, job_token())
-    return checkout.trusting(request.base)
+    return _completed(current_repository(), request.base, request.head)
+
+
+def checkout_of_branch() -> Repository:
+    """As the base of a later request will be seen."""
+    return _completed(checkout := current_repository(), resolve(checkout, "HEAD"))
+
+
+def _completed(checkout: Repository, trusted: str, *others: str) -> Repository:
+    server = os.environ.get("GITHUB_SERVER_URL") or "https://github.com"
+    fetch_history(checkout, (trusted, *others), server, job_token())
+    return checkout.trusting(trusted)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from crashguard.errors import UserError
 from crashguard.files import bundled, write_atomically
+from crashguard.git.repository import Repository
 
 PLACEHOLDER = "OWNER/crashguard@main"
 
@@ -20,11 +21,13 @@ def own_action() -> str | None:
     return f"{found[1]}@{origin['vcs_info']['commit_id']}" if found and "vcs_info" in origin else None
 
 
-def write_workflow(root: str, action: str) -> Path:
+def write_workflow(repo: Repository, action: str) -> Path:
     if not re.fullmatch(r"[\w.-]+/[\w./-]+@[\w./-]+", action):
         raise UserError(f"{action!r} is no action; write it as OWNER/NAME@REF")
-    path = Path(root, ".github", "workflows", "crashguard.yml")
+    path = Path(repo.root, ".github", "workflows", "crashguard.yml")
     content = Path(bundled("examples", "workflow.yml")).read_text("utf-8").replace(PLACEHOLDER, action)
+    if default := repo.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"):
+        content = content.replace("main, master", json.dumps(default.removeprefix("refs/remotes/origin/")))
     if os.path.lexists(path) and path.read_bytes().replace(b"\r\n", b"\n") != content.encode():
         raise UserError(f"{path} exists and differs; delete it to have it written anew")
     path.parent.mkdir(parents=True, exist_ok=True)
