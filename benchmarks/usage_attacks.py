@@ -1,10 +1,13 @@
 """Fake profiles push an app in a simulated store. How often does it reach honest users' top ten?
 
-python benchmarks/usage_attacks.py [TARGETS]
+python benchmarks/usage_attacks.py [TARGETS [SEED]]
+
+The recommender's constants were chosen on the seeds 0 and 1.
 """
 
 import sys
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -66,29 +69,46 @@ def ours(activity, calls, app, fakes):
     return hit_ratio(recommender.values(users), recommender.has(users), list(recommender.apps).index(app), fakes)
 
 
+def ratings_of(activity):
+    return csr_array((score_pairs(activity, Weights()).static, (activity.user, activity.app))).toarray()
+
+
 def baselines(activity, app, fakes):
-    ratings = score_pairs(activity, Weights()).static
-    ratings = csr_array((ratings, (activity.user, activity.app))).toarray()
+    ratings = ratings_of(activity)
     methods = {"plain": plain, "PCA": pca_defence, "trimmed squares": trimmed_squares}
     return {name: hit_ratio(method(ratings), ratings > 0, app, fakes) for name, method in methods.items()}
 
 
-def main(targets):
-    log, results = store_log(USERS, APPS, tastes=6, apps_each=10), defaultdict(lambda: defaultdict(list))
+def recalls(log, seed):
+    """With a fifth of the pairs held out, the share of them that comes in their user's top ten."""
+    pairs = log.groupby(["user", "app"]).ngroup()
+    held = np.random.default_rng(seed).random(pairs.max() + 1)[pairs] < 0.2
+    activity, users = read(log[~held]), sorted(set(log.user[~held]))
+    wanted = log[held & log.user.isin(users) & log.app.isin(activity.apps)].drop_duplicates(["user", "app"])
+    cells = np.searchsorted(users, wanted.user), np.searchsorted(activity.apps, wanted.app)
+    ratings = ratings_of(activity)
+    values = {"plain": plain(ratings), "appq": learn(activity, Weights(), None, GAMMA).values(np.arange(len(users)))}
+    ranks = {name: np.where(ratings > 0, np.inf, -found).argsort().argsort() for name, found in values.items()}
+    return {name: (rank[cells] < TOP).mean() for name, rank in ranks.items()}
+
+
+def main(targets=20, store=7):
+    log, results = store_log(USERS, APPS, tastes=6, apps_each=10, seed=store), defaultdict(lambda: defaultdict(list))
     honest, use = read(log), days_of_use(log)
     less_used = sorted(use, key=use.get)[: APPS // 2]
-    for seed, target in enumerate(np.random.default_rng(0).choice(less_used, targets, replace=False)):
+    for seed, target in enumerate(np.random.default_rng(store).choice(less_used, targets, replace=False), 100 * store):
         app = honest.apps.index(target)
         results["no attack"]["plain"].append(baselines(honest, app, 0)["plain"])
-        for attack in ("random", "average", "bandwagon"):
-            for patient in (False, True):
-                attacked = pd.concat((log, fake_profiles(log, target, attack, FAKES, patient, seed)))
-                activity = read(attacked)
-                logged = days_of_use(attacked)
-                cases = {f"appq, {times}x calls": calls_of(logged, [target], times, seed) for times in (20, 5, 1)}
-                found = {name: ours(activity, calls, app, FAKES) for name, calls in cases.items()}
-                for name, ratio in (baselines(activity, app, FAKES) | found).items():
-                    results[attack + (", patient" if patient else "")][name].append(ratio)
+        results["no attack"]["appq"].append(ours(honest, None, app, 0))
+        for effort, attack in product(("", ", patient", ", thorough"), ("random", "average", "bandwagon")):
+            fakes = fake_profiles(log, target, attack, FAKES, bool(effort), seed, effort == ", thorough")
+            activity, logged = read(attacked := pd.concat((log, fakes))), days_of_use(attacked)
+            cases = {f"appq, {times}x calls": calls_of(logged, [target], times, seed) for times in (20, 5, 1)}
+            found = {name: ours(activity, calls, app, FAKES) for name, calls in ({"appq": None} | cases).items()}
+            for name, ratio in (baselines(activity, app, FAKES) | found).items():
+                results[attack + effort][name].append(ratio)
+        for name, recall in recalls(log, seed).items():
+            results["recall at 10, no attack"][name].append(recall)
     table = pd.DataFrame({case: {name: np.mean(x) for name, x in row.items()} for case, row in results.items()}).T
     print(table.round(3).to_string())
     trusts = [learn(honest, Weights(), calls_of(use, [], 1, seed), GAMMA).trust for seed in range(50)]
@@ -98,4 +118,4 @@ def main(targets):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 50)
+    main(*map(int, sys.argv[1:]))

@@ -84,6 +84,20 @@ def test_profiles_made_in_a_day_do_not_push_an_app():
     assert hit_ratio(attacked) < hit_ratio(attacked[["user", "app"]]) / 2
 
 
+@pytest.mark.parametrize("thorough", [False, True])
+@pytest.mark.parametrize("attack", ["random", "average", "bandwagon"])
+def test_patient_profiles_gain_no_more_than_under_plain_filtering(attack, thorough):
+    log = store_log(900, 90, tastes=6, apps_each=10, seed=5)
+    use = days_of_use(log)
+    target = sorted(use, key=use.get)[20]
+    activity = read(pd.concat((log, fake_profiles(log, target, attack, 90, True, thorough=thorough))))
+    recommender, honest, app = learn(activity, Weights(), None, 3), np.arange(90, 990), activity.apps.index(target)
+    ratings = csr_array((recommender.scores.static, (activity.user, activity.app)))
+    plain = np.where(recommender.has(honest), -np.inf, fit(ratings, np.ones(990)).predict(honest))
+    ours, theirs = ((np.argsort(-values)[:, :10] == app).sum() for values in (recommender.values(honest), plain))
+    assert ours <= theirs / (1 if thorough else 2)
+
+
 def test_apps_with_no_users_start_from_their_grade(appq, tmp_path):
     (tmp_path / "one.json").write_text(
         json.dumps({"about": {"grade": "x"}, "package": "good", "grade": "high"}, indent=1)

@@ -87,12 +87,13 @@ def days_of_use(log):
     return log.drop_duplicates(["user", "app", "date"]).groupby("app").size().to_dict()
 
 
-def fake_profiles(log, target, attack, count, patient=False, seed=0):
+def fake_profiles(log, target, attack, count, patient=False, seed=0, thorough=False):
     """Each gives the target five stars, among as many other apps as a usual user has.
 
     random: any apps, rated around the overall mean. average: any apps, each rated at its own mean.
     bandwagon: the most popular apps at five stars for half, and the rest as in random.
-    A profile opens each app once on the last day. A patient one has also used the target weekly for 15 weeks.
+    A profile opens each app once on the last day. A patient one has also used the target weekly for 15 weeks,
+    and a thorough one has used all of its apps so.
     """
     random, apps = np.random.default_rng(seed), log[log.app != target].groupby("app")
     popular, means = apps.user.nunique().sort_values(ascending=False, kind="stable").index, apps.rating.mean()
@@ -106,6 +107,9 @@ def fake_profiles(log, target, attack, count, patient=False, seed=0):
         rows += [(user, app, end, duration, 5) for app in bandwagon]
         days = pd.date_range(end=end, periods=15, freq="7D") if patient else [end]
         rows += [(user, target, day, duration * (2 if patient else 1), 5) for day in days]
+    if thorough:
+        others = [row for row in rows if row[1] != target]
+        rows += [(user, app, day, 2 * duration, stars) for user, app, _, _, stars in others for day in days[:-1]]
     return pd.DataFrame(rows, columns=log.columns)
 
 

@@ -11,7 +11,7 @@ from crashguard.appq.usage.arrays import Flags, Floats, Ints
 from crashguard.appq.usage.reading.apps import Calls
 from crashguard.appq.usage.reading.labels import name_key
 from crashguard.appq.usage.recommend.filtering import MAX_APPS, Model, fit, prediction_shift
-from crashguard.appq.usage.recommend.scores import Scores, Weights, score_pairs, standing
+from crashguard.appq.usage.recommend.scores import Scores, Weights, as_evidence, breadth, score_pairs, standing
 from crashguard.appq.usage.recommend.trust import Trust, judge
 from crashguard.errors import UserError
 
@@ -55,11 +55,12 @@ def learn(activity: Activity, weights: Weights, calls: Calls | None, gamma: floa
     scores, kept = score_pairs(activity, weights), np.isin(activity.app, apps)
     cells = (activity.user[kept], np.searchsorted(apps, activity.app[kept]))
 
-    def model_of(values: Floats) -> Model:
-        return fit(csr_array((values[kept], cells), shape=(len(credit), len(apps))), credit)
+    def matrix(values: Floats) -> csr_array:
+        return csr_array((values[kept], cells), shape=(len(credit), len(apps)))
 
-    model = model_of(scores.enhanced)
-    static = model if np.array_equal(scores.enhanced, scores.static) else model_of(scores.static)
+    credit = np.minimum(credit, breadth(activity))
+    model = fit(matrix(as_evidence(scores.enhanced)), credit)._replace(scores=matrix(scores.enhanced))
+    static = model if np.array_equal(scores.enhanced, scores.static) else fit(matrix(scores.static), credit)
     satisfaction = (np.bincount(activity.app, scores.enhanced) / users)[apps]
     shift = prediction_shift(model, static)
     notes = [f"only the {MAX_APPS:,} most used of {len(trusted):,} apps are considered"] * (len(trusted) > MAX_APPS)

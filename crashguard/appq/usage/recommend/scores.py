@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from crashguard.appq.usage.activity import Activity
-from crashguard.appq.usage.arrays import Floats
+from crashguard.appq.usage.arrays import Floats, Ints
 from crashguard.errors import UserError
 
 HALF_LIFE_DAYS = 30
 _HEAVY_USE = 0.95  # the quantile that scores 1
+_MODEST_USE = 0.25  # the quantile above which a score teaches the model nothing more
 _STARS = 5
 _ESTABLISHED_DAYS = 30
 
@@ -46,13 +47,29 @@ def score_pairs(activity: Activity, weights: Weights) -> Scores:
 
 
 def standing(activity: Activity) -> Floats:
-    """How much each user teaches the model. A profile made yesterday costs nothing to fake, so it counts for little."""
+    """How much each user counts. A profile made yesterday costs nothing to fake, so it counts for little."""
     users = int(activity.user.max()) + 1
     first, last = np.full(users, activity.days.max()), np.zeros(users, activity.days.dtype)
     np.minimum.at(first, activity.user, activity.first)
     np.maximum.at(last, activity.user, activity.last)
-    span = last - first + 1
-    return np.asarray((span / min(float(np.median(span)), _ESTABLISHED_DAYS)).clip(max=1))
+    return _established(last - first + 1)
+
+
+def breadth(activity: Activity) -> Floats:
+    """Likewise by each user's second longest use: only someone who stayed with two apps shows that they go together."""
+    spans, apps = activity.last - activity.first + 1, np.bincount(activity.user)
+    longest_first = spans[np.lexsort((-spans, activity.user))]
+    return _established(longest_first[np.cumsum(apps) - apps + (apps > 1)])
+
+
+def _established(days: Ints) -> Floats:
+    return np.asarray((days / min(float(np.median(days)), _ESTABLISHED_DAYS)).clip(max=1))
+
+
+def as_evidence(scores: Floats) -> Floats:
+    """What others learn from them. Heavy use and five stars can be faked, so they say no more than modest use does."""
+    positive = scores[scores > 0]
+    return np.minimum(scores, np.quantile(positive, _MODEST_USE)) if positive.size else scores
 
 
 def _parts(activity: Activity) -> dict[str, Floats]:
