@@ -143,6 +143,11 @@ def test_store_figures_are_read_as_a_store_shows_them(tmp_path):
     }
 
 
+def test_a_typed_category_is_one_category(tmp_path):
+    (tmp_path / "s.csv").write_text("package,rating,category\na,4,Café\nb,4,cafe\u0301.\n", "utf-8")
+    assert {listing.category for listing in read_store(str(tmp_path / "s.csv")).values()} == {"café"}
+
+
 @pytest.mark.parametrize("damage", [{"version": 2}, {"categories": {}}, {"graph": "explored"}, {"format": "x"}])
 def test_a_damaged_model_gets_one_line(appq, tmp_path, damage):
     with open(bundled("models", "grade.json")) as file:

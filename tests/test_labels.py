@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from conftest import SRC, java
+from conftest import SRC, java, posix
 from fake_github import REPOSITORY, TOKEN, FakeGitHub, in_seconds
 from histories import FAULT, A, with_line
 
@@ -156,10 +156,57 @@ def test_the_list_adds_removes_and_overrules_and_survives_saving(repo, cause):
     assert causes(repo).keys() == {silent, other}
     assert repo.crashguard("label", "--save").status == 0
     saved = (repo.path / LIST).read_text("utf-8-sig")
-    assert f"{silent[:9].upper()},Yes,,,{cause},'=Use the name,mine\n{wrong},NO" in saved
+    assert f"{silent[:9].upper()};Yes;;mine;;{cause};'=Use the name\n{wrong};NO" in saved
     assert causes(repo).keys() == {silent, other}
-    repo.write({LIST: saved.replace(f"{other},yes,,", f"{other},yes,,{cause[:8]}").encode("utf-16")})
+    repo.write({LIST: saved.replace(f"{other};yes;", f"{other};yes;{cause[:8]}").encode("utf-16")})
     assert causes(repo) == {silent: [cause], other: [cause]}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_saving_keeps_all_that_the_user_wrote(repo, cause, encoding):
+    listed = repo.commit({A: with_line(CURED)}, "Use the name")
+    found = repo.commit({B: java("B", 5)}, "Fix crash")
+    lines = [
+        "Crashes of Zoë's team,,",
+        '# ask Renée, "soon',
+        "note,Commit,note,,subject",
+        f'größer,{listed[:9]},"two\r\nlines, here",no heading,my own words,beyond',
+        "",
+        "# checked up to here",
+        f"#12,{cause},b",
+    ]
+    repo.write({LIST: "\r\n".join(lines).encode(encoding)})
+    assert repo.crashguard("label", "--save").status == 0
+    lines[2] += ",,crash,reported,inducing,found"
+    lines[3] += f",,,,{cause}"
+    lines.insert(2, "# crashguard fixes version 1")
+    saved = (repo.path / LIST).read_bytes()
+    assert saved.startswith("\r\n".join(lines[:-1]).encode(encoding))
+    assert f"\r\n{lines[-1]}" in saved.decode(encoding)
+    assert f"\r\n,{found},,,Fix crash,,yes,,," in saved.decode(encoding)
+    assert repo.crashguard("label", "--save").status == 0
+    assert (repo.path / LIST).read_bytes() == saved
+
+
+@pytest.mark.parametrize("rest", [",no", ";No;a typo", "\tNO", " no", ', "no", a typo', ",no - a typo", ",0"])
+def test_a_list_without_a_header_can_say_no(repo, cause, rest):
+    listed = repo.commit({A: with_line(CURED)}, "No title, no trouble")
+    wrong = repo.commit({B: java("B", 5)}, "Fix crash")
+    repo.write({LIST: f"# mine\n{wrong}{rest}\n{listed[:8]} No title, no trouble"})
+    for options in ((), ("--save",), ()):
+        assert causes(repo, *options) == {listed: [cause]}
+    saved = (repo.path / LIST).read_text()
+    assert "# mine\n" in saved and "No title, no trouble" in saved and ("a typo" in saved) == ("a typo" in rest)
+
+
+@posix
+def test_saving_keeps_a_link_and_the_permissions(repo, cause, tmp_path):
+    fix = repo.commit({A: with_line(CURED)}, "Fix crash")
+    (real := tmp_path / "team.csv").touch(0o600)
+    (repo.path / LIST).symlink_to(real)
+    assert "name it with --fixes" in repo.crashguard("label", "--save").err
+    assert repo.crashguard("label", "--save", "--fixes", LIST).status == 0
+    assert (repo.path / LIST).is_symlink() and fix in real.read_text("utf-8") and real.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_list_can_be_bare_hashes(repo, cause, tmp_path):
@@ -185,6 +232,9 @@ def test_suspects_newer_than_the_report_are_dropped(repo, cause, day):
         ("fix,crash\nHEAD,maybe\n", "yes or no"),
         ("fix\n1.2E+07\n", "no commit"),
         ("# crashguard fixes version 2\nfix\n", "upgrade"),
+        ("fix,crash,crash\nHEAD,yes,no\n", "two columns named 'crash'"),
+        ('fix,note\nHEAD,"open\nHEAD~,x\n', "line 2 has a quote that is not closed"),
+        ("abcdef12,not sure\n", "line 1 may or may not say no"),
         ("sha,why\nHEAD,crash\n", "no header row"),
     ],
 )

@@ -8,7 +8,7 @@ from crashguard.cli.program import DONE
 from crashguard.errors import UserError
 from crashguard.files import write_atomically
 from crashguard.git.commits import resolve
-from crashguard.git.repository import current_repository
+from crashguard.git.repository import Repository, current_repository
 from crashguard.history.messages import Purpose
 from crashguard.report.text import printable
 from crashguard.settings import load_settings
@@ -37,8 +37,7 @@ def run(arguments: Namespace) -> int:
     traceable = [fix for fix in fixes if fix.commit.parents]
     labels = label(repo, load_settings(repo).exclude, history, traceable, how.szz, terminal.progress)
     if arguments.save:
-        path = arguments.fixes or os.path.join(repo.root, fix_list.FILE_NAME)
-        write_atomically(path, fix_list.with_labels(how.list_of(repo), labels, repo).encode("utf-8-sig", "replace"))
+        _save(arguments, repo, labels)
     if arguments.format == "json":
         records = [_record(found) for found in labels or ([Label(fixes[0], [], [])] if arguments.fix else [])]
         print(json.dumps(records[0] if arguments.fix else {"fixes": records}))
@@ -53,6 +52,15 @@ def run(arguments: Namespace) -> int:
         print(f"Crash fixes: {len(labels)}. Commits that caused them: {causing}.", end=" ")
         print(f"Left out, as too large to trace or not in the app's files: {len(fixes) - len(labels)}.")
     return DONE
+
+
+def _save(arguments: Namespace, repo: Repository, labels: list[Label]) -> None:
+    """The list is read again, since it may have been edited during a long run. A link to it stays a link."""
+    content = fix_list.with_labels(labelling_of(arguments, may_be_new=True).list_of(repo), labels, repo)
+    path = os.path.realpath(arguments.fixes or os.path.join(repo.root, fix_list.FILE_NAME))
+    if not arguments.fixes and os.path.islink(os.path.join(repo.root, fix_list.FILE_NAME)):  # a clone can bring one
+        raise UserError(f"{fix_list.FILE_NAME} is a link to {path}; to write there, name it with --fixes")
+    write_atomically(path, content, os.stat(path).st_mode & 0o777 if os.path.exists(path) else 0o666)
 
 
 def _record(found: Label) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """Low, average or high, from an app's store figures."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
@@ -27,11 +28,12 @@ class Listing(NamedTuple):
 
 
 def read_store(path: str) -> dict[str, Listing]:
-    rows = read_rows(path, ("package", "rating"))
+    rows = read_rows(path, ("package", "rating"), ("category", *_WEIGHTS))
     listings: dict[str, Listing] = {}
     columns = [name for name in _WEIGHTS if any(row.get(name) for row in rows)]
     for row in rows:
-        listing = Listing(category_key(row.get("category", "")), {name: _number(path, row, name) for name in columns})
+        category = category_key(unicodedata.normalize("NFKC", row.get("category", "")).rstrip("."))
+        listing = Listing(category, {name: _number(path, row, name) for name in columns})
         if listings.setdefault(row["package"], listing) != listing:
             raise UserError(f"{path} has two different rows for {row['package']}; remove one")
     return listings

@@ -27,7 +27,8 @@ class Rated(NamedTuple):
 
 def first_releases(repos: str, clones: Path, offline: bool) -> Rated:
     """`repos` is a table of apps. `clones` holds OWNER+NAME for each, and gains the missing ones unless `offline`."""
-    rows, rated = read_rows(repos, ("package", "repo", "first_build_commit")), Rated([], {})
+    rows = read_rows(repos, ("package", "repo", "first_build_commit"), ["first_build_version"])
+    rated = Rated([], {})
     with progress("Finding first releases", len(rows)) as advance:
         for row in rows:
             if isinstance(found := _release(row, clones, offline), str):

@@ -7,12 +7,13 @@ from crashguard.appq.usage.arrays import check_cells
 from crashguard.appq.usage.lifecycle.features import Evidence
 from crashguard.appq.usage.lifecycle.history import from_events, from_totals
 from crashguard.appq.usage.reading.activity import read_activity
-from crashguard.appq.usage.reading.columns import ATTRIBUTES, FRIENDS, key, log_roles
+from crashguard.appq.usage.reading.columns import ATTRIBUTES, FRIENDS, log_roles
 from crashguard.appq.usage.reading.labels import user_ids
 from crashguard.appq.usage.reading.people import logged_attributes, read_attributes, read_friends
 from crashguard.appq.usage.reading.table import Options, open_table
 from crashguard.appq.usage.reading.totals import read_totals
 from crashguard.errors import UserError
+from crashguard.tables.header import key
 
 
 class Files(NamedTuple):

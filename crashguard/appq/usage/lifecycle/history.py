@@ -15,7 +15,7 @@ from crashguard.errors import UserError
 WINDOWS = {"daily": 1, "weekly": 7, "monthly": 30}
 _MONTH = WINDOWS["monthly"]
 _SERIES = {"count": "daily", "weekly": "weekly", "monthly": "monthly"}  # by the column's role
-_SAYS_ACTIVE = re.compile(r"(?i)\b[dwm]au\b|active|player")
+_SAYS_ACTIVE = re.compile(r"(?i)\b[dwm]au\b|active|player|^\d+ days?$")
 _SAYS_NEW = re.compile(r"(?i)download|install|new")
 _STEPS_TO_TELL, _FALLS_IF_CUMULATIVE = 30, 0.02
 

@@ -1,15 +1,14 @@
 """A log of events as the days on which each user used each app."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
 from crashguard.appq.usage.activity import MISSING, Activity, Labels, Sightings
 from crashguard.appq.usage.arrays import Flags, Floats, Ints, iso, run_starts
-from crashguard.appq.usage.reading.dates import date_field
-from crashguard.appq.usage.reading.fields import NAME, OPTIONAL_NAME, collect
+from crashguard.appq.usage.reading.fields import NAME, OPTIONAL_NAME, USER, collect, date_field, number_field
 from crashguard.appq.usage.reading.labels import app_labels, labels, user_codes
-from crashguard.appq.usage.reading.numbers import number_field
 from crashguard.appq.usage.reading.table import Table
 from crashguard.errors import UserError
 
@@ -19,6 +18,7 @@ _BLOCK_NUMBER_BITS = 10
 _FIELD_BITS = 17  # enough for a day, and for the code of a name
 _BLOCKS_AT_ONCE = 100_000
 _LONGEST_SILENCE = 366
+_IDLE_MEGABYTES = 120
 
 
 def read_activity(table: Table, sighted: Sequence[str] = (), measured: Sequence[str] = ()) -> Activity:
@@ -28,7 +28,7 @@ def read_activity(table: Table, sighted: Sequence[str] = (), measured: Sequence[
     apps, users = app_labels(table), user_codes(table)
     values = {role: labels(table, role) for role in sighted}
     blocks, bits = table.arrays("SELECT block, bits FROM collected")
-    with table.set_aside():
+    with _set_aside(table):
         order = np.argsort(_places(apps.codes, users, blocks)).astype(np.int32)
         app, user, blocks, bits = apps.codes[order], users[order], blocks[order], bits[order]
         del users
@@ -41,13 +41,22 @@ def read_activity(table: Table, sighted: Sequence[str] = (), measured: Sequence[
     return Activity(apps.names, app, user, bounds, days, sightings, measures)
 
 
+@contextmanager
+def _set_aside(table: Table) -> Iterator[None]:
+    """While numpy works on a large log, DuckDB's tables wait in the scratch folder."""
+    [(limit,)] = table.rows("SELECT current_setting('memory_limit')")
+    table.db.execute(f"SET memory_limit = '{_IDLE_MEGABYTES}MB'")
+    yield
+    table.db.execute(f"SET memory_limit = '{limit}'")
+
+
 def _places(app: Ints, user: Ints, block: Ints) -> Ints:
     return (app.astype(np.int64) * (int(user.max()) + 1) + user) << _BLOCK_NUMBER_BITS | block
 
 
 def _scan(table: Table, sighted: Sequence[str], measured: Sequence[str]) -> None:
     table.require("user", "name it with --user-column")
-    fields = {role: NAME for role in ("user", "app") if role in table.columns}
+    fields = {role: field for role, field in (("user", USER), ("app", NAME)) if role in table.columns}
     fields |= dict.fromkeys(sighted, OPTIONAL_NAME)
     outputs = [f'"{role}"' for role in fields]
     fields |= {role: number_field(table, role) for role in measured}

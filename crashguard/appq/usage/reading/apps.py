@@ -7,9 +7,8 @@ import numpy as np
 
 from crashguard.appq.usage.arrays import Floats, Ints
 from crashguard.appq.usage.reading.columns import GRADES
-from crashguard.appq.usage.reading.fields import NAME, OPTIONAL_NAME, Field, collect
+from crashguard.appq.usage.reading.fields import NAME, OPTIONAL_NAME, Field, collect, number_field
 from crashguard.appq.usage.reading.labels import labels, name_key, refuse_total_row
-from crashguard.appq.usage.reading.numbers import number_field
 from crashguard.appq.usage.reading.table import Options, Table, open_table
 from crashguard.errors import UserError
 
@@ -54,7 +53,6 @@ def read_grades(paths: Sequence[str]) -> dict[str, str]:
 def _grades(table: Table) -> list[tuple[str, str]]:
     for role in ("app", "grade"):
         table.require(role, "give the output of `appq grade --format json`, or a table of package and grade")
-    word = f"lower(trim({table.cell('grade')}))"
-    grade = Field(f"CASE WHEN {word} IN {GRADE_NAMES} THEN {word} END", "low, average, high or unrated")
+    grade = Field(f"CASE WHEN lower(trim($)) IN {GRADE_NAMES} THEN lower(trim($)) END", "low, average, high or unrated")
     collect(table, {"app": NAME, "grade": grade}, ["trim(app) AS name", "grade"])
     return table.rows("FROM collected ORDER BY ALL")

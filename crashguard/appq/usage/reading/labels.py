@@ -1,5 +1,6 @@
 """Columns of names in `collected`, as numbers. Spacing, accents' encoding, case and a last stop make no new name."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -8,11 +9,12 @@ import numpy as np
 
 from crashguard.appq.usage.activity import MISSING, Labels
 from crashguard.appq.usage.arrays import Ints
-from crashguard.appq.usage.reading.fields import NOTHING
 from crashguard.appq.usage.reading.table import Table
 from crashguard.errors import UserError
 
 MAX_NAMES = 100_000
+SUMS = re.compile(r"\W*((grand |sub)?totals?|sum|overall|worldwide|all( [a-z ]+s)?)\W*")
+_NO_NAME = ("", "n/a", "nan", "null", "none", "-", "#n/a", "(not set)")  # NA may be Namibia
 
 
 def name_key(name: str) -> str:
@@ -34,17 +36,16 @@ def app_named(apps: Sequence[str], name: str | None) -> int | None:
 
 def labels(table: Table, role: str, required: bool = False) -> Labels:
     """For a column with few values. Each name is shown in its most usual spelling."""
-    spellings = f'SELECT "{role}" AS text, count(*) AS uses FROM collected WHERE text NOTNULL GROUP BY text'
-    table.db.execute(f"CREATE OR REPLACE TABLE spellings AS {spellings} ORDER BY uses, text DESC")
-    texts = [text for (text,) in table.rows(f"SELECT text FROM spellings LIMIT {MAX_NAMES + 1}")]
+    spellings = f'SELECT "{role}" AS t FROM collected WHERE t NOTNULL GROUP BY t ORDER BY count(*), t DESC'
+    table.db.execute(f'CREATE TYPE "{role} spelling" AS ENUM ({spellings} LIMIT {MAX_NAMES + 1})')
+    [(texts,)] = table.rows(f'SELECT enum_range(NULL::"{role} spelling")')
     if len(texts) > MAX_NAMES:
         raise UserError(f"{table.path} has over 100,000 values in the column {table.title(role)!r}; export fewer")
     usual = {name_key(text): " ".join(unicodedata.normalize("NFC", text).split()) for text in texts}
-    names = [usual[key] for key in sorted(usual) if required or key not in NOTHING]
+    names = [usual[key] for key in sorted(usual) if required or key not in _NO_NAME]
     place = places(names)
     code_of_spelling = np.array([*(place.get(name_key(text), MISSING) for text in texts), MISSING], np.int32)
-    joined = f'collected c LEFT JOIN spellings s ON c."{role}" = s.text'
-    codes = _by_row(table, f"SELECT c.rowid::INTEGER AS place, coalesce(s.rowid, -1)::INTEGER FROM {joined}")
+    [codes] = table.arrays(f'SELECT coalesce(enum_code("{role}"::"{role} spelling")::INTEGER, -1) FROM collected')
     return Labels(code_of_spelling[codes], names)
 
 
@@ -64,7 +65,9 @@ def app_labels(table: Table) -> Labels:
 def user_codes(table: Table) -> Ints:
     """Users may be millions, so their ids stay in DuckDB. The codes follow the order of `user_ids`."""
     ids = f"SELECT rowid::INTEGER AS place, {user_id(table, 'user')} AS id FROM collected"
-    codes = _by_row(table, f"SELECT place, (dense_rank() OVER (ORDER BY id) - 1)::INTEGER FROM ({ids})")
+    rows, ranks = table.arrays(f"SELECT place, (dense_rank() OVER (ORDER BY id) - 1)::INTEGER FROM ({ids})")
+    codes = np.empty(len(rows), np.int32)
+    codes[rows] = ranks
     if not table.options.id_case and table.rows('FROM collected WHERE "user" <> lower("user") LIMIT 1'):
         [(folded,)] = table.rows(f"SELECT count(DISTINCT lower(id)) FROM ({ids})")
         if folded <= codes.max():
@@ -90,14 +93,4 @@ def code_of_user(table: Table, name: str) -> int:
 
 
 def user_id(table: Table, role: str) -> str:
-    """SQL. A spreadsheet or pandas may have turned the id 12 into 12.0."""
-    text = f'nfc_normalize(trim("{role}"))'
-    whole = f"CASE WHEN contains(\"{role}\", '.0') THEN regexp_replace({text}, '^(\\d+)\\.0$', '\\1') ELSE {text} END"
-    return f"lower({whole})" if table.options.id_case == "ignore" else whole
-
-
-def _by_row(table: Table, query: str) -> Ints:
-    rows, values = table.arrays(query)
-    ordered = np.empty(len(rows), np.int32)
-    ordered[rows] = values
-    return ordered
+    return f'lower(user_id("{role}"))' if table.options.id_case == "ignore" else f'user_id("{role}")'

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from crashguard.appq.usage.activity import MISSING, Activity, Labels
 from crashguard.appq.usage.arrays import Ints
-from crashguard.appq.usage.reading.fields import NAME, OPTIONAL_NAME, collect
+from crashguard.appq.usage.reading.fields import OPTIONAL_NAME, USER, collect
 from crashguard.appq.usage.reading.labels import labels, user_id
 from crashguard.appq.usage.reading.table import Table
 from crashguard.errors import UserError
@@ -20,12 +20,12 @@ def read_friends(table: Table, users: Sequence[str]) -> csr_array:
     """A symmetric matrix of ones. The log's users keep their codes, and people whom only this file has follow."""
     for role in ("first", "second"):
         table.require(role, "call its columns user and friend, or pass --friend-columns")
-    fields = dict.fromkeys(("first", "second"), NAME)
-    collect(table, fields, [f"{user_id(table, role)} AS {role}_id" for role in fields])
+    fields = dict.fromkeys(("first", "second"), USER)
+    collect(table, fields, [f'{user_id(table, role)} AS "{role}"' for role in fields])
     if table.rows("SELECT count(*) FROM collected")[0][0] > MAX_FRIENDSHIPS:
         raise UserError(f"{table.path} has over 50 million friendships; export those of a region")
-    size = _number_people(table, users, "SELECT first_id AS id FROM collected UNION SELECT second_id FROM collected")
-    ends = "collected JOIN people a ON first_id = a.id JOIN people b ON second_id = b.id"
+    size = _number_people(table, users, 'SELECT "first" AS id FROM collected UNION SELECT "second" FROM collected')
+    ends = 'collected JOIN people a ON "first" = a.id JOIN people b ON "second" = b.id'
     first, second = table.arrays(f"SELECT a.code, b.code FROM {ends} WHERE a.code <> b.code")
     matrix = csr_array((np.ones(len(first), np.int32), (first, second)), shape=(size, size))
     return (matrix + matrix.T).sign()
@@ -36,10 +36,10 @@ def read_attributes(table: Table, users: Sequence[str], roles: Sequence[str]) ->
     table.require("user", "call it as the log does")
     if not (present := [role for role in roles if role in table.columns]):
         raise UserError(f"{table.path} has no country, gender, age or language column; name one with --attribute")
-    fields = {"user": NAME} | dict.fromkeys(present, OPTIONAL_NAME)
-    collect(table, fields, [f"{user_id(table, 'user')} AS id", *(f'"{role}"' for role in present)])
-    _number_people(table, users, "SELECT DISTINCT id FROM collected")
-    [codes] = table.arrays("SELECT code FROM collected JOIN people USING (id) ORDER BY collected.rowid")
+    fields = {"user": USER} | dict.fromkeys(present, OPTIONAL_NAME)
+    collect(table, fields, [f"{user_id(table, 'user')} AS user", *(f'"{role}"' for role in present)])
+    _number_people(table, users, 'SELECT DISTINCT "user" AS id FROM collected')
+    [codes] = table.arrays('SELECT code FROM collected JOIN people ON "user" = id ORDER BY collected.rowid')
     attributes = {}
     for role in present:
         values = labels(table, role)

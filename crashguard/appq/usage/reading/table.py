@@ -4,19 +4,19 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import duckdb
 
-from crashguard.appq.usage.reading.columns import Roles, candidates
-from crashguard.appq.usage.reading.formats import Layout, layout_of
-from crashguard.appq.usage.reading.source import scannable
+from crashguard.appq.usage.reading.columns import BEFORE_SIGN_IN, Roles, candidates
+from crashguard.appq.usage.reading.formats import open_file
 from crashguard.errors import UserError
+from crashguard.tables.header import Header, columns_named, only_column
 
 _MEGABYTES, _MEGABYTES_A_THREAD, _THREADS = 400, 50, 4  # past these, DuckDB spills to the scratch folder
-_IDLE_MEGABYTES = 120
 _DATE_LIKE = re.compile(r"\d{4}-\d\d$|\d{1,4}[-/. ]\w{1,9}[-/. ,]+\d{1,4}\b|[A-Za-z]{3,9}[ -](\d\d?, )?\d{4}$")
 _UNREADABLE = (duckdb.InvalidInputException, duckdb.IOException, duckdb.ConversionException, duckdb.BinderException)
 
@@ -33,22 +33,18 @@ class Options(NamedTuple):
 
 class Table(NamedTuple):
     path: str
-    db: duckdb.DuckDBPyConnection
-    layout: Layout
-    columns: Mapping[str, int]  # by role
+    db: duckdb.DuckDBPyConnection  # with the macros of cells.sql
+    header: Header
+    columns: dict[str, int]  # by role
     options: Options
     notes: list[str]  # how it was read, where there was a choice
+    source: str = "file"
 
     def title(self, role: str) -> str:
-        return self.layout.header[self.columns[role]]
-
-    def raw(self, role: str) -> str:
-        return self.layout.cells[self.columns[role]]
+        return self.header.names[self.columns[role]]
 
     def cell(self, role: str) -> str:
-        """SQL for the column's text, NULL where it is blank. The comparison spares most cells the trimming."""
-        text = self.raw(role)
-        return f"(CASE WHEN {text} >= '!' THEN {text} ELSE nullif(trim({text}), '') END)"
+        return f"c{self.columns[role]}"
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.db.execute(query).fetchall()
@@ -56,17 +52,9 @@ class Table(NamedTuple):
     def arrays(self, query: str) -> list[Any]:
         return list(self.db.execute(query).fetchnumpy().values())
 
-    @contextmanager
-    def set_aside(self) -> Iterator[None]:
-        """While numpy works on a large log, DuckDB's tables wait in the scratch folder."""
-        [(limit,)] = self.rows("SELECT current_setting('memory_limit')")
-        self.db.execute(f"SET memory_limit = '{_IDLE_MEGABYTES}MB'")
-        yield
-        self.db.execute(f"SET memory_limit = '{limit}'")
-
     def require(self, role: str, cure: str, column: str | None = None) -> None:
         if role not in self.columns:
-            names = ", ".join(name[:30] for name in self.layout.header[:12])
+            names = ", ".join(name[:30] for name in self.header.names[:12])
             raise UserError(f"{self.path} has no {column or f'{role} column'} (its header is: {names}); {cure}")
 
 
@@ -77,12 +65,11 @@ def open_table(path: str, roles: Roles, options: Options) -> Iterator[Table]:
 
     with TemporaryDirectory(prefix="appq-") as scratch, closing(_connect(scratch)) as db:
         try:
-            layout = layout_of(db, scannable(os.path.expanduser(path), scratch), merit)
-            found = candidates(layout.header, roles, options.columns)
-            table = Table(path, db, layout, {role: columns[0] for role, columns in found.items()}, options, [])
+            table = Table(path, db, open_file(db, path, scratch, merit), {}, options, [])
+            for role, columns in candidates(table.header.names, roles, options.columns).items():
+                _choose(table, role, columns)
             for role, name in options.columns.items():
                 table.require(role, "check the option", f"column named {name!r}")
-            table.notes.extend(_choices(table, found))
             yield table
         except duckdb.OutOfMemoryException:
             raise UserError(f"{path} is too large for the memory and the temporary folder; export less") from None
@@ -108,14 +95,18 @@ def _connect(scratch: str) -> duckdb.DuckDBPyConnection:
             "memory_limit": f"{_MEGABYTES + threads * _MEGABYTES_A_THREAD}MB",
         }
     )
-    db.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'; SET Calendar = 'gregorian'")
-    return db
+    return db.execute(Path(__file__).with_name("cells.sql").read_text("utf-8"))
 
 
-def _choices(table: Table, found: Mapping[str, Sequence[int]]) -> Iterator[str]:
-    for role, (_, *others) in found.items():
-        names = [table.layout.header[column] for column in others]
-        if table.title(role) in names:
-            raise UserError(f"{table.path} has two columns named {table.title(role)!r}; remove one")
-        if names:
-            yield f"{table.path}: the {role} is taken from the column {table.title(role)!r}, not {names[0]!r}"
+def _choose(table: Table, role: str, columns: Sequence[int]) -> None:
+    names = table.header.names
+    best = only_column(table.path, names, columns)
+    anonymous = [column for column in columns_named(names, BEFORE_SIGN_IN) if column in columns[1:]]
+    if role == "user" and anonymous and table.rows(f"FROM file WHERE is_nobody(c{best}) LIMIT 1"):
+        figures = (f"[count(*) FILTER (is_nobody(c{n})), count(DISTINCT hash(c{n})), {n}]" for n in (best, *anonymous))
+        [((gaps, people, _), *rest)] = table.rows(f"SELECT {', '.join(figures)} FROM file")
+        # Of the ids that most rows have, one that stays the same at sign-in has the fewest values. Far fewer is no id.
+        best = min([[gaps, 0, best], *(other for other in rest if 2 * other[1] >= people)])[2]
+    table.columns[role] = best
+    if others := [names[column] for column in columns if column != best]:
+        table.notes.append(f"{table.path}: the {role} is taken from the column {names[best]!r}, not {others[0]!r}")
