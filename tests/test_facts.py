@@ -11,9 +11,10 @@ from crashguard.facts.platform import (
     has_package,
     member_names,
     members,
+    packages_with,
     protected_broadcasts,
 )
-from crashguard.symbols import Annotation, Type
+from crashguard.symbols import FUNCTION, Annotation, Type
 
 
 def text(kind):
@@ -158,3 +159,112 @@ def test_names_and_packages():
     assert not has_package("android.os.Build")
     assert "android.intent.action.SCREEN_OFF" in protected_broadcasts()
     assert "android.intent.action.VIEW" not in protected_broadcasts()
+
+
+@pytest.mark.parametrize(
+    ("path", "result"),
+    [
+        ("androidx.fragment.app.Fragment.getActivity", "FragmentActivity?"),
+        ("androidx.fragment.app.Fragment.requireContext", "Context!"),
+        ("androidx.lifecycle.LiveData.getValue", "T?"),
+        ("androidx.lifecycle.Lifecycle.currentState", "State!"),
+        ("androidx.lifecycle.Lifecycle.getCurrentState", "State!"),
+        ("androidx.recyclerview.widget.ListAdapter.getCurrentList", "List<T>"),
+        ("androidx.recyclerview.widget.RecyclerView.Adapter.getItemId", "long"),
+        ("androidx.preference.PreferenceFragmentCompat.findPreference", "T?"),
+        ("androidx.preference.TwoStatePreference.isChecked", "boolean!"),
+        ("androidx.work.WorkManager.getInstance", "WorkManager!"),
+        ("com.google.android.material.textfield.TextInputLayout.getEditText", "EditText?"),
+        ("okhttp3.Response.body", "ResponseBody?"),
+        ("io.reactivex.Single.map", "Single<R>!"),
+        ("io.reactivex.rxjava3.core.Single.map", "Single<R>!"),
+        ("kotlinx.coroutines.Dispatchers.IO", "CoroutineDispatcher!"),
+        ("kotlin.text.Regex.find", "MatchResult?"),
+        ("int.toLong", "long!"),
+        ("int.MAX_VALUE", "int!"),
+        ("java.lang.String.get", "char!"),
+        ("java.util.Map.entries", "Set<Entry<K, V>!>!"),
+        ("java.lang.Throwable.message", "String?"),
+        ("kotlin.Array.get", "T"),
+        ("kotlin.intArrayOf", "Array<int!>!"),
+    ],
+)
+def test_results_in_libraries(path, result):
+    assert text(member(path).type) == result
+
+
+@pytest.mark.parametrize(
+    ("path", "receiver", "last", "result"),
+    [
+        ("kotlin.apply", "T", "ExtensionFunction<T, void!>!", "T"),
+        ("kotlin.let", "T", "Function<T, R>!", "R"),
+        ("kotlin.collections.map", "Iterable<T>!", "Function<T, R>!", "List<R>!"),
+        ("kotlin.collections.max", "Iterable<T>!", None, "T"),  # and not the hidden one, which returned null
+        ("kotlin.text.toIntOrNull", "String!", None, "int?"),
+        ("kotlinx.coroutines.launch", "CoroutineScope!", "ExtensionFunction<CoroutineScope!, void!>!", "Job!"),
+        ("kotlinx.coroutines.flow.map", "Flow<T>!", "Function<T, R>!", "Flow<R>!"),
+        ("androidx.lifecycle.viewModelScope", "ViewModel!", None, "CoroutineScope!"),
+        ("androidx.core.content.edit", "SharedPreferences!", "ExtensionFunction<Editor!, void!>!", "void!"),
+        ("androidx.core.content.getSystemService", "Context!", None, "T?"),
+        (
+            "androidx.fragment.app.commit",
+            "FragmentManager!",
+            "ExtensionFunction<FragmentTransaction!, void!>!",
+            "void!",
+        ),
+    ],
+)
+def test_extensions(path, receiver, last, result):
+    package, name = path.rsplit(".", 1)
+    assert package in packages_with(name)
+    assert [
+        text(each.type)
+        for each in members(package, name)
+        if each.receiver
+        and (text(each.receiver), text(each.parameters[-1].type) if each.parameters else None) == (receiver, last)
+    ] == [result]
+
+
+def test_kotlin_functions_have_their_defaults_and_modifiers():
+    launch = member("kotlinx.coroutines.launch")
+    assert [(each.name, each.optional) for each in launch.parameters] == [
+        ("context", True),
+        ("start", True),
+        ("block", False),
+    ]
+    assert "suspend" in member("kotlinx.coroutines.withContext").modifiers
+    assert "inline" in member("kotlin.also").modifiers
+    assert "static" in member("kotlin.text.Regex.escape").modifiers
+    assert {each.parameters for each in members("java.util.List", "size")} == {(), None}
+
+
+@pytest.mark.parametrize(
+    ("alias", "target"),
+    [
+        ("int", "int"),
+        ("kotlin.Int", "int"),
+        ("kotlin.Exception", "java.lang.Exception"),
+        ("kotlin.collections.ArrayList", "java.util.ArrayList"),
+        ("kotlin.collections.MutableList", "java.util.List"),
+        ("android.support.v4.app.Fragment", "androidx.fragment.app.Fragment"),
+        ("android.support.v7.widget.RecyclerView.ViewHolder", "androidx.recyclerview.widget.RecyclerView.ViewHolder"),
+        ("android.support.design.widget.Snackbar", "com.google.android.material.snackbar.Snackbar"),
+        ("android.arch.lifecycle.LiveData", "androidx.lifecycle.LiveData"),
+        ("android.support.v4.media.MediaBrowserCompat", "android.support.v4.media.MediaBrowserCompat"),
+    ],
+)
+def test_other_names_of_a_class(alias, target):
+    assert find_class(alias).name == target
+
+
+def test_every_supertype_is_known_and_takes_its_arguments():
+    names = [
+        f"{package}.{simple}"
+        for simple in platform._table().keys_under("=")
+        for package in platform._table().get(f"={simple}")
+    ]
+    assert len(names) > 7000
+    for name in names:
+        for parent in find_class(name).supertypes:
+            variables = find_class(parent.name).type_parameters
+            assert parent.name == FUNCTION or len(parent.arguments) in (0, len(variables)), name

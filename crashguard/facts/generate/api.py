@@ -1,6 +1,6 @@
 """What every source is read into, and the questions that merging asks of it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from crashguard.symbols import ARRAY, PRIMITIVES, Class, Member, Parameter, Type
@@ -64,6 +64,31 @@ def substituted(kind: Type, bindings: Mapping[str, Type]) -> Type:
         bound = bindings[kind.name]
         return bound if kind.nullable is None else bound._replace(nullable=kind.nullable)
     return kind._replace(arguments=tuple(substituted(each, bindings) for each in kind.arguments))
+
+
+def retyped(entry: Entry, change: Callable[[Type], Type]) -> Entry:
+    """With `change` applied to every type that it mentions, arguments included."""
+
+    def deep(kind: Type) -> Type:
+        return change(kind._replace(arguments=tuple(map(deep, kind.arguments))))
+
+    def each(parameters: tuple[Parameter, ...]) -> tuple[Parameter, ...]:
+        return tuple(parameter._replace(type=deep(parameter.type)) for parameter in parameters)
+
+    head, members = entry
+    return Entry(
+        head._replace(supertypes=tuple(map(deep, head.supertypes)), type_parameters=each(head.type_parameters)),
+        [
+            member._replace(
+                type=member.type and deep(member.type),
+                parameters=member.parameters and each(member.parameters),
+                type_parameters=each(member.type_parameters),
+                receiver=member.receiver and deep(member.receiver),
+                throws=tuple(change(Type(name)).name for name in member.throws),
+            )
+            for member in members
+        ],
+    )
 
 
 def ancestors(api: Api, name: str) -> Iterator[Type]:

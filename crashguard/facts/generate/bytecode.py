@@ -47,10 +47,12 @@ def entry_of(compiled: Compiled) -> Entry:
     if kind in ("interface", "annotation"):
         supertypes, modifiers = supertypes[1:], modifiers - {"abstract"}
     head = Class(dotted(compiled.name), kind, supertypes, variables, modifiers, _annotations(compiled))
-    return Entry(head, [_member(head, each) for each in compiled.members if is_visible(each) and "$" not in each.name])
+    return Entry(
+        head, [member_of(head, each) for each in compiled.members if is_visible(each) and "$" not in each.name]
+    )
 
 
-def _member(head: Class, compiled: Compiled) -> Member:
+def member_of(head: Class, compiled: Compiled) -> Member:
     reader = _Signature(compiled.signature or compiled.descriptor)
     variables, parameters = reader.variables(), None
     if reader.take("("):

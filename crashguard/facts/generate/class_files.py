@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from zipfile import ZipFile
 
 from crashguard.facts.generate.bytecode import Annotations, Compiled
@@ -15,7 +15,7 @@ _REFERENCES = (7, 8)  # a class or a string, which points at its text
 _OTHER_SIZES = {9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2, 17: 4, 18: 4, 19: 2, 20: 2}
 
 
-def read_jar(path: Path, pattern: str = r"(?!META-INF).*\.class") -> Iterator[Compiled]:
+def read_jar(path: Path | IO[bytes], pattern: str = r"(?!META-INF).*\.class") -> Iterator[Compiled]:
     with ZipFile(path) as archive:
         for name in sorted(archive.namelist()):
             if re.fullmatch(pattern, name):

@@ -1,4 +1,4 @@
-"""Apply supplement/android.toml. A line that matches nothing is an error, so that none goes stale."""
+"""Apply the supplement's tables. A line that matches nothing is an error, so that none goes stale."""
 
 import fnmatch
 import tomllib
@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from crashguard.facts.generate.api import Api, Entry, ancestors, package_of, signature
-from crashguard.symbols import Member
+from crashguard.symbols import Annotation, Member, Type
 
 SUPPLEMENT = Path(__file__).parent / "supplement"
 
 
-def android_notes() -> dict[str, Any]:
-    return tomllib.loads((SUPPLEMENT / "android.toml").read_text(encoding="utf-8"))
+def read_notes() -> dict[str, Any]:
+    files = (tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(SUPPLEMENT.glob("*.toml")))
+    return {name: table for file in files for name, table in file.items()}
 
 
 def correct(api: Api, notes: dict[str, Any]) -> None:
@@ -24,6 +25,11 @@ def correct(api: Api, notes: dict[str, Any]) -> None:
     _change(api, notes["backported"], _marking("backported"))
     _change(api, notes["desugared"], _marking("desugared"))
     _change(api, notes["desugared_below"], _marking("desugared"), below=True)
+    _change(api, notes["nullable"], lambda member: member._replace(type=member.type._replace(nullable=True)))
+    _change(api, notes["not_null"], lambda member: member._replace(type=member.type._replace(nullable=False)))
+    _change(api, notes["long"], lambda member: member._replace(type=Type("long")))
+    for name, table in notes["annotated"].items():
+        _change(api, table, _annotating(Annotation(name)))
 
 
 def moved_packages(api: Api, notes: dict[str, Any]) -> dict[str, list[str]]:
@@ -36,6 +42,10 @@ def moved_packages(api: Api, notes: dict[str, Any]) -> dict[str, list[str]]:
 
 def _dating(level: int) -> Callable[[Any], Any]:
     return lambda symbol: symbol._replace(since=level)
+
+
+def _annotating(annotation: Annotation) -> Callable[[Any], Any]:
+    return lambda symbol: symbol._replace(annotations=(*symbol.annotations, annotation))
 
 
 def _marking(modifier: str) -> Callable[[Any], Any]:
@@ -54,7 +64,7 @@ def _change(api: Api, table: dict[str, str], change: Callable[[Any], Any], below
             if patterns == "*":
                 api[name] = Entry(change(head), members)
         if unused:
-            raise ValueError(f"android.toml: {classes} has no {' '.join(sorted(unused))}")
+            raise ValueError(f"The supplement is stale: {classes} has no {' '.join(sorted(unused))}")
 
 
 def _descendants(api: Api, name: str) -> Iterator[str]:

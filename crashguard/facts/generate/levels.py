@@ -18,7 +18,7 @@ _WRITTEN_AS_ANY = tuple(
     android.media.Rating android.media.browse android.media.session android.os.LocaleList android.os.PersistableBundle
     android.print android.service.media android.telephony.mbms android.text.PrecomputedText
     android.text.TextDirectionHeuristic android.util.Pair android.util.Size android.view.KeyboardShortcutGroup
-    android.app.Person android.app.RemoteAction android.view.PointerIcon
+    android.app.Person android.app.RemoteAction android.view.PointerIcon android.view.View.AccessibilityDelegate
     android.view.SearchEvent android.view.ViewStructure android.view.textclassifier""".split()
 )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from crashguard.facts.generate.api import OBJECT, Api, Entry
+from crashguard.facts.generate.api import CONSTRUCTOR, OBJECT, Api, Entry
 from crashguard.symbols import PRIMITIVES, Class, Member, Type
 
 
@@ -17,17 +17,18 @@ def merged_head(heads: list[Class], known: Container[str]) -> Class:
 
 
 def superclass_first(api: Api) -> Api:
-    """A class then starts with its superclass, and an interface names only interfaces."""
+    """A class then starts with its superclass, an interface names only interfaces, and every supertype is known."""
+
+    def rank(parent: Type) -> tuple[bool, bool]:
+        head, members = api[parent.name]
+        return head.kind in ("interface", "annotation"), all(each.name != CONSTRUCTOR for each in members)
 
     def ordered(head: Class) -> Class:
-        parents = [each for each in head.supertypes if each.name != OBJECT.name]
-        interfaces = [
-            each for each in parents if each.name in api and api[each.name].head.kind in ("interface", "annotation")
-        ]
-        classes = [each for each in parents if each not in interfaces]
+        parents = [each for each in head.supertypes if each.name in api and each.name != OBJECT.name]
+        classes = sorted((each for each in parents if not rank(each)[0]), key=rank)  # the stubs' interfaces may be here
         if not classes and head.kind in ("class", "object") and head.name != OBJECT.name:
             classes = [OBJECT]
-        return head._replace(supertypes=(*classes, *interfaces))
+        return head._replace(supertypes=(*classes, *(each for each in parents if each not in classes)))
 
     return {name: Entry(ordered(head), members) for name, (head, members) in api.items()}
 

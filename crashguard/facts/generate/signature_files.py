@@ -9,6 +9,7 @@ from crashguard.facts.generate.api import (
     Entry,
     array_of,
     own_type,
+    retyped,
     split_outside_brackets,
 )
 from crashguard.facts.generate.typings import constant
@@ -131,25 +132,6 @@ def with_java_lang(api: Api, known: frozenset[str]) -> Api:
 
     def full(kind: Type) -> Type:
         name = f"java.lang.{kind.name}"
-        return Type(name if name in known else kind.name, tuple(map(full, kind.arguments)), kind.nullable)
+        return kind._replace(name=name) if name in known else kind
 
-    def each_full(parameters: tuple[Parameter, ...]) -> tuple[Parameter, ...]:
-        return tuple(each._replace(type=full(each.type)) for each in parameters)
-
-    return {
-        name: Entry(
-            head._replace(
-                supertypes=tuple(map(full, head.supertypes)), type_parameters=each_full(head.type_parameters)
-            ),
-            [
-                member._replace(
-                    type=member.type and full(member.type),
-                    parameters=member.parameters and each_full(member.parameters),
-                    type_parameters=each_full(member.type_parameters),
-                    throws=tuple(full(Type(each)).name for each in member.throws),
-                )
-                for member in members
-            ],
-        )
-        for name, (head, members) in api.items()
-    }
+    return {name: retyped(entry, full) for name, entry in api.items()}
