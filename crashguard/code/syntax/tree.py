@@ -209,7 +209,7 @@ class Definition(_Declared):
         end: "SgNode | None" = None,
     ) -> None:
         super().__init__(at, name_at, annotate)
-        self.member, self._lower = member, lower
+        self.member, self._lower, self.end = member, lower, end
         if end:  # a getter stands beside its property
             self.lines = range(lines_of(at).start, lines_of(end).stop)
 

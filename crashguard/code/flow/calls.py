@@ -1,0 +1,301 @@
+"""Calls, constructors, and the lambdas that they are given."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from crashguard.code.flow.base import Exit
+from crashguard.code.flow.members import Members
+from crashguard.code.flow.state import NULL, either
+from crashguard.code.flow.use import CALL, Use
+from crashguard.code.flow.value import CLASS, ELEMENT, FUNCTION, PACKAGE, PARAMETER, Value
+from crashguard.code.names.file_names import KOTLIN_PACKAGES
+from crashguard.code.names.generics import Bindings, substitute, unify
+from crashguard.code.names.overloads import Choice, choose
+from crashguard.code.syntax import tree as t
+from crashguard.symbols import EXTENSION, Member, Parameter, Type
+from crashguard.symbols import FUNCTION as FUNCTION_TYPE
+
+_LAMBDA = Type(FUNCTION_TYPE)
+_ONCE = ("let", "run", "with", "apply", "also", "use", "takeIf", "takeUnless", "synchronized")
+_ASSERTS_PRESENT = ("requireNonNull", "requireNotNull", "checkNotNull")
+_ASSERTS_TRUE = ("require", "check", "assert", "checkArgument", "checkState")
+_MAX_KEY = 200
+
+
+class Target(NamedTuple):
+    choice: Choice | None
+    receiver: Value | None
+    created: Type | None = None
+
+
+class Calls(Members):
+    def call(self, node: t.Call) -> Value:
+        receiver = self.evaluate(node.receiver) if node.receiver else None
+        if node.form == "delegate" and receiver:
+            return self._delegated(receiver)
+        before = self.state
+        if node.safe and receiver:
+            self.tests, self.state = (receiver, self.tests), self.present(receiver)
+        arguments = self.arguments(node.arguments)
+        target = self._resolve(node, receiver, arguments)
+        if target.choice is None and not target.created and (other := self._not_a_function(node, receiver, arguments)):
+            if isinstance(other, Value):
+                return other
+            target = other
+        result = self.invoke(node, target, arguments)
+        if node.safe and receiver:
+            self.state = before
+            if result.null is False or (result.origin is None and result.key != receiver.key):
+                result = Value(result.type, form="?.", operands=(receiver, result))
+        return result
+
+    def arguments(self, nodes: Sequence[t.Node]) -> tuple[Value, ...]:
+        """A lambda waits until the call is resolved, which gives its parameters their types."""
+        return tuple([Value(_LAMBDA, "", False, FUNCTION) if type(n) is t.Lambda else self.evaluate(n) for n in nodes])
+
+    def _delegated(self, delegate: Value) -> Value:
+        known = delegate.type
+        if known and (lazy := self.program.seen_as(known, "kotlin.Lazy")) and lazy.arguments:
+            return Value(self.erased(lazy.arguments[0]))
+        for member in self.program.members(known.name, "getValue") if known else ():
+            return Value(self.result_type(member, self.bindings_for(member, delegate)))
+        return Value()
+
+    def _resolve(self, node: t.Call, receiver: Value | None, arguments: tuple[Value, ...]) -> Target:
+        name, types = node.name, [argument.type for argument in arguments]
+
+        def among(candidates: Sequence[Member], extended: Type | None = None) -> Choice | None:
+            trailing = node.form == "trailing"
+            return choose(self.program, candidates, types, node.labels, trailing, extended) if candidates else None
+
+        if receiver and name == t.CONSTRUCTOR:
+            return Target(among(self.program.constructors(receiver.type_name or "?")), receiver)
+        if receiver and receiver.form == PACKAGE:
+            return Target(among(self.program.top_level(receiver.name, name)), None)
+        if not receiver and (local := self.variables.get(f"{name}()")) and local.origin and local.origin.member:
+            return Target(among([local.origin.member]), None)
+        for each in [receiver] if receiver else self.receivers:
+            known = self.types_of(each)
+            for option in known:
+                if choice := among(self._members(each, option, name)):
+                    return Target(choice, each)
+            if self.is_kotlin and (receiver or known) and (extensions := self.lookup.extensions(name, self.receivers)):
+                for option in known or [t.UNKNOWN]:
+                    if choice := among(extensions, option):
+                        return Target(choice, each)
+        return Target(None if receiver else among(self.lookup.free(name)), receiver)
+
+    def _members(self, receiver: Value, known: Type, name: str) -> Sequence[Member]:
+        if receiver.name == "super" and (own := self.program.find_class(self.scope.owner)):
+            return [member for supertype in own.supertypes for member in self.program.members(supertype.name, name)]
+        return self.lookup.members(known.name, receiver.form == CLASS, name)
+
+    def _not_a_function(
+        self, node: t.Call, receiver: Value | None, arguments: tuple[Value, ...]
+    ) -> Target | Value | None:
+        """In Kotlin, a constructor or a value that is invoked; in Java, the accessor of a Kotlin property."""
+        name = node.name
+        if not self.is_kotlin:
+            for each in [receiver] if receiver else self.receivers:
+                if each.type and (member := self.lookup.accessed_property(each.type.name, each.form == CLASS, name)):
+                    if not arguments:
+                        return self.read(node.at, name, member, each, explicit=bool(receiver))
+                    self.store(node.at, name, member, each, arguments[0])
+                    return Value()
+            return None
+        if name[0].isupper() and (created := self._class_called(name, receiver)):
+            return self.constructor(
+                created._replace(arguments=tuple(map(self.qualify, node.type_arguments))), node, arguments
+            )
+        value = receiver if name == "invoke" else self.variables.get(name)
+        if value is None:
+            found = (self.find_property(receiver, name), receiver) if receiver else self.find_bare(name)
+            value = self.read(node.at, name, *found) if found and found[0] else None
+        if value is None or value.type is None:
+            return value and Target(None, value)
+        if value.type.name in (FUNCTION_TYPE, EXTENSION) and value.type.arguments:
+            invoke = Member(value.type.name, "invoke", value.type.arguments[-1], ())
+            return Target(Choice(invoke, [Parameter("", t.UNKNOWN)] * len(arguments)), value)
+        return self._resolve(node._replace(name="invoke"), value, arguments) if name != "invoke" else None
+
+    def _class_called(self, name: str, receiver: Value | None) -> Type | None:
+        if receiver is None:
+            return self.erased(self.qualify(Type(name, (), False)))
+        if receiver.form == PACKAGE:
+            return Type(self.program.canonical(f"{receiver.name}.{name}"), (), False)
+        nested = self.program.nested_class(receiver.type_name or "?", name)
+        return Type(nested or f"{receiver.name}.{name}", (), False) if nested or receiver.form == CLASS else None
+
+    def constructor(self, created: Type, node: t.Call | t.New, arguments: tuple[Value, ...]) -> Target:
+        known = self.program.find_class(created.name)
+        if known and known.kind == "interface":  # Kotlin's `Runnable { }`
+            member = Member(created.name, t.CONSTRUCTOR, None, (Parameter("", created),))
+            return Target(Choice(member, member.parameters or ()) if len(arguments) == 1 else None, None, created)
+        types, trailing = [argument.type for argument in arguments], isinstance(node, t.Call) and bool(node.form)
+        return Target(
+            choose(self.program, self.program.constructors(created.name), types, node.labels, trailing), None, created
+        )
+
+    def invoke(self, node: t.Call | t.New, target: Target, arguments: tuple[Value, ...]) -> Value:
+        choice, receiver, created = target
+        member = choice.member if choice else None
+        name = member.name if member else node.name if isinstance(node, t.Call) and not created else t.CONSTRUCTOR
+        key = "" if name == t.CONSTRUCTOR else self.key_of(name, member, receiver)
+        if key and arguments:
+            key = f"{key}({','.join([argument.key for argument in arguments])})"
+        result = Value(created, key if len(key) < _MAX_KEY else "", False if created else None)
+        use = result.origin = self.record(CALL, node.at, name, member, receiver, arguments, result)
+        use.labels = node.labels
+        if isinstance(node, t.Call):
+            use.safe, use.explicit = node.safe, node.receiver is not None and not node.form.startswith("in")
+        self.note_dereference(use)
+        bindings: Bindings = {}
+        if choice:
+            use.parameters, use.rivals = choice.parameters, choice.rivals
+            bindings = self._infer(node, choice, receiver, created, arguments)
+        returned = None
+        for index, argument in enumerate(node.arguments):
+            if type(argument) is t.Lambda:
+                returned = self._give_lambda(argument, use, index, bindings)
+        if created and bindings and not created.arguments and (known := self.program.find_class(created.name)):
+            result.type = created._replace(
+                arguments=tuple([bindings.get(p.name) or t.UNKNOWN for p in known.type_parameters])
+            )
+        elif member and not created:
+            result.type = self.result_type(member, bindings)
+            if any(rival.type and member.type and rival.type.name != member.type.name for rival in use.rivals):
+                result.type = None
+            result.null = self.nullness(member, result.type)
+        return self._effects(use, returned)
+
+    def _infer(
+        self,
+        node: t.Call | t.New,
+        choice: Choice,
+        receiver: Value | None,
+        created: Type | None,
+        arguments: tuple[Value, ...],
+    ) -> Bindings:
+        bindings = self.bindings_for(choice.member, Value(created) if created else receiver)
+        if bindings:
+            given = node.type_arguments if isinstance(node, t.Call) else ()
+            for variable, written in zip(choice.member.type_parameters, given, strict=False):
+                bindings[variable.name] = self.qualify(written)
+            for parameter, argument in zip(choice.parameters, arguments, strict=True):
+                if argument.type:
+                    unify(parameter.type, argument.type, bindings, self.program.seen_as)
+        return bindings
+
+    def _effects(self, use: Use, returned: Value | None) -> Value:
+        """What the call does to the flow, and the value that it hands on if it makes none of its own."""
+        member, name, result = use.member, use.name, use.result
+        if member and member.key:
+            if use.is_on_this:  # it may have set any field
+                facts = {key: fact for key, fact in self.state.facts.items() if key[0] != NULL or not fact}
+                self.state = self.state._replace(facts=facts) if len(facts) < len(self.state.facts) else self.state
+                for key in [key for key, value in self.variables.items() if value.null and "." in key]:
+                    self.variables[key] = Value()
+        elif name in _ASSERTS_PRESENT and use.arguments:
+            self.state = self.present(use.arguments[0])
+            return use.arguments[0]
+        elif name in _ASSERTS_TRUE and use.arguments:
+            self.tests, self.state = (use.arguments[0], self.tests), self.assume(use.arguments[0], True)
+        elif member and member.owner == "kotlin" and use.receiver and name in ("apply", "also"):
+            return use.receiver
+        elif member and member.owner in ("kotlin", "kotlin.io") and name in _ONCE[:6] and returned:
+            return returned
+        elif member and name == "getClass" and use.receiver and use.receiver.type:
+            result.type = Type("java.lang.Class", (use.receiver.type,), False)
+        elif member and not member.key and name == "toString" and not use.safe:
+            result.null = False
+        if member and member.type and member.type.name == "kotlin.Nothing":
+            self.state = self.state.ended()
+        return result
+
+    def _give_lambda(self, node: t.Lambda, use: Use, index: int, bindings: Bindings) -> Value:
+        member = use.member
+        expected = self.as_function(use.parameters[index].type) if use.parameters else None
+        subjects: list[Value] = []
+        is_once = False
+        if member and member.owner in ("kotlin", "kotlin.io") and use.name in _ONCE:
+            is_once, subject = True, use.receiver if member.receiver else use.arguments[0] if index else None
+            subjects = [subject] if subject and expected and len(expected.arguments) > 1 else []
+        elif member and member.receiver and use.receiver and use.name.startswith(("forEach", "onEach")):
+            element = self.program.element_of(use.receiver.type)
+            is_single = element and expected and len(expected.arguments) == 2
+            subjects = [Value(element, form=ELEMENT, operands=(use.receiver,))] if is_single else []
+        is_inline = is_once or bool(member and member.owner in KOTLIN_PACKAGES and "inline" in member.modifiers)
+        shape = substitute(expected, bindings) if expected else None
+        returned = self.run_lambda(
+            node, use.arguments[index], shape, subjects, use.title, is_inline, is_once and not use.safe
+        )
+        if expected and returned.type and expected.arguments:
+            unify(expected.arguments[-1], returned.type, bindings, self.program.seen_as)
+        return returned
+
+    def as_function(self, expected: Type) -> Type | None:
+        if expected.name in (FUNCTION_TYPE, EXTENSION):
+            return expected
+        if not (method := self.program.functional_method(expected.name)):
+            return None
+        types = (*(parameter.type for parameter in method.parameters or ()), method.type or t.UNKNOWN)
+        return substitute(Type(FUNCTION_TYPE, types), self.program.bindings(expected))
+
+    def run_lambda(
+        self,
+        node: t.Lambda,
+        value: Value,
+        shape: Type | None,
+        subjects: Sequence[Value] = (),
+        label: str = "",
+        is_inline: bool = False,
+        is_once: bool = False,
+    ) -> Value:
+        """`subjects` are the values of its first parameters, where the call shows them. Returns its result."""
+        outer, receivers, before, mark = self.scope, self.receivers, self.point(), len(self.hidden)
+        scope = self.open_scope("lambda", node.at, value)
+        scope.inline = is_inline
+        if not is_inline:
+            self.start_epoch()
+        if not is_once:
+            self.forget(node.assigned if self.is_kotlin else ())
+        types = shape.arguments[:-1] if shape else ()
+        given = [
+            *subjects,
+            *(Value(known if known.name != "?" else None, form=PARAMETER) for known in types[len(subjects) :]),
+        ]
+        if shape and shape.name == EXTENSION and given:
+            this = given.pop(0)
+            self.declare(f"this@{node.label or label}", this)
+            self.receivers = [this, *self.receivers]
+        parameters = node.parameters
+        if parameters is None:
+            parameters = (t.Variable("it"),) if len(given) == 1 or shape is None else ()
+        scope.parameters = tuple(
+            [given[i] if i < len(given) else Value(form=PARAMETER) for i in range(len(parameters))]
+        )
+        for variable, argument in zip(parameters, scope.parameters, strict=True):
+            self.bind(variable, argument)
+        self.exits.append(leave := Exit("function" if node.owns_return else "lambda", node.label or label))
+        last = self.evaluate(node.body)
+        self.exits.pop()
+        self.close_block(mark)
+        self.scope, self.receivers = outer, receivers
+        ends = [*leave.taken, (last, self.point())]
+        if is_once:
+            self.meet([point for _, point in ends])
+        else:
+            self.state, self.variables = before
+            self.forget(node.assigned if is_inline or self.is_kotlin else ())
+        return either([(returned, point[0]) for returned, point in ends])
+
+    def bind(self, variable: t.Variable, value: Value) -> None:
+        if variable.type:
+            value = value.as_type(self.qualify(variable.type))
+        self.declare(variable.name, value)
+        known = self.erased(value.type)
+        for number, part in enumerate(variable.parts, 1):
+            name = f"component{number}"
+            options = [*self.program.members(known.name, name), *self.lookup.extensions(name, ())] if known else []
+            choice = choose(self.program, options, (), receiver=known)
+            self.bind(part, Value(choice and self.result_type(choice.member, self.bindings_for(choice.member, value))))

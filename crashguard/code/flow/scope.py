@@ -1,0 +1,53 @@
+"""The constructs around a piece of code, which govern when and how it runs."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from crashguard.code.flow.value import Value
+from crashguard.symbols import Member
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+    from crashguard.code.flow.use import Use
+
+
+class Scope:
+    """The file, or a class, anonymous `object`, function, field, lambda, if, switch, try, catch or loop."""
+
+    def __init__(self, kind: str, at: "SgNode", parent: "Scope | None", value: Value | None = None) -> None:
+        self.kind, self.at, self.parent = kind, at, parent
+        self.value = value  # the lambda or object itself, `this` of a class, a branch's condition, a loop's iterable
+        self.owner: str = parent.owner if parent else ""  # the nearest class
+        # Code that may run later has its own keys for what it reaches from `this`, which may have changed by then.
+        self.epoch: str = parent.epoch if parent else "@0@"
+        self.member: Member | None = None
+        self.parameters: tuple[Value, ...] = ()
+        self.catches: tuple[str, ...] = ()
+        self.suppressed = False  # it has @SuppressLint("NewApi")
+        self.inline = False  # a lambda that runs before its call returns
+
+    def __iter__(self) -> Iterator["Scope"]:
+        """Itself and those around it, innermost first."""
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+    def nearest(self, *kinds: str) -> "Scope | None":
+        return next((scope for scope in self if scope.kind in kinds), None)
+
+    @property
+    def calls(self) -> list["Use"]:
+        """Those that are handed this lambda or object, at once or through a variable."""
+        value = self.value if self.kind in ("lambda", "object") else None
+        return [use for use in value.uses if any(a.key == value.key for a in use.arguments)] if value else []
+
+    @property
+    def name(self) -> str:
+        """The declared name; for a lambda or an anonymous object, that of the call which receives it."""
+        if self.member:
+            return self.member.owner.rpartition(".")[2] if self.member.name == "<init>" else self.member.name
+        if self.kind == "class":
+            return self.owner.rpartition(".")[2]
+        return next((call.title for call in self.calls), "")
