@@ -107,7 +107,7 @@ class Calls(Members):
             return self.constructor(
                 created._replace(arguments=tuple(map(self.qualify, node.type_arguments))), node, arguments
             )
-        value = receiver if name == "invoke" else self.variables.get(name)
+        value = receiver if name == "invoke" else None if receiver else self.variables.get(name)
         if value is None:
             found = (self.find_property(receiver, name), receiver) if receiver else self.find_bare(name)
             value = self.read(node.at, name, *found) if found and found[0] else None
@@ -116,7 +116,8 @@ class Calls(Members):
         if value.type.name in (FUNCTION_TYPE, EXTENSION) and value.type.arguments:
             invoke = Member(value.type.name, "invoke", value.type.arguments[-1], ())
             return Target(Choice(invoke, [Parameter("", t.UNKNOWN)] * len(arguments)), value)
-        return self._resolve(node._replace(name="invoke"), value, arguments) if name != "invoke" else None
+        target = self._resolve(node._replace(name="invoke"), value, arguments)
+        return target if target.choice else None
 
     def _class_called(self, name: str, receiver: Value | None) -> Type | None:
         if receiver is None:

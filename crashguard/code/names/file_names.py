@@ -64,12 +64,12 @@ class FileNames:
             return self.imports[name][0]
         if name in self.summary.classes:
             return self.prefix + name
-        if self.is_kotlin and name in _MAPPED:
-            return _MAPPED[name]
         if name[0].islower():
             return None
         if program.find_class(self.prefix + name, near=self.path):
             return self.prefix + name
+        if self.is_kotlin and name in _MAPPED:
+            return _MAPPED[name]
         for outer in outers:
             if inherited := program.nested_class(outer, name):
                 return inherited
