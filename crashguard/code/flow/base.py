@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.state import Assumption, State, either, join
 from crashguard.code.flow.use import Tests, Use
-from crashguard.code.flow.value import Value
+from crashguard.code.flow.value import CLASS, Value
 from crashguard.code.syntax import tree as t
 from crashguard.symbols import Member, Type
 
@@ -61,7 +61,7 @@ class Pass:
         use = Use(self.file, self.scope, self.state, self.tests, kind, at, name, member, receiver, arguments)
         use.result = result
         self.uses.append(use)
-        if receiver:
+        if receiver and receiver.form != CLASS:
             receiver.uses.append(use)
         for argument in arguments:
             argument.uses.append(use)

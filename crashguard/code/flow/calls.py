@@ -79,11 +79,22 @@ class Calls(Members):
             for option in known:
                 if choice := among(self._members(each, option, name)):
                     return Target(choice, each)
-            if self.is_kotlin and (receiver or known) and (extensions := self.lookup.extensions(name, self.receivers)):
+            if (
+                self.is_kotlin
+                and (receiver or known)
+                and (extensions := self.lookup.extensions(name, self.scope.owner))
+            ):
                 for option in known or [t.UNKNOWN]:
                     if choice := among(extensions, option):
                         return Target(choice, each)
-        return Target(None if receiver else among(self.lookup.free(name)), receiver)
+        if not receiver:
+            return Target(among(self.lookup.free(name)), None)
+        # An extension that is a member of a lambda's receiver, as `weight` is of a row.
+        for each in self.receivers if self.is_kotlin and receiver.type else ():
+            scoped = [m for m in self.program.members(each.type_name or "?", name) if m.receiver]
+            if choice := among(scoped, receiver.type):
+                return Target(choice, receiver)
+        return Target(None, receiver)
 
     def _members(self, receiver: Value, known: Type, name: str) -> Sequence[Member]:
         if receiver.name == "super" and (own := self.program.find_class(self.scope.owner)):
@@ -297,6 +308,6 @@ class Calls(Members):
         known = self.erased(value.type)
         for number, part in enumerate(variable.parts, 1):
             name = f"component{number}"
-            options = [*self.program.members(known.name, name), *self.lookup.extensions(name, ())] if known else []
+            options = [*self.program.members(known.name, name), *self.lookup.extensions(name, "")] if known else []
             choice = choose(self.program, options, (), receiver=known)
             self.bind(part, Value(choice and self.result_type(choice.member, self.bindings_for(choice.member, value))))

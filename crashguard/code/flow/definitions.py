@@ -55,9 +55,7 @@ class Walker(Statements):
         scope.value = value or this
         is_inner = not self.is_kotlin or "inner" in tree.symbol.modifiers or name in self.program.local_classes
         outer = [each for each in self.receivers if is_inner or each.form == CLASS]
-        holders = self.program.ancestors(name) if self.is_kotlin else ()
-        statics = [self.class_value(each) for each in holders if each == name or self.lookup.companion(each)]
-        self.receivers = [this, *statics, *outer]
+        self.receivers = [this, *self.lookup.statics(name), *outer]
         if tree.symbol.annotations:
             self._respect_marks(tree.annotations)
 

@@ -13,6 +13,8 @@ class Lookup:
     def __init__(self, names: FileNames) -> None:
         self._names, self._program, self._is_kotlin = names, names.program, names.is_kotlin
         self._free: dict[str, tuple[Member, ...]] = {}
+        self._statics: dict[str, list[Value]] = {}
+        self._extensions: dict[tuple[str, str], list[Member]] = {}
         self._properties: dict[tuple[str, bool, str], Member | None] = {}
 
     def members(self, owner: str, is_static: bool, name: str) -> Sequence[Member]:
@@ -21,21 +23,21 @@ class Lookup:
         found = program.members(owner, name)
         if not is_static:
             return found
-        if companion := self.companion(owner):
+        if companion := program.companion(owner):
             found = (*program.members(companion, name), *found)
         if not found and owner.endswith("Kt"):  # Java's name for a Kotlin file
             return [_as_static(member) for member in program.top_level(owner.rpartition(".")[0], name)]
         return found
 
-    def companion(self, owner: str) -> str:
-        if platform.find_class(owner):
-            return f"{owner}.Companion" if platform.find_class(f"{owner}.Companion") else ""
-        if home := self._program.find_class(owner) and self._program.home_of(owner):
-            inner = owner[len(home.prefix) :]
-            for name, row in home.summary.classes.items() if home.is_kotlin else ():
-                if "companion" in row[4] and name.rpartition(".")[0] == inner:
-                    return self._program.nested_class(owner, name.rpartition(".")[2]) or ""
-        return ""
+    def statics(self, owner: str) -> list[Value]:
+        """The classes whose companions, or whose own static members, code within this one can name without more ado."""
+        if owner not in self._statics:
+            program, known = self._program, self._program.find_class(owner)
+            holders = [each for each in program.ancestors(owner) if program.companion(each)] if self._is_kotlin else []
+            if self._is_kotlin and known and owner not in holders and known.kind != "interface":
+                holders.append(owner)
+            self._statics[owner] = [Value(Type(each), each, False, CLASS, name=each) for each in holders]
+        return self._statics[owner]
 
     def property(self, owner: str, is_static: bool, name: str) -> Member | None:
         """A field or property; in Kotlin, also the getter that stands for one."""
@@ -96,16 +98,18 @@ class Lookup:
             return self.members(self._program.canonical(holder), True, name)
         return self._program.top_level(holder, name) if self._is_kotlin else ()
 
-    def extensions(self, name: str, receivers: Sequence[Value]) -> list[Member]:
-        """Also those that the classes around the code declare."""
-        within = [m for value in receivers for m in self.members(value.type_name or "?", value.form == CLASS, name)]
-        return [member for member in (*within, *self.free(name)) if member.receiver]
+    def extensions(self, name: str, owner: str) -> list[Member]:
+        """Also those that the class `owner` and the classes around it declare."""
+        if (name, owner) not in self._extensions:
+            within = [m for outer in self._names.outer_classes(owner) for m in self.members(outer, True, name)]
+            self._extensions[name, owner] = [member for member in (*within, *self.free(name)) if member.receiver]
+        return self._extensions[name, owner]
 
-    def extension_property(self, name: str, receiver: Type, receivers: Sequence[Value]) -> Member | None:
+    def extension_property(self, name: str, receiver: Type, owner: str) -> Member | None:
+        if not (found := self.extensions(name, owner)):
+            return None
         fits = [
-            (receiver_fit(self._program, m, receiver), m)
-            for m in self.extensions(name, receivers)
-            if m.parameters is None
+            (receiver_fit(self._program, member, receiver), member) for member in found if member.parameters is None
         ]
         score, member = max(fits, key=lambda fit: fit[0], default=(-1, None))
         return member if score >= 0 else None

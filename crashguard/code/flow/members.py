@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from crashguard.code.flow.base import Pass
-from crashguard.code.flow.state import NULL
+from crashguard.code.flow.state import NULL, TYPE
 from crashguard.code.flow.use import CALL, READ, WRITE, Use
 from crashguard.code.flow.value import CLASS, PACKAGE, RESOURCE, Value
 from crashguard.code.names.generics import BOXES, Bindings, substitute, unify
@@ -24,6 +24,10 @@ class Members(Pass):
         name = node.name
         if local := self.variables.get(name):
             return local
+        if name[0].isupper() and name in self.names.imports and not self.lookup.free(name) and name != "R":
+            imported = self.names.imports[name][0]
+            if self.program.find_class(imported) or not (name.isupper() or imported.endswith(".R")):
+                return self.class_value(self.program.canonical(imported))
         if found := self.find_bare(name):
             return self.read(node.at, name, *found)
         if name == "R" or self.names.imports.get(name, [""])[0].endswith(".R"):
@@ -56,8 +60,9 @@ class Members(Pass):
     def types_of(self, receiver: Value) -> list[Type]:
         """What a smart cast says comes first."""
         declared = self.erased(receiver.type)
-        shown = self.erased(self.state.type_of(receiver)) if self.is_kotlin and self.state.facts else None
-        return [known for known in (shown, declared) if known]
+        if self.is_kotlin and (shown := self.state.facts.get((TYPE, receiver.key))) and (shown := self.erased(shown)):
+            return [shown, declared] if declared else [shown]
+        return [declared] if declared else []
 
     def find_property(self, receiver: Value, name: str) -> Member | None:
         types = self.types_of(receiver)
@@ -65,7 +70,7 @@ class Members(Pass):
             if member := self.lookup.property(known.name, receiver.form == CLASS, name):
                 return member
         for known in types if self.is_kotlin and receiver.form != CLASS else ():
-            if member := self.lookup.extension_property(name, known, self.receivers):
+            if member := self.lookup.extension_property(name, known, self.scope.owner):
                 return member
         return None
 

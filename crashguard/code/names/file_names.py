@@ -38,6 +38,7 @@ class FileNames:
         self.prefix = f"{summary.package}." if summary.package else ""
         self.imports = summary.imports
         self.wildcards = self.imports.get("*", [])
+        self._types: dict[tuple[str, str, bool | None], Type] = {}
         self._classes: dict[tuple[str, str], str | None] = {}
 
     def find_class(self, written: str, owner: str) -> str | None:
@@ -99,6 +100,16 @@ class FileNames:
     def qualify(self, written: Row, owner: str, variables: Collection[str] = ()) -> Type:
         """A type that cannot be found keeps its name, behind a question mark."""
         name, arguments, nullable = written
+        if not arguments and name not in variables and (known := self._types.get((name, owner, nullable))):
+            return known
+        known = self._qualify(name, arguments, nullable, owner, variables)
+        if not arguments and name not in variables and known.name[0] != "?":
+            self._types[name, owner, nullable] = known
+        return known
+
+    def _qualify(
+        self, name: str, arguments: Row, nullable: bool | None, owner: str, variables: Collection[str]
+    ) -> Type:
         arguments = tuple([self.qualify(argument, owner, variables) for argument in arguments]) if arguments else ()
         if name in variables or name in _AS_THEY_ARE:
             return Type(name, arguments, nullable)

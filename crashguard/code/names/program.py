@@ -5,6 +5,7 @@ not the size of the app.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Protocol
 
 from crashguard.code.names import view_binding
@@ -19,6 +20,12 @@ _MAX_ANCESTORS = 300
 # What only the platform decides holds for every app.
 _platform_ancestors: dict[str, dict[str, tuple[Type, ...]]] = {}
 _platform_members: dict[tuple[str, str], tuple[Member, ...]] = {}
+_platform_names: dict[str, list[tuple[str, frozenset[str]]]] = {}
+
+
+@cache
+def _names_in(owner: str) -> frozenset[str]:
+    return frozenset(platform.member_names(owner))
 
 
 class Files(Protocol):
@@ -49,6 +56,8 @@ class Program:
         self._declared: dict[tuple[str, str], tuple[Member, ...]] = {}
         self._members: dict[tuple[str, str], tuple[Member, ...]] = {}
         self._ancestors: dict[str, dict[str, tuple[Type, ...]]] = {}
+        self._sought: set[tuple[str, str]] = set()
+        self._companions: dict[str, str] = {}
         self._aliases: dict[str, Type | None] = {}
         self._origins: list[tuple[FileNames, int | Definition]] = []
         self._read: dict[tuple[str, int], Member] = {}
@@ -76,7 +85,8 @@ class Program:
     def find_class(self, name: str, near: str = "") -> Class | None:
         if found := self._classes.get(name) or platform.find_class(name):
             return found
-        if name not in self._classes or (near and name not in self._homes):
+        if name not in self._classes or (near and (name, near) not in self._sought):
+            self._sought.add((name, near))
             self._classes[name] = None
             if home := self.home_of(name, near):
                 self._classes[name] = home.read_class(name, home.summary.classes[name[len(home.prefix) :]])
@@ -138,6 +148,16 @@ class Program:
                 return nested
         return None
 
+    def companion(self, owner: str) -> str:
+        """Empty if it has none."""
+        if owner not in self._companions:
+            name = "Companion" if platform.find_class(f"{owner}.Companion") else ""
+            if self.find_class(owner) and (home := self._homes.get(owner)) and home.is_kotlin:
+                classes = (each.rpartition(".") for each, row in home.summary.classes.items() if "companion" in row[4])
+                name = next((inner for outer, _, inner in classes if home.prefix + outer == owner), "")
+            self._companions[owner] = (name and self.nested_class(owner, name)) or ""
+        return self._companions[owner]
+
     def ancestors(self, name: str) -> dict[str, tuple[Type, ...]]:
         """The class and all its supertypes, nearest first, with their arguments in its own type variables."""
         if found := self._ancestors.get(name) or _platform_ancestors.get(name):
@@ -185,16 +205,21 @@ class Program:
         found = self._members.get(key)
         if found is None and (found := _platform_members.get(key)) is None:
             if known := platform.find_class(owner):
-                twin = BOXES.get(owner) or UNBOXED.get(owner)
-                owners = [*self.ancestors(known.name), *([twin] if twin else []), "java.lang.Object"]
-                found = tuple([m for each in dict.fromkeys(owners) for m in platform.members(each, name)])
-                _platform_members[key] = found
+                owners = [each for each, names in self._platform_names(known.name) if name in names]
+                found = _platform_members[key] = tuple([m for each in owners for m in platform.members(each, name)])
             else:
                 self._members[key] = own = self.declared(owner, name)
                 supertypes = declared.supertypes if (declared := self.find_class(owner)) else ()
                 inherited = [member for supertype in supertypes for member in self.members(supertype.name, name)]
                 found = self._members[key] = (*own, *{id(member): member for member in inherited}.values())
         return found
+
+    def _platform_names(self, owner: str) -> list[tuple[str, frozenset[str]]]:
+        if owner not in _platform_names:
+            twin = BOXES.get(owner) or UNBOXED.get(owner)
+            owners = dict.fromkeys([*self.ancestors(owner), *([twin] if twin else []), "java.lang.Object"])
+            _platform_names[owner] = [(each, _names_in(each)) for each in owners]
+        return _platform_names[owner]
 
     def declared(self, owner: str, name: str) -> tuple[Member, ...]:
         """By the class itself."""
