@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from conftest import SRC, java, posix
+from conftest import PYTHON, SRC, java, posix
 from fake_github import REPOSITORY, TOKEN, FakeGitHub, in_seconds
 from histories import FAULT, A, with_line
 
@@ -207,6 +207,13 @@ def test_saving_keeps_a_link_and_the_permissions(repo, cause, tmp_path):
     assert "name it with --fixes" in repo.crashguard("label", "--save").err
     assert repo.crashguard("label", "--save", "--fixes", LIST).status == 0
     assert (repo.path / LIST).is_symlink() and fix in real.read_text("utf-8") and real.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_list_needs_none_of_appqs_libraries(repo, cause):
+    repo.write({LIST: f"fix,reported\n{cause},20/10/2020\n"})
+    absent = "import sys; sys.modules.update(duckdb=None, pandas=None); from crashguard.cli import main; main()"
+    repo.run(PYTHON, "-c", absent, "label", "--save", check=True)
+    assert "found" in (repo.path / LIST).read_text()
 
 
 def test_a_list_can_be_bare_hashes(repo, cause, tmp_path):

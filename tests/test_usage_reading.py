@@ -44,6 +44,9 @@ SAVED = {
     ),
     "seconds": lambda: unix("s"),
     "microseconds": lambda: unix("us"),
+    "two spellings, far apart": lambda: (
+        pd.concat([LOG] * 40).to_csv(index=False).encode() + unix("s").partition(b"\n")[2]
+    ),
     "gzip": lambda: gzip.compress(CLEAN.encode()),
     "Parquet": lambda: LOG.to_parquet(),
     "nested JSON Lines": nested,

@@ -58,9 +58,14 @@ def key(name: str) -> str:
 
 def columns_named(header: Sequence[str], names: str) -> list[int]:
     """Those with one of the names, in their order, whatever the case, the punctuation and the unit."""
-    outermost_first = sorted(enumerate(header), key=lambda column: (column[1].count("."), len(key(column[1]))))
-    found = (place for name in names.split() for place, title in outermost_first if key(name) in _spellings(title))
-    return list(dict.fromkeys(found))
+    rank = {name: place for place, name in enumerate(dict.fromkeys(map(key, names.split())))}
+    found = (
+        (rank[spelling], title.count("."), len(key(title)), column)  # of two alike, the outer and the plainer
+        for column, title in enumerate(header)
+        for spelling in _spellings(title)
+        if spelling in rank
+    )
+    return list(dict.fromkeys(column for *_, column in sorted(found)))
 
 
 def only_column(name: str, header: Sequence[str], columns: Sequence[int]) -> int:

@@ -26,8 +26,6 @@ CREATE MACRO iso_day(t) AS CASE WHEN t BETWEEN '1990' AND '2100' AND t LIKE '___
     CASE WHEN strlen(t) >= 20 AND NOT suffix(t, 'Z') AND regexp_matches(t, ':\d\d(\.\d+)? ?[+-]\d')
     THEN make_timestamp(epoch_us(try_cast(trim(t) AS TIMESTAMPTZ)))::DATE ELSE try_cast(t AS DATE) END) END;
 
-CREATE MACRO as_number(t) AS try_cast(CASE WHEN t NOT LIKE '____-%' THEN t END AS DOUBLE);  -- failing is slow
-
 -- From 1990 to 2099, 20240131, a spreadsheet's serial and Unix time in each unit have ranges of their own.
 CREATE MACRO numeric_day(n) AS CASE
     WHEN n BETWEEN 19900101 AND 20991231 THEN day_of(try_strptime(floor(n)::BIGINT::VARCHAR, '%Y%m%d')::DATE)

@@ -34,10 +34,14 @@ NAME, OPTIONAL_NAME, USER = Field("filled($)"), Field("$", required=False), Fiel
 
 def date_field(table: Table) -> Field:
     """SQL reads ISO dates and numbers. Each other spelling is read once, in Python."""
-    readers = ["iso_day($)", "numeric_day(as_number($))", "iso_day(trim($))"]
     cells = f"SELECT filled({table.cell('date')}) AS t FROM {table.source}"
-    odd = f"t NOTNULL AND coalesce({', '.join(readers)}) IS NULL".replace("$", "t")
-    if table.rows(f"FROM ({cells} LIMIT {_SAMPLE_ROWS}) WHERE {odd} LIMIT 1"):
+    odd = "t NOTNULL AND coalesce(iso_day(t), numeric_day(try_cast(t AS DOUBLE))) IS NULL"
+    kinds = f"bool_or({odd}), bool_or(try_cast(t AS DOUBLE) NOTNULL)"
+    [(is_spelt, is_numeric)] = table.rows(f"SELECT {kinds} FROM ({cells} LIMIT {_SAMPLE_ROWS})")
+    # The kind in the first rows is tried first. Without the CASE, DuckDB would work out parts of the others for all.
+    rest = "CASE WHEN $ NOTNULL THEN coalesce(iso_day(trim($)), numeric_day(try_cast($ AS DOUBLE))) END"
+    readers = ["numeric_day(try_cast($ AS DOUBLE))" if is_numeric else "iso_day($)", rest]
+    if is_spelt:
         distinct = f"SELECT DISTINCT without_clock(t) AS t FROM ({cells})"
         texts = table.rows(f"FROM ({distinct}) WHERE {odd} LIMIT {_MAX_SPELLINGS}")
         if days := days_of(table, sorted(text for (text,) in texts)):

@@ -49,17 +49,19 @@ def read_totals(table: Table) -> Totals:
     dates = np.unique(days)
     check_cells(table.path, len(apps.names), int(dates[-1] - dates[0]) + 1)
     rows["cell"] = apps.codes * np.int64(len(dates)) + np.searchsorted(dates, days)
-    rows = _with_parts(table, rows, list(parts)).dropna(how="all", subset=counts).drop_duplicates()
+    rows = _with_parts(table, rows, list(parts)).dropna(how="all", subset=counts)
+    if np.isnan(rows["count"]).all():
+        raise UserError(f"{table.path} has no numbers in the column {table.title('count')!r}; check --count-column")
+    is_alone = np.bincount(rows.cell)[rows.cell] == 1
+    alone, rows = rows[is_alone], rows[~is_alone].drop_duplicates()
     if (twice := rows.cell[rows.duplicated(["cell", *parts])]).size:
         app, column = divmod(int(twice.min()), len(dates))
         cure = "keep one, or add them up" if "app" in table.columns else "if they are two apps', pass --app-column"
         raise UserError(f"{table.path} has two totals for {apps.names[app]} on {iso(dates[column])}; {cure}")
-    if parts:
-        rows = rows[rows["level"] == rows.groupby("cell")["level"].transform("min")]
-    sums = rows.groupby("cell")[counts].sum(min_count=1).reindex(range(len(apps.names) * len(dates)))
-    values: dict[str, Floats] = {role: sums[role].to_numpy(float, copy=True).reshape(-1, len(dates)) for role in counts}
-    if np.isnan(values["count"]).all():
-        raise UserError(f"{table.path} has no numbers in the column {table.title('count')!r}; check --count-column")
+    sums = rows[rows["level"] == rows.groupby("cell")["level"].transform("min")].groupby("cell").sum(min_count=1)
+    values: dict[str, Floats] = {role: np.full((len(apps.names), len(dates)), np.nan) for role in counts}
+    for role, matrix in values.items():
+        matrix.put(np.concatenate((alone.cell, sums.index)), np.concatenate((alone[role], sums[role])))
     if same := [role for role in counts[1:] if table.columns[role] == table.columns["count"]]:
         values[same[0]] = values.pop("count")
     return Totals(apps.names, dates, values, table.title("count"))
@@ -91,7 +93,7 @@ def _as_rows(table: Table) -> Table:
             table.require("app", "name it with --app-column")
         roles["app"] = kept.index(table.columns.get("app", 0))
     cells = [f"c{column}" for column in kept]
-    cells += [f"{[str(days.get(name)) for name in names]}[place[2:]::INTEGER + 1]", "total"]
+    cells += [f"{[days.get(name, 0) for name in names]}[place[2:]::INTEGER + 1]::VARCHAR", "total"]
     rows = f"UNPIVOT file ON {', '.join(f'c{column}' for column in columns)} INTO NAME place VALUE total"
     table.db.execute(f"CREATE TABLE unpivoted AS SELECT {', '.join(cells)} FROM ({rows})")
     source = f"unpivoted AS u({', '.join(f'c{column}' for column in range(len(cells)))})"
