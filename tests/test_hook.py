@@ -1,3 +1,4 @@
+import signal
 import sys
 from types import SimpleNamespace
 
@@ -122,6 +123,11 @@ def test_doctor_says_what_is_missing_and_init_cures_it(repo):
     assert {part for part, state in states().items() if state != "ok"} == {"hook", "history", "PMD"}
     repo.crashguard("init")
     assert {part for part, state in states().items() if state != "ok"} == {"PMD"}
+
+
+@posix
+def test_its_time_limit_ends_with_it(repo):
+    assert (repo.crashguard("hook").status, signal.alarm(0)) == (0, 0)
 
 
 def test_the_hook_loads_no_heavy_library(repo):

@@ -3,6 +3,8 @@ import signal
 import subprocess
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from crashguard import terminal
 from crashguard.catching_up import warm_up
@@ -40,23 +42,32 @@ def run(arguments: Namespace) -> int:
                 return int(arguments.stop_status)
             if hooks.installed_hook(repo):
                 return DONE
-    if sys.platform != "win32":
-        signal.signal(signal.SIGALRM, _give_up)
-        signal.alarm(TIME_LIMIT)
-    if check.report_on(repo, arguments) != GATE_TRIPPED:
-        return DONE
+    with _time_limit(TIME_LIMIT):
+        if check.report_on(repo, arguments) != GATE_TRIPPED:
+            return DONE
     terminal.warn(["commit stopped by `fail_on`; `git commit --no-verify` commits anyway"])
     return int(arguments.stop_status)
 
 
 def _catch_up(repo: Repository) -> int:
     if sys.platform != "win32":
-        signal.alarm(_BACKGROUND_TIME_LIMIT)
         os.nice(10)
-    with sole_writer(repo) as alone:
+    with _time_limit(_BACKGROUND_TIME_LIMIT), sole_writer(repo) as alone:
         if alone:
             warm_up(repo, load_settings(repo), no_progress)
     return DONE
+
+
+@contextmanager
+def _time_limit(seconds: int) -> Iterator[None]:
+    if sys.platform != "win32":
+        signal.signal(signal.SIGALRM, _give_up)
+        signal.alarm(seconds)
+    try:
+        yield
+    finally:
+        if sys.platform != "win32":
+            signal.alarm(0)
 
 
 def _give_up(*_: object) -> None:

@@ -70,7 +70,7 @@ def _clone(url: str, folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     draft = tempfile.mkdtemp(".partial", dir=folder.parent)
     try:
-        with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        with Progress(console=Console(stderr=True, quiet=not sys.stderr.isatty()), transient=True) as bar:
             task = bar.add_task("Cloning")
             listener = CallableRemoteProgress(
                 lambda step, done, total, message: bar.update(task, completed=float(done), total=float(total or 100))
