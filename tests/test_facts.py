@@ -1,9 +1,12 @@
+import multiprocessing
 import os
 import random
 
 import pytest
 
 from crashguard.facts import platform, table
+from crashguard.facts.generate import corrections, shorthand
+from crashguard.facts.generate.signature_files import read_signatures
 from crashguard.facts.platform import (
     abstract_method,
     classes_named,
@@ -134,6 +137,9 @@ def test_constants(path, value):
         ("android.os.Vibrator.vibrate", ["VibrationEffect", "VibrationAttributes"], 33, set()),
         ("android.graphics.Paint.setColor", ["int"], 0, set()),
         ("android.graphics.Paint.setColor", ["long"], 29, set()),
+        ("android.graphics.drawable.InsetDrawable.<init>", ["Drawable", "int", "int", "int", "int"], 0, set()),
+        ("android.view.View.setAccessibilityDelegate", [], 0, set()),
+        ("android.os.Bundle.putByteArray", [], 0, set()),
         ("android.view.View.setForeground", [], 23, set()),
         ("android.widget.FrameLayout.setForeground", [], 0, set()),
         ("android.bluetooth.BluetoothDevice.disconnect", [], 37, set()),
@@ -158,6 +164,7 @@ def test_names_and_packages():
     assert has_package("android.os")
     assert not has_package("android.os.Build")
     assert "android.intent.action.SCREEN_OFF" in protected_broadcasts()
+    assert "android.intent.action.PACKAGE_UNSTOPPED" in protected_broadcasts()
     assert "android.intent.action.VIEW" not in protected_broadcasts()
 
 
@@ -268,3 +275,26 @@ def test_every_supertype_is_known_and_takes_its_arguments():
         for parent in find_class(name).supertypes:
             variables = find_class(parent.name).type_parameters
             assert parent.name == FUNCTION or len(parent.arguments) in (0, len(variables)), name
+
+
+def test_forked_workers_read_through_the_table_that_their_parent_opened():
+    assert find_class("android.view.View")
+    owners = ["android.webkit.WebView", "java.util.Locale", "android.media.AudioManager", "kotlin.sequences"]
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.map(member_names, owners) == [member_names(owner) for owner in owners]
+
+
+def test_annotations_that_the_supplement_adds_or_withdraws():
+    checks = Annotation("ChecksSdkIntAtLeast", (("api", 33),))
+    assert member("androidx.core.os.BuildCompat.isAtLeastT").annotations == (checks,)
+    assert Annotation("MainThread") in member("androidx.lifecycle.LiveData.setValue").annotations
+    assert member("android.bluetooth.BluetoothDevice.getName").annotations == ()
+
+
+def test_a_line_of_the_supplement_that_matches_nothing_stops_the_generator():
+    api = read_signatures("package a {\n  public class B {\n    method public void here();\n  }\n}")
+    notes = {table: {} for table in corrections.read_notes()} | {"nullable": {"a.B": "here gone"}}
+    with pytest.raises(ValueError, match=r"a\.B has no gone"):
+        corrections.correct(api, notes)
+    with pytest.raises(ValueError, match="Unknown"):
+        shorthand.add_declarations(api, "package a\nfun B.lost(): Unknown")

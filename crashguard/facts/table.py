@@ -1,7 +1,8 @@
 """A sorted table of JSON values in one file, compressed in small blocks so that a look-up inflates only one.
 
 The file is a header of three lengths, the blocks' shared dictionary, each block's first key, the blocks' offsets,
-and the blocks. A block holds lines of `key<TAB>value`, in the order of their keys.
+the blocks, and a bit for the hash of each key, which spares most misses the inflating.
+A block holds lines of `key<TAB>value`, in the order of their keys.
 """
 
 import json
@@ -17,6 +18,7 @@ _HEADER = struct.Struct("<III")
 _SPAN = struct.Struct("<II")
 _BLOCK_BYTES = 4096
 _DICTIONARY_BYTES = 32768 - _BLOCK_BYTES  # deflate looks back 32 kB
+_FILTER_BYTES = 2**17
 _RAW_DEFLATE = -15  # without zlib's header, which would checksum the dictionary for every block
 
 
@@ -34,6 +36,9 @@ class Table:
 
     def get(self, key: str) -> Any:
         wanted = _encoded(key)
+        byte, bit = _filter_place(wanted)
+        if not self._data[byte - _FILTER_BYTES] & bit:
+            return None
         block = self._block(bisect_right(self._first_keys, wanted) - 1)
         at = block.find(b"\n" + wanted + b"\t")
         if at < 0:
@@ -63,9 +68,17 @@ def _encoded(key: str) -> bytes:
     return key.encode("unicode_escape")
 
 
+def _filter_place(key: bytes) -> tuple[int, int]:
+    code = zlib.crc32(key)
+    return (code >> 3) % _FILTER_BYTES, 1 << (code & 7)
+
+
 def pack(values: Mapping[str, object]) -> bytes:
     first_keys, blocks = [b""], [b"\n"]
+    present = bytearray(_FILTER_BYTES)
     for key in sorted(values, key=_encoded):
+        byte, bit = _filter_place(_encoded(key))
+        present[byte] |= bit
         if len(blocks[-1]) >= _BLOCK_BYTES:
             first_keys.append(_encoded(key))
             blocks.append(b"\n")
@@ -78,4 +91,6 @@ def pack(values: Mapping[str, object]) -> bytes:
         packed.append(deflate.compress(block) + deflate.flush())
     keys = b"\n".join(first_keys)
     offsets = struct.pack(f"<{len(packed) + 1}I", *accumulate(map(len, packed), initial=0))
-    return b"".join([_HEADER.pack(len(dictionary), len(keys), len(offsets)), dictionary, keys, offsets, *packed])
+    return b"".join(
+        [_HEADER.pack(len(dictionary), len(keys), len(offsets)), dictionary, keys, offsets, *packed, present]
+    )

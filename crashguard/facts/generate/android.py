@@ -85,7 +85,7 @@ def _is_among(member: Member, others: list[Member], roughly: bool) -> bool:
 def _only_in_typings(api: Api, name: str, typed: Entry) -> list[Member]:
     """The typings repeat in a class the constructors and interfaces' methods above it, and those are left out."""
     own = by_name(api[name].members)
-    missing = [each for each in typed.members if not counterpart(each, own.get(each.name, ()))]
+    missing = [each for each in dict.fromkeys(typed.members) if not counterpart(each, own.get(each.name, ()))]
     if CONSTRUCTOR in own:
         missing = [each for each in missing if each.name != CONSTRUCTOR]
     if not missing:
@@ -127,6 +127,8 @@ def _moved_up(api: Api, name: str, levels: list[Level]) -> list[Member]:
                 continue
             seen.add(key)
             if member.since > head.since and "static" not in member.modifiers:
+                if counterpart(member, [each for each in own if each.name == member.name]):
+                    continue
                 level = first_with_member(levels, name, member)
                 if level and level < member.since:
                     since = max(head.since, _level(level, 0, in_stubs=False))

@@ -25,6 +25,10 @@ def correct(api: Api, notes: dict[str, Any]) -> None:
     _change(api, notes["backported"], _marking("backported"))
     _change(api, notes["desugared"], _marking("desugared"))
     _change(api, notes["desugared_below"], _marking("desugared"), below=True)
+    _change(api, notes["outdated"], lambda symbol: symbol._replace(annotations=()))
+    for name, level in notes["version_checks"].items():
+        checks = Annotation("ChecksSdkIntAtLeast", (("api", level),))
+        _change(api, {"androidx.core.os.BuildCompat": name}, _annotating(checks))
     _change(api, notes["nullable"], lambda member: member._replace(type=member.type._replace(nullable=True)))
     _change(api, notes["not_null"], lambda member: member._replace(type=member.type._replace(nullable=False)))
     _change(api, notes["long"], lambda member: member._replace(type=Type("long")))
