@@ -1,14 +1,16 @@
 """Reading blobs and trees."""
 
 import os
+import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import IO, cast
 
 from crashguard.git.repository import GitError, Repository, decode
 
-MAX_FILE_BYTES = 1 << 20
-TOO_LARGE = "larger than 1 MiB"
+MAX_FILE_BYTES = 4 << 20
+TOO_LARGE = "larger than 4 MiB"
 ABSENT = "not in this partial clone"
 
 
@@ -38,6 +40,13 @@ def list_tree(repo: Repository, commit: str) -> dict[str, str]:
     return {path: about[12:] for about, _, path in files}
 
 
+def list_submodules(repo: Repository, commit: str | None) -> dict[str, str]:
+    """The commit of each, by path. No `commit` means the index."""
+    listing = ("ls-tree", "-r", "--full-tree", commit) if commit else ("ls-files", "--stage")
+    rows = (row.partition("\t") for row in decode(repo.run(listing[0], "-z", *listing[1:])).split("\0"))
+    return {path: max(about.split(), key=len) for about, _, path in rows if about.startswith("160000")}
+
+
 def search_tree(repo: Repository, commit: str, words: Iterable[str], suffixes: Iterable[str]) -> list[str]:
     """The paths of the files that hold one of the words. Translations, often most of an app, are left out."""
     options = ("-l", "-z", "--text", "--no-color", "--fixed-strings", "--no-recurse-submodules", "-f", "-")
@@ -52,6 +61,14 @@ class BlobReader:
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
         self._process: subprocess.Popen[bytes] | None = None
+        self.recall = lru_cache(maxsize=2048)(self.read)  # for the small files that every commit of a history needs
+        self.folder = lru_cache(maxsize=8192)(self._folder)
+
+    def _folder(self, tree: str) -> Mapping[str, str]:
+        """The id of each regular file and folder in a tree or a commit, by name. A folder's name ends in a slash."""
+        entries = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2), self.read(f"{tree}^{{tree}}"))
+        kept = (entry for entry in entries if entry[0].startswith((b"100", b"4")))
+        return {decode(name) + "/" * mode.startswith(b"4"): found.hex() for mode, name, found in kept}
 
     def read(self, blob: str) -> bytes:
         if self._process is None:

@@ -1,0 +1,1 @@
+"""What the build says about an app, read without running it. `graph.Project` is the way in."""
