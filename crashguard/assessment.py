@@ -44,6 +44,7 @@ class Assessment(NamedTuple):
     earlier_fixes: list[EarlierFix]
     skipped: list[Skipped]
     missing: list[str]  # what could not be measured, and the cure
+    unread: list[str]  # the app's files that could hold an error unseen
     level: str = "low"
     rank: float = 0.0  # the share of commits that are less risky
     ranked_against: str = "training apps"
@@ -60,6 +61,6 @@ class Assessment(NamedTuple):
         return [line for line in self.lines if line.score and (line.path, line.line) not in reported]
 
     def trips(self, gate: str) -> bool:
-        if gate in LEVELS:
-            return LEVELS.index(self.level) >= LEVELS.index(gate)
-        return gate == "error" and bool(self.errors)
+        if gate != "never" and (self.errors or self.unread):
+            return True
+        return gate in LEVELS and LEVELS.index(self.level) >= LEVELS.index(gate)

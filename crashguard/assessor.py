@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from crashguard.assessment import Assessment, EarlierFix, RiskyLine
 from crashguard.features.lines import Line
 from crashguard.features.measure import Measurements, measure, pmd_inputs
-from crashguard.findings import FindingsReader
-from crashguard.findings.rule import Finding
-from crashguard.git.commits import SHALLOW_CURE
+from crashguard.findings import FindingsReader, Found
+from crashguard.git.commits import SHALLOW_CURE, shallow_cuts
 from crashguard.git.diff import Diff
+from crashguard.git.objects import TREELESS, lacks_trees
 from crashguard.git.repository import Repository
 from crashguard.history.index import Index
 from crashguard.history.past import History, Past
@@ -20,6 +20,7 @@ from crashguard.model.file import Model, summarise
 from crashguard.model.reasons import explain
 from crashguard.settings import Settings
 from crashguard.source.change import Change, ChangeReader, Revision, Skipped
+from crashguard.source.paths import matches
 
 if TYPE_CHECKING:
     from crashguard.features.pmd import Pmd
@@ -29,6 +30,7 @@ FIXES_KEPT = 5
 _SAME_FUNCTION, _NEXT_LINE = 0.7, 0.5
 SHALLOW = f"History metrics are missing: this clone is shallow; {SHALLOW_CURE}"
 _NO_PMD = "PMD counts are missing: `pmd` is not on the PATH; install PMD 7, or set pmd = false"
+_UNREAD = "{} could not be read, so it does not pass `fail_on`; correct it, or name it in `ignore_paths`"
 
 
 class Scored(NamedTuple):
@@ -37,6 +39,12 @@ class Scored(NamedTuple):
     assessment: Assessment
     reference: float | None  # what others are ranked against: the probability without PMD, if code was added
     complete: bool  # no file was absent from a partial clone
+
+
+def why_no_history(repo: Repository, commit: str) -> str | None:
+    if shallow_cuts(repo, commit):
+        return SHALLOW
+    return f"History metrics are missing: {TREELESS}" if lacks_trees(repo, commit) else None
 
 
 def find_pmd() -> str | None:
@@ -56,7 +64,7 @@ class Assessor:
         self.repo, self.settings, self.model, self.folder, self.no_history = repo, settings, model, folder, no_history
         self.index = Index(repo, folder, settings.exclude)
         self.history = History(self.index)
-        self.reader = ChangeReader(repo, settings.exclude)
+        self.reader = ChangeReader(repo, settings.exclude, settings.levels)
         self._findings = FindingsReader(self.reader, settings.ignore_rules, settings.ignore_paths)
         self._pmd_program = find_pmd() if settings.pmd else None
 
@@ -87,13 +95,13 @@ class Assessor:
     def past_of(self, change: Change) -> Past | None:
         return None if self.no_history else self.history.past_of(change)
 
-    def find(self, change: Change, past: Past | None) -> list[Finding]:
+    def find(self, change: Change, past: Past | None) -> Found:
         return self._findings.find(change, past)
 
-    def score(self, change: Change, pmd: "Pmd | None", findings: list[Finding] | None = None) -> Scored:
-        """A merge brings its own `findings`."""
+    def score(self, change: Change, pmd: "Pmd | None", found: Found | None = None) -> Scored:
+        """A merge brings what it has `found`."""
         past = self.past_of(change)
-        findings = self.find(change, past) if findings is None else findings
+        findings, doubts = found or self.find(change, past)
         measured = measure(change, past, findings)
         line_scores = self.model.score_lines(measured.lines)
         inputs = measured.inputs | summarise(line_scores)
@@ -105,7 +113,11 @@ class Assessor:
         if self.settings.pmd and not self._pmd_program and any(file.kind == "java" for file in change.files):
             problem = _NO_PMD
         message = change.revision.message
-        unparsed = [Skipped(file.path, why) for file in change.code_files if (why := file.after.parse_problem)]
+        read = change.files + change.generated
+        unparsed = [Skipped(file.path, why) for file in read if (why := file.after.parse_problem)]
+        unread = change.unread + [skip.path for skip in unparsed]
+        unread = [path for path in unread if not matches(path, self.settings.ignore_paths)]
+        gated = _UNREAD.format(unread[0]) if unread and self.settings.fail_on != "never" else None
         assessment = Assessment(
             commit=change.revision.span.head,
             subject=message and message.partition("\n")[0],
@@ -120,7 +132,8 @@ class Assessor:
             findings=findings,
             earlier_fixes=_earlier_fixes(change, past),
             skipped=change.skipped + unparsed,
-            missing=[note for note in (self.no_history, problem) if note],
+            missing=[note for note in (self.no_history, problem, *doubts, gated) if note],
+            unread=unread,
         )
         complete = change.diff.complete and not self._findings.met_absent_blob
         return Scored(assessment, plain.probability if measured.lines and change.diff.complete else None, complete)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, suppress
 
-from crashguard.assessor import Assessor
+from crashguard.assessor import Assessor, why_no_history
 from crashguard.git import commits
 from crashguard.git.repository import Repository
 from crashguard.history.cache import with_cache
@@ -28,7 +28,7 @@ def warm_up(repo: Repository, settings: Settings, progress: Progress) -> None:
     model, head = load_model(repo, settings), commits.find_commit(repo, "HEAD")
 
     def fill(folder: str) -> None:
-        if head and not commits.shallow_cuts(repo, head):
+        if head and not why_no_history(repo, head):
             with closing(Assessor(repo, settings, model, folder)) as assessor:
                 assessor.index.update(head, progress)
                 Ranker(assessor).references(head, progress)

@@ -3,7 +3,7 @@
 from contextlib import ExitStack, closing
 
 from crashguard.assessment import Assessment
-from crashguard.assessor import SHALLOW, Assessor
+from crashguard.assessor import Assessor, why_no_history
 from crashguard.catching_up import NOT_READY, catch_up_in_background, index_if_quick, score_if_quick
 from crashguard.errors import UserError
 from crashguard.git import commits
@@ -51,7 +51,7 @@ def check(
     revision, merged = select(repo, target)
     model = load_model(repo, settings)
     base = revision.span.base
-    no_history = SHALLOW if base and commits.shallow_cuts(repo, base) else None
+    no_history = why_no_history(repo, base) if base else None
     size = _count_code_commits(repo, revision, settings) if target and ".." in target else 1
 
     def assess(folder: str) -> Assessment:
@@ -69,7 +69,7 @@ def check(
             change, ranker = assessor.reader.change(revision, diff), Ranker(assessor)
             if change.files and not wait and not score_if_quick(ranker, base):
                 assessor.no_history = NOT_READY
-            scored = assessor.score(change, pmd, merge.findings if merge else None).assessment
+            scored = assessor.score(change, pmd, merge.found if merge else None).assessment
             scored = scored._replace(skipped=scored.skipped + (merge.merged_in if merge else []), commits=size)
             return ranker.rank(scored, base, progress)
 

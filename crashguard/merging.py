@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from crashguard.assessor import Assessor
+from crashguard.findings import Found
 from crashguard.findings.rule import Finding
 from crashguard.git.diff import Diff, Span
 from crashguard.git.merges import resolution
@@ -17,8 +18,9 @@ class Merge:
         self._assessor, self._revision, self._others = assessor, revision, others
         self._spans = [revision.span, *(Span(parent, revision.span.head) for parent in others)]
         self._diffs = {span: self._read(span) for span in self._spans}
-        self.findings = self._new_to_every_parent()
-        self.diff = resolution(list(self._diffs.values()), {finding.path for finding in self.findings})
+        self._missing: list[str] = []
+        self.found = Found(self._new_to_every_parent(), list(dict.fromkeys(self._missing)))
+        self.diff = resolution(list(self._diffs.values()), {finding.path for finding in self.found.findings})
         own = {file.path for file in self.diff.compared}
         self.merged_in = [
             Skipped(file.path, MERGED)
@@ -32,7 +34,9 @@ class Merge:
     def _find(self, span: Span, diff: Diff) -> list[Finding]:
         """Only the first parent's history is sure to be indexed."""
         change = self._assessor.reader.change(self._revision._replace(span=span), diff)
-        return self._assessor.find(change, self._assessor.past_of(change._replace(revision=self._revision)))
+        found = self._assessor.find(change, self._assessor.past_of(change._replace(revision=self._revision)))
+        self._missing += found.missing
+        return found.findings
 
     def _new_to_every_parent(self) -> list[Finding]:
         """Whole diffs are searched, since taking one side's manifest as it is can break the other side's code."""

@@ -24,13 +24,17 @@ class Ranker:
         self._assessor, self._index = assessor, assessor.index
         settings = assessor.settings
         self._scorer = fingerprint(
-            assessor.model.checksum, settings.ignore_rules, settings.ignore_paths, assessor.history.aliases
+            assessor.model.checksum,
+            settings.ignore_rules,
+            settings.ignore_paths,
+            settings.levels,
+            assessor.history.aliases,
         )
         self._scores: dict[str, float | None] = {}
         self._unsaved: dict[str, Scored] = {}
 
     def rank(self, assessment: Assessment, base: str | None, progress: Progress = no_progress) -> Assessment:
-        if not assessment.metrics.nf:
+        if not assessment.metrics.nf and not assessment.errors:
             return assessment
         own = self.references(base, progress)
         references = own or self._assessor.model.quantiles

@@ -1,13 +1,17 @@
 """`.crashguard.toml`."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from crashguard.errors import UserError
 from crashguard.git.repository import Repository
+from crashguard.project.graph import Given
+from crashguard.project.levels import MAX_LEVEL, Which
 
 FILE_NAME = ".crashguard.toml"
 VERSION = 1
 GATES = ("never", "error", "high", "medium")
+LEVEL_KEYS: dict[Which, str] = {"minSdk": "min_sdk", "targetSdk": "target_sdk"}
 
 
 class Settings(NamedTuple):
@@ -18,6 +22,12 @@ class Settings(NamedTuple):
     exclude: tuple[str, ...] = ()
     ignore_rules: tuple[str, ...] = ()
     ignore_paths: tuple[str, ...] = ()
+    min_sdk: Mapping[str, int] = {}  # by an app's folder, and "" for any
+    target_sdk: Mapping[str, int] = {}
+
+    @property
+    def levels(self) -> Given:
+        return {"minSdk": self.min_sdk, "targetSdk": self.target_sdk}
 
 
 def load_settings(repo: Repository) -> Settings:
@@ -38,6 +48,11 @@ def parse_settings(text: str) -> Settings:
     if (version := table.pop("version", VERSION)) != VERSION:
         raise UserError(f"{FILE_NAME} has version {version!r}, and this release reads {VERSION}; upgrade crashguard")
     return Settings(**{key: _value(key, value) for key, value in table.items()})
+
+
+def _folder(app: str) -> str:
+    """Gradle's `:apps:phone` is taken for `apps/phone`."""
+    return app and (app.strip().replace("\\", "/").replace(":", "/").removeprefix("./").strip("/") or ".")
 
 
 def _value(key: str, value: Any) -> Any:
@@ -63,6 +78,11 @@ def _value(key: str, value: Any) -> Any:
         items = [value] if isinstance(value, str) else value
         if isinstance(items, list) and all(isinstance(item, str) for item in items):
             return tuple(item.strip().replace("\\", "/") for item in items if item.strip())
+    elif key in LEVEL_KEYS.values():
+        expected = 'an API level such as 35, or one for each app\'s folder, as in { "app" = 35, "wear" = 34 }'
+        levels = {app: str(level).strip() for app, level in (value if isinstance(value, dict) else {"": value}).items()}
+        if set(levels.values()) <= set(map(str, range(1, MAX_LEVEL + 1))):
+            return {_folder(app): int(level) for app, level in levels.items()}
     else:
         raise UserError(f"{FILE_NAME} has an unknown key {key!r}; the keys are {', '.join(Settings._fields)}")
     raise UserError(f"{FILE_NAME}: {key} is {value!r}; make it {expected}")

@@ -88,7 +88,7 @@ def test_eight_hooks_at_once_in_worktrees(repo, tmp_path):
     ("files", "said"),
     [
         (lambda: {f"{SRC}/p{n // 100}/F{n}.java": java(f"F{n}", 1) for n in range(10_000)}, "crash risk"),
-        (lambda: {A: java(lines=5) + "// padding\n" * 5_000_000}, "larger than 1 MiB"),
+        (lambda: {A: java(lines=5) + "// padding\n" * 5_000_000}, "larger than 4 MiB"),
         (lambda: {A: "class A { void run() {\n" + "if (a) {\n" * 10_000 + "}\n" * 10_002}, "nest"),
         (lambda: {f"{SRC}/B.kt": "fun run() =\n" + "f(\n" * 10_000 + ")\n" * 10_000}, "crash risk"),
         (lambda: {"app/src/main/res/layout/a.xml": "<View>\n" * 10_000 + "</View>\n" * 10_000}, "crash risk"),

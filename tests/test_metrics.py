@@ -2,7 +2,10 @@ import pydriller
 import pytest
 from conftest import SRC, java
 
-from crashguard.source.paths import file_kind, matches, module_of
+from crashguard.project.files import ListedFiles
+from crashguard.project.graph import Project
+from crashguard.project.layout import module_of
+from crashguard.source.paths import matches
 
 A, B, C = f"{SRC}/A.java", f"{SRC}/ui/B.java", "core/db/src/main/java/y/C.java"
 BO = "Bo <bo@example.com>"
@@ -104,7 +107,7 @@ def test_tests_generated_and_vendored_code_do_not_raise_the_risk(repo):
     ],
 )
 def test_what_a_path_is(path, kind, module):
-    assert (file_kind(path), module_of(path)) == (kind, module)
+    assert (Project(ListedFiles([path], lambda _: b"")).kind(path), module_of(path)) == (kind, module)
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,6 @@ def report_on(repo: Repository, arguments: Namespace) -> int:
         terminal.warn(
             ["no app code to assess" if arguments.target else "no app code is staged; try `crashguard check HEAD`"]
         )
-    if assessment.metrics.nf:
+    if assessment.metrics.nf or assessment.unread:
         terminal.warn(assessment.missing)
     return GATE_TRIPPED if assessment.trips(settings.fail_on) else DONE

@@ -5,19 +5,19 @@ from contextlib import closing
 
 from crashguard.assessor import find_pmd
 from crashguard.cli.program import BAD_INPUT, DONE
+from crashguard.cli.project_rows import BROKEN, MISSING, OK, project_rows
 from crashguard.errors import UserError
 from crashguard.features.pmd_process import PmdError, PmdProcess
 from crashguard.findings import select_rules
 from crashguard.git import hooks
 from crashguard.git.commits import SHALLOW_CURE, find_commit, shallow_cuts
+from crashguard.git.objects import TREELESS, lacks_trees
 from crashguard.git.repository import Repository, current_repository
 from crashguard.history.cache import with_cache
 from crashguard.history.index import Index
 from crashguard.model.file import load_model
 from crashguard.report.text import printable
 from crashguard.settings import Settings, load_settings
-
-OK, MISSING, BROKEN = "ok", "missing", "broken"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -39,6 +39,7 @@ def _examine(repo: Repository) -> Iterator[tuple[str, tuple[str, str]]]:
         yield "settings", (OK, f"{len(select_rules(settings.ignore_rules))} rules on, fail_on = {settings.fail_on}")
     except UserError as error:
         yield "settings", (BROKEN, str(error))
+        settings = settings._replace(ignore_rules=())
     try:
         model = load_model(repo, settings)
         yield "model", (OK, f"{model.name}: {model.description}")
@@ -47,6 +48,7 @@ def _examine(repo: Repository) -> Iterator[tuple[str, tuple[str, str]]]:
     yield "hook", _hook(repo)
     yield "history", _history(repo, settings)
     yield "PMD", _pmd(settings)
+    yield from project_rows(repo, settings, find_commit(repo, "HEAD"))
 
 
 def _hook(repo: Repository) -> tuple[str, str]:
@@ -67,6 +69,8 @@ def _history(repo: Repository, settings: Settings) -> tuple[str, str]:
         return OK, "no commits yet"
     if shallow_cuts(repo, head):
         return MISSING, f"this clone is shallow; {SHALLOW_CURE}"
+    if lacks_trees(repo, head):
+        return MISSING, TREELESS
 
     def count(folder: str) -> int:
         with closing(Index(repo, folder, settings.exclude)) as index:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from crashguard.history.messages import Purpose, purpose_of
 from crashguard.history.past import DAY, Past
+from crashguard.project.layout import module_of
 from crashguard.source.change import Change
-from crashguard.source.paths import module_of
 
 
 class Metrics(NamedTuple):

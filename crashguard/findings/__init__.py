@@ -7,13 +7,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from typing import NamedTuple
 
 from crashguard.errors import UserError
-from crashguard.findings.code import Region
+from crashguard.findings import doubts
+from crashguard.findings.code import Region, Spot
 from crashguard.findings.context import Context
-from crashguard.findings.rule import Fault, Finding, Place, Rule
+from crashguard.findings.rule import Fault, Finding, Rule
+from crashguard.git.objects import ABSENT
 from crashguard.history.past import Past
-from crashguard.source.app import UnknownError
+from crashguard.project.files import UnreadableError
 from crashguard.source.change import Change, ChangeReader, FileChange
 from crashguard.source.file import Source
 from crashguard.source.paths import matches
@@ -41,24 +44,36 @@ def select_rules(ignored: Iterable[str]) -> list[Rule]:
     return [rule for name, rule in all_rules().items() if name not in names]
 
 
+class Found(NamedTuple):
+    findings: list[Finding]
+    missing: list[str]  # the rules that could not run, and why
+
+
 class FindingsReader:
     def __init__(self, reader: ChangeReader, ignore_rules: tuple[str, ...] = (), ignore_paths: tuple[str, ...] = ()):
         self._tree, self._rules, self._ignore_paths = Tree(reader), select_rules(ignore_rules), ignore_paths
         self.met_absent_blob = False
 
-    def find(self, change: Change, past: Past | None) -> list[Finding]:
+    def find(self, change: Change, past: Past | None) -> Found:
+        generated = {file.path for file in change.generated}
+        change = change._replace(files=change.files + change.generated)
         context = Context(self._tree, change, past)
         after, before = _Side(context), _Side(context.earlier)
         files = {file.path: file for file in change.files}
         findings: dict[tuple[str, str, int, str], Finding] = {}
+        hindered: dict[str, set[str]] = {}
         for rule in self._rules if files else ():
             try:
                 faults = _new(list(after.faults(rule)), before.faults(rule), files)
-            except UnknownError:
-                self.met_absent_blob = True
-                continue
+            except UnreadableError as error:
+                context.app.passed_over.append(error)
+                faults = []
+            for doubt, names in self._doubts(rule, context):
+                hindered.setdefault(doubt, set()).update(names)
             for fault in faults:
                 finding = _report(rule, fault, files)
+                if finding and finding.path in generated and rule.severity != "error":
+                    continue
                 if finding and not any(
                     matches(path, self._ignore_paths) for path in (finding.path, fault.places[0][0])
                 ):
@@ -66,7 +81,19 @@ class FindingsReader:
                     kind = rule.name if rule.severity == "error" else ""
                     findings.setdefault((rule.severity, finding.path, finding.line, kind), finding)
         self._tree.advance(change)
-        return [findings[key] for key in sorted(findings)]
+        missing = [doubts.note(names, doubt) for doubt, names in sorted(hindered.items())]
+        return Found([findings[key] for key in sorted(findings)], missing)
+
+    def _doubts(self, rule: Rule, context: Context) -> Iterator[tuple[str, list[str]]]:
+        """What the rule that has just run could not know, and the rules to name for it."""
+        while context.app.passed_over:
+            error = context.app.passed_over.pop()
+            self.met_absent_blob |= error.reason == ABSENT
+            yield doubts.about_file(error), [rule.name]
+        while context.unknown_levels:
+            which, doubt = context.unknown_levels.pop()
+            # Naming them all makes it one note for a whole history.
+            yield doubt, [other.name for other in self._rules if other.needs(which)]
 
 
 class _Side:
@@ -77,9 +104,13 @@ class _Side:
     def faults(self, rule: Rule) -> Iterator[Fault]:
         context = self._context
         for fault in self._unconditional_faults(rule):
-            if rule.target_sdk and context.target_sdk < rule.target_sdk:
-                return
-            yield fault
+            path = fault.places[0][0]
+            if not rule.target_sdk or (
+                context.level(path, "targetSdk") >= rule.target_sdk
+                if context.after
+                else not context.targets_below(path, rule.target_sdk)
+            ):
+                yield fault
 
     def _unconditional_faults(self, rule: Rule) -> Iterator[Fault]:
         context = self._context
@@ -87,21 +118,25 @@ class _Side:
             yield from rule.in_app(context)
         if rule.in_code is None:
             return
-        cause: tuple[Place, ...] = ()
-        if rule.target_sdk and context.raises_target_sdk_to(
-            rule.target_sdk
-        ):  # old code starts to throw, wherever it is
-            sources = context.app.sources(context.app.search(rule.triggers))
+        cause = context.raising_target_sdk_to(rule.target_sdk) if rule.target_sdk else ()
+        if cause:  # old code starts to throw, wherever it is
+            sources = context.app.sources(context.app.users(rule.triggers))
             regions = [region for path, s in sources for region in _regions(context, path, s, [range(s.line_count)])]
-            cause = context.target_sdk_places
         else:
             regions = self._changed_regions()
         for region in regions:
             if any(map(region.text.__contains__, rule.triggers)):
-                for spot, detail in rule.in_code(region):
+                for spot, detail in self._spots(rule.in_code(region)):
                     if not _is_silenced(rule, region.source, spot.line):
                         where = f" ({region.path}:{spot.line + 1})" if cause else ""
                         yield Fault(detail, detail + where, ((region.path, spot.line), *cause))
+
+    def _spots(self, spots: Iterable[tuple[Spot, str]]) -> Iterator[tuple[Spot, str]]:
+        """A file that cannot be read costs only the function that asks for it."""
+        try:
+            yield from spots
+        except UnreadableError as error:
+            self._context.app.passed_over.append(error)
 
     def _changed_regions(self) -> list[Region]:
         if self._regions is None:

@@ -4,9 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 
 from crashguard.findings.context import Context
+from crashguard.findings.doubts import IN_SUBMODULE, MALFORMED
 from crashguard.findings.rule import Fault
+from crashguard.project.files import UnreadableError
+from crashguard.project.graph import FOR_TESTS, TESTS
+from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.source.file import Source
-from crashguard.source.paths import CODE_SUFFIXES
 from crashguard.source.xml import Element, elements
 
 _GENERATED = re.compile(r"_$|^(?:Hilt_|Dagger|Sentry|Flutter)")
@@ -18,11 +21,13 @@ def missing_classes(context: Context, folder: str, named_by: Callable[[Element],
     changed = {context.side(file)[0]: file for file in context.changed("manifest", "resource") if folder in file.path}
     paths = {path for path, file in changed.items() if re.search(r"\.[A-Z]", file.added_text)}
     simple_names = {name.rpartition(".")[2] for name in removed}
-    for path in context.app.paths(".xml", containing=folder) if removed else ():
+    for path in context.app.present(context.app.paths(".xml", containing=folder)) if removed else ():
         if any(map(context.app.source(path).text.__contains__, simple_names)):
             paths.add(path)
     for path, source in context.app.sources(sorted(paths)):
         parsed = elements(source) or []
+        if source.text and not parsed:
+            context.app.passed_over.append(UnreadableError(path, MALFORMED))
         for element in parsed:
             if not (written := named_by(element)) or element.attributes.get("tools:node") == "remove":
                 continue
@@ -70,14 +75,21 @@ def _is_missing(context: Context, name: str, removed: dict[str, str]) -> bool:
     is_own = name.startswith(".") or context.app.paths(*CODE_SUFFIXES, containing=f"/{package.replace('.', '/')}/")
     if name.startswith(("android.", "androidx.", "com.google.android.")) or not (was_here or is_own):
         return False
-    return not declared_in(context.app.declarations(simple)) and not _has_unread_code(context, simple)
+    declarations = context.app.declarations(simple, package)
+    if declared_in(declarations) or _has_unread_code(context, simple, declarations):
+        return False
+    submodules, before = context.latest.app.submodules, context.latest.earlier.app
+    # A class that was here can have moved only into a submodule that the change moves too.
+    homes = [path for path, commit in submodules.items() if not was_here or before.submodules.get(path) != commit]
+    context.app.passed_over += [UnreadableError(path, IN_SUBMODULE) for path in homes[:1]]
+    return not homes
 
 
-def _has_unread_code(context: Context, simple: str) -> bool:
+def _has_unread_code(context: Context, simple: str, declarations: list[str]) -> bool:
     """Vendored or generated code, or a class that moved to a library that the change adds."""
-    unread = any(path.endswith((*CODE_SUFFIXES, ".scala", ".groovy")) for path in context.app.all_named(simple))
+    named = (path for path in context.app.all_named(simple) if path.endswith((*CODE_SUFFIXES, ".scala", ".groovy")))
+    unread = any(context.app.project.home(path).left_out not in (TESTS, FOR_TESTS) for path in named)
     if unread and not context.app.class_files(simple):
         return True
-    return any(
-        re.search(r"(?:mplementation|api|compile)\b", file.added_text) for file in context.changed("gradle")
-    ) and not (context.app.declarations(simple))
+    libraries = (re.search(r"(?:mplementation|api|compile)\b", file.added_text) for file in context.changed("gradle"))
+    return any(libraries) and not declarations

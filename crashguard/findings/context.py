@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from crashguard.findings.doubts import MALFORMED, about_level
 from crashguard.findings.resources import Resources
 from crashguard.findings.rule import Place
+from crashguard.git.objects import ABSENT
 from crashguard.history.past import Past
-from crashguard.source.app import App, UnknownError
+from crashguard.project.files import UnreadableError
+from crashguard.project.levels import Which
+from crashguard.source.app import App
 from crashguard.source.change import Change, FileChange
 from crashguard.source.file import Source
-from crashguard.source.paths import module_of
 from crashguard.source.scope import Scope
 from crashguard.source.tree import Tree
 from crashguard.source.xml import Element, elements
 
-_GRADLE = (".gradle", ".gradle.kts", ".versions.toml")
-_TARGET = re.compile(r"""(?i)target[-_.]?sdk\w*["']?\s*[=(: ]\s*["']?(\d\d)\b""")
-_ANY_SDK = r"""(?i)\b{}\s*[=(: ]\s*["']?(\d\d)\b"""
+_MAY_SET_A_LEVEL = r"(?i)sdk|apply|plugin|flutter|(?<![\w.])[2-9]\d(?![\w.])"
 _MAX_ANCESTORS = 12
 
 
@@ -28,6 +29,7 @@ class Context:
         self.tree, self.change, self.past, self._latest = tree, change, past, latest
         self.after = latest is None
         self.app = App(tree, change, self.after)
+        self.unknown_levels: list[tuple[Which, str]] = []  # those that were asked for, with the doubt
         self.resources = Resources(self.app)
 
     @cached_property
@@ -66,67 +68,64 @@ class Context:
         return (*added, *deleted)
 
     @cached_property
+    def _manifests(self) -> dict[str, list[Element] | str]:
+        """The elements of each, or why there are none."""
+        paths = self.app.named("AndroidManifest", ".xml")
+        absent = self.app.absent(paths)
+        return {path: ABSENT if path in absent else elements(self.app.source(path)) or MALFORMED for path in paths}
+
+    @property
     def manifests(self) -> list[tuple[str, list[Element]]]:
-        """Of every module and flavour."""
-        found = []
-        for path, source in self.app.sources(self.app.named("AndroidManifest", ".xml")):
-            if (parsed := elements(source)) is None:
-                raise UnknownError
-            found.append((path, parsed))
-        return found
+        """Those of every module and flavour that can be read. Ask `manifests_hide` before relying on an absence."""
+        return [(path, parsed) for path, parsed in self._manifests.items() if not isinstance(parsed, str)]
+
+    def manifests_hide(self, word: str, path: str) -> bool:
+        """Whether one that cannot be read may hold the word, and ship with this file."""
+        for manifest, reason in self._manifests.items():
+            may_hold = isinstance(reason, str) and (reason == ABSENT or word in self.app.source(manifest).text)
+            if may_hold and self.app.project.ship_together(path, manifest):
+                self.app.passed_over.append(UnreadableError(manifest, str(reason)))
+                return True
+        return False
 
     def components(self, *tags: str) -> Iterator[tuple[str, Element]]:
         return ((path, element) for path, parsed in self.manifests for element in parsed if element.tag in tags)
 
-    @cached_property
-    def _build_files(self) -> list[tuple[str, Source]]:
-        return list(self.app.sources(self.app.paths(*_GRADLE)))
+    def level(self, path: str, which: Which) -> int:
+        """Of the apps that ship a file. It is 0 where it cannot be known, and the report then says so."""
+        project = self.app.project
+        if level := project.level(path, which):
+            return level.number
+        self.unknown_levels.append((which, about_level(which, (app.name for app in project.apps_of(path)))))
+        return 0
+
+    def targets_below(self, path: str, level: int) -> bool:
+        """Whether a file is known to be exempt from what Android forbids from that targetSdk on."""
+        target = self.app.project.level(path, "targetSdk")
+        return target is not None and target.number < level
+
+    def raising_target_sdk_to(self, level: int) -> tuple[Place, ...]:
+        """The lines by which the change takes an app's targetSdk to this level or beyond."""
+        return tuple(place for old, new, places in self.latest._raised if old < level <= new for place in places)
 
     @cached_property
-    def target_sdk(self) -> int:
-        """The lowest that an application module names, else any module; 0 if none does in a way that can be read."""
-        targets = {path: [int(n) for n in _TARGET.findall(source.code)] for path, source in self._build_files}
-        applications = [
-            min(targets[path]) for path, source in self._build_files if targets[path] and "applicationId" in source.code
-        ]
-        if levels := applications or [level for levels in targets.values() for level in levels]:
-            return min(levels)
-        # Or it is a constant in build logic, in gradle.properties, or in an old manifest.
-        elsewhere = self.app.paths(".kt", containing="build") + [
-            path for path in self.app.all_named("gradle") if path.endswith(".properties")
-        ]
-        texts = [source.text for _, source in self.app.sources(elsewhere + self.app.named("AndroidManifest", ".xml"))]
-        return min((int(level) for text in texts for level in _TARGET.findall(text)), default=0)
-
-    @cached_property
-    def min_sdk(self) -> int:
-        """0 if it cannot be read."""
-        pattern = _ANY_SDK.format(r"[\w-]*min[-_]?sdk\w*")
-        return max((int(n) for _, source in self._build_files for n in re.findall(pattern, source.code)), default=0)
-
-    @cached_property
-    def target_sdk_places(self) -> tuple[Place, ...]:
-        """The lines where the change sets the targetSdk."""
-        files = self.changed("gradle")
-        return tuple((f.path, line) for f in files for line in f.added if _TARGET.search(f.after.code_lines[line]))
-
-    def targets_below(self, level: int) -> bool:
-        """Whether the app is known to be exempt from what Android forbids from that targetSdk on."""
-        return 0 < self.target_sdk < level
-
-    def raises_target_sdk_to(self, level: int) -> bool:
-        return bool(self.target_sdk_places) and self.latest.earlier.target_sdk < level <= self.latest.target_sdk
+    def _raised(self) -> list[tuple[int, int, tuple[Place, ...]]]:
+        files = self.changed("gradle") + [file for file in self.changed("manifest") if "Sdk" in file.changed_text]
+        if not (files := [file for file in files if re.search(_MAY_SET_A_LEVEL, file.changed_text)]):
+            return []
+        now, before, raised = self.app.project, self.earlier.app.project, []
+        added = {(file.path, line) for file in files for line in file.added}
+        for app in now.apps:
+            new, old = now.level_of(app, "targetSdk"), before.level_of(before.module_at(app.folder), "targetSdk")
+            if new and old and old.number < new.number:
+                places = tuple(place for place in new.places if place in added)
+                raised.append((old.number, new.number, places or (*new.places, (files[0].path, 0))))
+        return raised
 
     def namespace(self, manifest: str, root: Element) -> str:
         """What a class name that starts with a dot is relative to, or "" if that cannot be read."""
-        module = module_of(manifest)
-        for path, source in self._build_files:
-            found = path.rpartition("/")[0] == module and re.search(
-                r"""\bnamespace\s*=?\s*["']([\w.]+)["']""", source.code
-            )
-            if found:
-                return found[1]
-        return root.attributes.get("package", "")
+        module = self.app.project.home(manifest).module
+        return (module and module.namespace) or root.attributes.get("package", "")
 
     def ancestors(self, source: Source, declaration: Scope) -> list[str]:
         """The superclasses of a class, followed through the app's own files to the first that is not among them."""

@@ -82,7 +82,7 @@ def affected_calls(context: Context, edited: set[str]) -> Iterator[tuple[str, Ca
                 if touched and call.name not in edited:
                     yield path, call
     words = [f"R.{kind}.{name}" for name in edited for kind in ("string", "plurals")]
-    for path, source in context.app.sources(context.app.search(words)):
+    for path, source in context.app.sources(context.app.users(words)):
         yield from ((path, call) for call in _calls(Region.whole(context, path, source)) if call.name in edited)
 
 

@@ -21,16 +21,16 @@ class Resources:
         paths = self._app.paths(".xml", containing="/values")
         return sorted(paths, key=lambda path: "/values/" not in path)
 
-    def folders(self, kind: str, name: str) -> Iterator[str]:
-        """Lazily, and the likeliest default first, because most questions end at the first answer."""
+    def folders(self, kind: str, name: str) -> Iterator[tuple[str, str]]:
+        """Each file, and its folder. Lazily, and the likeliest default first, as most questions end there."""
         if kind in _FILE_KINDS:
-            folders = (f"/{path}".split("/")[-2] for path in self._app.all_named(name))
-            yield from sorted(folder for folder in folders if folder.partition("-")[0] == kind)
+            folders = ((path, f"/{path}".split("/")[-2]) for path in self._app.all_named(name))
+            yield from sorted((pair for pair in folders if pair[1].partition("-")[0] == kind), key=lambda pair: pair[1])
         if kind not in _NOT_VALUES:
             for path in sorted(self.value_files, key=lambda path: ("/values/" not in path, kind not in stem_of(path))):
                 source = self._app.source(path)
                 if f'"{name}"' in source.text and any(kind in tag for tag in _tags(source.code, name)):
-                    yield path.split("/")[-2]
+                    yield path, path.split("/")[-2]
 
 
 def _tags(code: str, name: str) -> Iterator[str]:

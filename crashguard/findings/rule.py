@@ -30,6 +30,10 @@ class Rule(NamedTuple):
     in_code: "Callable[[Region], Iterable[tuple[Spot, str]]] | None" = None
     in_app: "Callable[[Context], Iterable[Fault]] | None" = None
     target_sdk: int = 0  # from which Android throws
+    reads_min_sdk: bool = False
+
+    def needs(self, which: Literal["minSdk", "targetSdk"]) -> bool:
+        return self.reads_min_sdk if which == "minSdk" else bool(self.target_sdk)
 
 
 class Finding(NamedTuple):

@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from crashguard.git.objects import ABSENT, unreadable_blobs
-from crashguard.git.repository import Repository, decode
+from crashguard.git.objects import ABSENT, TREELESS, fetched_packs, unreadable_blobs
+from crashguard.git.repository import GitError, Repository, decode
 
 _MAX_EXCLUDED = 24_000  # characters of pathspecs; a command line ends at 32,767 on Windows
 _RENAMES = ("--find-renames", "-l1000")
@@ -133,8 +133,15 @@ def _blobs(file: FileDiff) -> list[str]:
 
 
 def _run(repo: Repository, spans: Sequence[Span], arguments: tuple[str, ...]) -> list[list[FileDiff]]:
-    if not spans:
-        return []
+    try:
+        return _diff(repo, spans, arguments) if spans else []
+    except GitError as error:
+        if fetched_packs(repo) and re.search("promisor|unable to read tree|bad tree", str(error)):
+            raise GitError(TREELESS) from None
+        raise
+
+
+def _diff(repo: Repository, spans: Sequence[Span], arguments: tuple[str, ...]) -> list[list[FileDiff]]:
     common = ("--raw", "-z", "--no-abbrev", "--ignore-submodules")
     if spans[0].head is None:
         base = spans[0].base or repo.text("hash-object", "-t", "tree", "--stdin")

@@ -12,6 +12,7 @@ from crashguard.git.repository import GitError, Repository, decode
 MAX_FILE_BYTES = 4 << 20
 TOO_LARGE = "larger than 4 MiB"
 ABSENT = "not in this partial clone"
+TREELESS = "this partial clone lacks the folders of earlier commits; run `git fetch --refetch --filter=blob:none`"
 
 
 def unreadable_blobs(repo: Repository, blobs: Iterable[str]) -> dict[str, str]:
@@ -31,6 +32,15 @@ def fetched_packs(repo: Repository) -> str:
     """Changes whenever a partial clone gains objects."""
     folder = os.path.join(repo.common_dir, "objects", "pack")
     return " ".join(sorted(name for name in os.listdir(folder) if name.endswith(".promisor")))
+
+
+def lacks_trees(repo: Repository, commit: str) -> bool:
+    """Whether a clone made with `--filter=tree:N` is still without the folders of some of these ancestors."""
+    filters = repo.ask("config", "--get-regexp", r"\.partialclonefilter$") if fetched_packs(repo) else None
+    if not (depth := re.search(r"tree:(\d{1,3})", filters or "")):
+        return False
+    only_trees = (f"--filter=tree:{int(depth[1]) + 1}", "--filter=blob:none")
+    return "?" in repo.text("rev-list", "--objects", "--quiet", "--missing=print", *only_trees, commit)
 
 
 def list_tree(repo: Repository, commit: str) -> dict[str, str]:

@@ -16,8 +16,9 @@ from crashguard.git.objects import fetched_packs
 from crashguard.git.repository import Repository, encode
 from crashguard.history import cache
 from crashguard.history.messages import Purpose, purpose_of
+from crashguard.project.layout import CODE_SUFFIXES, SUFFIXES, module_of
 from crashguard.source.change import Revision, former_paths
-from crashguard.source.paths import CODE_SUFFIXES, SUFFIXES, file_kind, module_of
+from crashguard.source.paths import file_kind
 
 Progress = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
 
@@ -51,7 +52,7 @@ def is_sampled(commit: str) -> bool:
 class Index:
     def __init__(self, repo: Repository, folder: str, exclude: tuple[str, ...]) -> None:
         self.repo, self.exclude = repo, exclude
-        name = f"history-{cache.fingerprint(__version__, _SCHEMA, exclude)}"
+        name = f"history-{cache.fingerprint(__version__, _SCHEMA, SUFFIXES, exclude)}"
         self.database = cache.connect(folder, name, _SCHEMA)
         if any(
             packs != fetched_packs(repo) for (packs,) in self.database.execute("SELECT * FROM incomplete").fetchall()

@@ -10,8 +10,8 @@ from crashguard.git.commits import canonical_authors
 from crashguard.git.repository import encode
 from crashguard.history.index import Index
 from crashguard.history.messages import Purpose
+from crashguard.project.layout import module_of
 from crashguard.source.change import Change
-from crashguard.source.paths import module_of
 
 DAY = 86400
 YEAR = 365.25 * DAY
@@ -46,7 +46,7 @@ class Past(NamedTuple):
     experience: Experience
 
     def crash_fixes(self, path: str) -> list[Touch]:
-        return [touch for touch in self.touches[path] if touch.purpose == Purpose.CRASH_FIX]
+        return [touch for touch in self.touches.get(path, ()) if touch.purpose == Purpose.CRASH_FIX]
 
 
 class History:

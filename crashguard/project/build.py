@@ -66,7 +66,7 @@ class Build:
     @cached_property
     def relocated(self) -> dict[str, str]:
         """The folders that the settings give to modules, by the keys of their names."""
-        found = {}
+        found: dict[str, str] = {}
         for statement in self.settings:
             if moved := re.match(r"""project\(["']([^"']+)["']\)\.projectDir\s*=(.*)""", statement.text):
                 found |= {key_of(moved[1]): path for path in self.paths_in(moved[2], self.root)[-1:]}
@@ -122,21 +122,6 @@ class Build:
     def logic_with(self, word: str) -> Iterator[Statement]:
         """The statements of those files of build logic that hold the word."""
         return (statement for path in self.logic if word in self.text(path) for statement in self.script(path))
-
-    @cached_property
-    def functions(self) -> dict[str, list[str]]:
-        """The files of build logic that declare a function or a class of each name."""
-        found: dict[str, list[str]] = {}
-        for path in self.logic:
-            for name in _declared(self.text(path)):
-                found.setdefault(name, []).append(path)
-        return found
-
-
-@lru_cache(maxsize=512)
-def _declared(text: str) -> set[str]:
-    function = r"\b(?:fun|void|def) (?:[^(\n=]{0,120}?[. ])??(\w+)\("
-    return {*re.findall(function, text), *re.findall(r"\bclass (\w+)", text)}
 
 
 @lru_cache(maxsize=64)

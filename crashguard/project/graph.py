@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from crashguard.project.build import SETTINGS, Build
+from crashguard.project.conventions import Conventions
 from crashguard.project.files import Files, exists, folders_above, parent
 from crashguard.project.layout import (
     IN_SOURCE_SET,
@@ -43,7 +44,7 @@ class Project:
     def __init__(self, files: Files, given: Given | None = None) -> None:
         self.files, self._given = files, given or {}
         self.unread: dict[str, str] = {}  # the build's files that were needed and could not be read, with the reason
-        self._builds: dict[str, Build] = {}
+        self._builds: dict[str, Conventions] = {}
         self._modules: dict[str, Module | None] = {}
         self._homes: dict[str, Home] = {}
         self._left_out: dict[Module, str] = {}
@@ -58,9 +59,15 @@ class Project:
         return kind if not left_out else "gradle" if left_out == BUILD_LOGIC and not path.endswith(".xml") else None
 
     def home(self, path: str) -> Home:
-        if path not in self._homes:
-            self._homes[path] = self._find_home(path)
-        return self._homes[path]
+        if path in self._homes:
+            return self._homes[path]
+        folder = parent(path)
+        if folder not in self._homes:
+            home = self._homes[path] = self._find_home(path)
+            if not home.module or home.left_out or not re.match(IN_SOURCE_SET, folder[len(home.module.folder) :]):
+                return home
+            self._homes[folder] = home
+        return self._homes[folder]
 
     @cached_property
     def modules(self) -> list[Module]:
@@ -73,17 +80,18 @@ class Project:
     def left_out(self, module: Module) -> str:
         """Why no app ships the module, or "". One that nothing uses may be published, or linked in by a tool."""
         if module not in self._left_out:
-            self._left_out[module] = self._judge(module, ())
+            if module.role in (TESTS, BUILD_LOGIC):
+                self._left_out[module] = module.role
+            else:
+                ships = module.role == "app" or self._is_plainly_used(module, {module})
+                ships = ships or module in self._shipping or module not in self.modules
+                self._left_out[module] = "" if ships else FOR_TESTS
         return self._left_out[module]
 
     def shipped_by(self, app: Module) -> set[Module]:
         """The module, and those that it brings with it."""
         if app not in self._shipped:
-            found = [app]
-            for module in found:
-                used = (self._resolve(module, dependency) for dependency in module.dependencies if dependency.ships)
-                found += {other for others in used for other in others}.difference(found)
-            self._shipped[app] = set(found)
+            self._shipped[app] = self._with_dependencies([app])
         return self._shipped[app]
 
     def apps_of(self, path: str) -> list[Module]:
@@ -108,8 +116,8 @@ class Project:
             levels = [self.level_of(app, which, home.source_set) for app in self.apps]
             if len({level and level.number for level in levels}) == 1:  # spares reading every module's dependencies
                 return levels[0]
-        levels = [self.level_of(app, which, home.source_set) for app in self.apps_of(path) or [None]]
-        return widest(which, [level for level in levels if level])
+        levels = [self.level_of(app, which, home.source_set) for app in self.apps_of(path)]
+        return widest(which, [level for level in levels if level]) or self.level_of(None, which)
 
     def level_of(self, module: Module | None, which: Which, source_set: str = "main") -> Level | None:
         given = self._given.get(which, {})
@@ -117,7 +125,7 @@ class Project:
             return Level(number)
         if module and (module, which, source_set) not in self._levels:
             self._levels[module, which, source_set] = read_level(module, which, source_set)
-        return module and self._levels[module, which, source_set]
+        return self._levels[module, which, source_set] if module else None
 
     def desugars(self, path: str) -> bool:
         """Whether every app that ships a file has core library desugaring on."""
@@ -139,7 +147,7 @@ class Project:
             return Home(None, source_set_of(path), "vendored or generated" if "node_modules/" in path else TESTS)
         module, source_set = None, ""
         for folder in folders_above(path):
-            module = self._module_at(folder) or module
+            module = self.module_at(folder) or module
             if module and module.folder == folder and (found := re.match(IN_SOURCE_SET, path[len(folder) :])):
                 source_set = found["set"]
                 break
@@ -158,34 +166,38 @@ class Project:
         inner = path.removeprefix(module.folder) if module else path
         if not (guess := guess_from_names(inner)) or possible_kind(path) == "gradle":
             is_logic = re.search(r"(?:^|/)build-(?:logic|plugins?)/", inner)
-            return Home(module, source_set_of(inner), BUILD_LOGIC if is_logic else self.left_out(module) if module else "")
+            return Home(
+                module, source_set_of(inner), BUILD_LOGIC if is_logic else self.left_out(module) if module else ""
+            )
         for other in self.modules:
             if (claimed := _claim(other, path)) and not other.is_for_tests(claimed) and not self.left_out(other):
                 return Home(other, claimed, "")
         return Home(module, source_set_of(inner), guess)
 
-    def _module_at(self, folder: str) -> Module | None:
+    def module_at(self, folder: str) -> Module | None:
         if folder not in self._modules:
-            names, build = self.files.names(folder), self._build_of(folder)
-            is_module = bool(build.script_in(folder))
+            names, conventions = self.files.names(folder), self._conventions_at(folder)
+            is_module = bool(conventions.build.script_in(folder))
             if not is_module and ("src/" in names or "res/" in names):
                 has_manifest = MANIFEST in names or exists(self.files, f"{folder}src/main/{MANIFEST}")
-                around = (self._module_at(above) for above in folders_above(folder)[:-1])
+                around = (self.module_at(above) for above in folders_above(folder)[:-1])
                 is_module = has_manifest and not any(m and m.script and m.role != "plain" for m in around)
-            self._modules[folder] = Module(build, folder) if is_module else None
+            self._modules[folder] = Module(conventions, folder) if is_module else None
         return self._modules[folder]
 
-    def _build_of(self, folder: str) -> Build:
+    def _conventions_at(self, folder: str) -> Conventions:
         if folder not in self._builds:
-            is_root = not folder or any(name in self.files.names(folder) for name in SETTINGS)
-            self._builds[folder] = Build(self.files, folder, self.unread) if is_root else self._build_of(parent(folder))
+            if not folder or any(name in self.files.names(folder) for name in SETTINGS):
+                self._builds[folder] = Conventions(Build(self.files, folder, self.unread))
+            else:
+                self._builds[folder] = self._conventions_at(parent(folder))
         return self._builds[folder]
 
     def _search(self) -> Iterator[Module]:
         """Settings often compute their list of modules, so the folders are searched. Likely apps come first."""
         waiting = [""]
         for folder in waiting:
-            module = self._module_at(folder)
+            module = self.module_at(folder)
             yield from filter(None, [module])
             if folder.count("/") < MAX_DEPTH and len(waiting) < MAX_FOLDERS:
                 closed = (*_NO_MODULES_IN, "src/", "build/") if module and folder else _NO_MODULES_IN
@@ -193,34 +205,32 @@ class Project:
                 inner = [folder + name for name in sorted(names, key=lambda n: (n != "app/", n)) if name not in closed]
                 waiting += [path for path in inner if not path.endswith(("src/main/", "src/test/", "src/androidTest/"))]
 
-    def _judge(self, module: Module, chain: tuple[Module, ...]) -> str:
-        if module.role in (TESTS, BUILD_LOGIC):
-            return module.role
-        if module.role == "app" or len(chain) > _MAX_CHAIN:
-            return ""
-        keys = self._keys(module)
-        for user in self._search():  # nearly always the first app says so itself
-            if user.is_app:
-                if any(dependency.ships and dependency.key in keys[:1] for dependency in user.own_dependencies):
-                    return ""
-                break
-        users = self._users.get(module, [])
-        if not users:
-            return ""
-        for user, ships in users:
-            if ships and user not in chain and not (self._left_out.get(user) or self._judge(user, (*chain, module))):
-                return ""
-        return FOR_TESTS
+    def _is_plainly_used(self, module: Module, tried: set[Module]) -> bool:
+        """Whether scripts lead to it from an app by name. It is nearly always so, and found from a few of them."""
+        wanted = {Dependency(key, True) for key in self._keys(module)}
+        for user in self._search() if len(tried) < _MAX_CHAIN else ():
+            if user not in tried and any(key in user.letters for key, _ in wanted):
+                if wanted.isdisjoint(user.own_dependencies):
+                    continue
+                tried.add(user)
+                if user.is_app or (user.role not in (TESTS, BUILD_LOGIC) and self._is_plainly_used(user, tried)):
+                    return True
+        return False
 
     @cached_property
-    def _users(self) -> dict[Module, list[tuple[Module, bool]]]:
-        users: dict[Module, list[tuple[Module, bool]]] = {}
-        for user in self.modules:
-            for dependency in user.dependencies:
-                for module in self._resolve(user, dependency) if dependency.ships or dependency.key != ANY else ():
-                    if module is not user:
-                        users.setdefault(module, []).append((user, dependency.ships))
-        return users
+    def _shipping(self) -> set[Module]:
+        named = ((user, needed) for user in self.modules for needed in user.dependencies if needed.key != ANY)
+        used = {module for user, needed in named for module in self._resolve(user, needed) if module is not user}
+        roots = [module for module in self.modules if module.is_app or module not in used or not self.apps]
+        return self._with_dependencies([root for root in roots if root.role not in (TESTS, BUILD_LOGIC)])
+
+    def _with_dependencies(self, modules: list[Module]) -> set[Module]:
+        found = set(modules)
+        for module in modules:
+            used = (self._resolve(module, dependency) for dependency in module.dependencies if dependency.ships)
+            modules += (new := {other for others in used for other in others} - found)
+            found |= new
+        return found
 
     def _keys(self, module: Module) -> list[str]:
         """What scripts may call it: its path in its build, and then, as settings may rename it, the ends of that."""
@@ -239,7 +249,7 @@ class Project:
         if dependency.key == ANY:
             return [module for module in self.modules if module.build is user.build and not module.is_app]
         if folder := user.build.relocated.get(dependency.key):
-            return list(filter(None, [self._module_at(f"{folder}/")]))
+            return list(filter(None, [self.module_at(f"{folder}/")]))
         named = self._by_key.get(dependency.key, [])
         return [m for m in named if m.build is user.build and self._keys(m)[0] == dependency.key] or named
 

@@ -13,7 +13,9 @@ IN_SOURCE_SET = r"src/(?P<set>[^/]+)/(?=(?:java|kotlin|res[^/]*|assets)/|Android
 
 _LAYOUT = re.compile(rf"(?P<module>(?:[^/]+/)*?)(?:{IN_SOURCE_SET}|src/|(?=res/))")
 # Android's plugin refuses a flavour or build type that starts like its own test sets. The rest are Kotlin's.
-_ALWAYS_TESTS = re.compile(r"test|androidTest|screenshotTest|(?:common|jvm|android(?:Unit|Host|Device|Instrumented))Test")
+_ALWAYS_TESTS = re.compile(
+    r"test|androidTest|screenshotTest|(?:common|jvm|android(?:Unit|Host|Device|Instrumented))Test"
+)
 _RESOURCE = re.compile(r"(?:^|/)res[^/]*/(?:[^/]+/)*[a-z]+(?:-[^/]+)?/[^/]+\.xml$")
 _TEST_NAME = r"(?:^|[/_-])(?:tests?|testing|test[A-Z]\w*|\w*[a-z]Tests?(?:[A-Z]\w*)?|benchmarks?)(?:[/_-]|$)"
 _FOREIGN = r"(?i)(?:^|/)(?:build|gen|generated|vendor|vendored|external|third[-_]?party|3rdparty)/"

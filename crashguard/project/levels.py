@@ -1,7 +1,7 @@
 """The minSdk and targetSdk of one module."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from crashguard.project.module import Module, name_within
@@ -25,9 +25,9 @@ def read_level(module: Module, which: Which, source_set: str = "main") -> Level 
     """None if nothing sets it in a way that can be followed."""
     settings: dict[str, list[Level]] = {}  # by flavour, and "" for the default
     flavours: set[str] = set()
-    for part in _parts(module):
+    for layer in module.configuration.layers if module.script else ():
         found: dict[str, list[Level]] = {}
-        for statement in part:
+        for statement in layer:
             if "productFlavors" in statement.scope:
                 flavours.add(name_within(statement, "productFlavors"))
             if expression := _setting(statement, which):
@@ -37,15 +37,11 @@ def read_level(module: Module, which: Which, source_set: str = "main") -> Level 
         settings = found | settings
     if "" not in settings:
         settings[""] = _in_manifest(module, which)
-    own = [name for name in settings if name and re.search(rf"^{name}(?![a-z])|{name[0].upper()}{name[1:]}", source_set)]
+    own = [
+        name for name in settings if name and re.search(rf"^{name}(?![a-z])|{name[0].upper()}{name[1:]}", source_set)
+    ]
     in_use = own or [name for name in settings if name or not flavours or flavours - settings.keys()]
     return widest(which, [level for name in in_use for level in settings[name]])
-
-
-def _parts(module: Module) -> Iterator[Sequence[Statement]]:
-    if module.script:
-        yield from module.configuration.parts
-        yield from module.configuration.inherited
 
 
 def _setting(statement: Statement, which: Which) -> str:

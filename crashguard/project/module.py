@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from crashguard.project.build import Build
 from crashguard.project.configuration import Configuration
+from crashguard.project.conventions import Conventions, Part
 from crashguard.project.files import exists
 from crashguard.project.layout import MANIFEST, is_named_for_tests
 from crashguard.project.script import Statement, key_of, strings, words
@@ -22,7 +22,8 @@ _ROLES: dict[str, Role] = {
     "androiddynamicfeature": "library",
 }
 _PROJECT = r"""\bproject\s*\(\s*(?:path\s*[:=]\s*)?(?:["']([^"'$]+)["'])?|\bprojects\.([\w.]+)"""
-_TOOLS = ("lint", "ksp", "kapt", "annotationProcessor", "detekt", "ktlint", "baselineProfile", "kover")
+_TOOLS = ("lint", "ksp", "kapt", "annotationProcessor", "detekt", "ktlint", "baselineProfile")
+_DEPENDENCY = r"""(?!kover|dokka|jacoco|val |def )(?:[\w.]+|"[^"]+"|'[^']+')(?:\s*\(|\s+[\w[])"""
 
 
 class Dependency(NamedTuple):
@@ -31,10 +32,10 @@ class Dependency(NamedTuple):
 
 
 class Module:
-    def __init__(self, build: Build, folder: str) -> None:
-        self.build, self.folder = build, folder
-        self.configuration = Configuration(build, folder)
-        self.script = self.configuration.path
+    def __init__(self, conventions: Conventions, folder: str) -> None:
+        self._conventions, self.build, self.folder = conventions, conventions.build, folder
+        self.configuration = Configuration(conventions, folder)
+        self.script = self.configuration.own.path
 
     @property
     def name(self) -> str:
@@ -62,37 +63,38 @@ class Module:
         is_library = not self.script and "androidlibrary" in build.properties(self.folder)
         return "app" if "category.LAUNCHER" in manifest and not is_library else "library" if self.manifest else "plain"
 
-    @property
+    @cached_property
     def is_app(self) -> bool:
         """Quick for the hundreds of modules that plainly are none."""
         text = self.build.text(self.script)
-        is_library = re.search(r"(?:android|java)[.-]?[lL]ibrary", text) and "pplication" not in text
+        is_library = "pplication" not in text and re.search(r"(?:id|alias|apply)\b.{0,80}[lL]ibrary", text)
         return not is_library and self.role == "app"
 
-    def _role_in(self, parts: Iterable[Iterable[Statement]]) -> Role | None:
-        for part in map(list, parts):
-            if any(re.match(r"applicationId\b", s.text) and "defaultConfig" in s.scope for s in part):
+    def _role_in(self, parts: Iterable[Part]) -> Role | None:
+        for part in parts:
+            statements = self._conventions.statements(part)
+            if any(s.text.startswith("applicationId") and s.scope[-1:] == ("defaultConfig",) for s in statements):
                 return "app"
-            plugins = [key_of(plugin) for plugin in self.configuration.plugins(part)]
+            plugins = [key_of(plugin) for plugin in self._conventions.plugins(part)]
             for ending, role in _ROLES.items():
                 # A convention called `android.test` often just adds libraries for testing.
                 if any(plugin.endswith(f"com{ending}" if role == "tests" else ending) for plugin in plugins):
                     return role
-            if "android" in plugins:  # its name before 2014
+            if "android" in self._conventions.plugins(part):  # its name before 2014
                 return "app"
         return None
 
     @cached_property
     def variants(self) -> frozenset[str]:
         """The names of its flavours and build types."""
-        statements = (s for part in (*self.configuration.parts, *self.configuration.inherited) for s in part)
+        statements = self.configuration.statements
         names = (name_within(s, block) for s in statements for block in ("productFlavors", "buildTypes"))
         return frozenset(filter(None, names))
 
     def is_for_tests(self, name: str) -> bool:
         """Of a source set or a configuration: `abTest` and `abTestImplementation` are not, if that is a flavour."""
-        if not is_named_for_tests(name):
-            return False
+        if not is_named_for_tests(name) or name.startswith(("test", "androidTest")):
+            return is_named_for_tests(name)
         for variant in sorted(self.variants, key=len, reverse=True):
             name = re.sub(f"(?i){variant}", "Variant", name)
         return is_named_for_tests(name)
@@ -108,22 +110,26 @@ class Module:
         return dict(sorted(found, key=lambda pair: not self.is_for_tests(pair[1])))
 
     @cached_property
+    def letters(self) -> str:
+        """Its script as one key, to search for the keys of names without parsing it."""
+        return key_of(self.build.text(self.script))
+
+    @cached_property
     def own_dependencies(self) -> list[Dependency]:
-        return list(self._dependencies_in(self.configuration.own))
+        return list(self._dependencies_in(self._conventions.statements(self.configuration.own)))
 
     @cached_property
     def dependencies(self) -> list[Dependency]:
         """On other modules."""
-        if self.script in self.build.unread or not self.script:
-            return [Dependency(ANY, True)] * (self.script != "" or self.role == "app")
-        others = (*self.configuration.parts[1:], *self.configuration.inherited)
-        return self.own_dependencies + [found for part in others for found in self._dependencies_in(part)]
+        if not self.script or not self.build.text(self.script):
+            return [Dependency(ANY, True)] * (self.script in self.build.unread or self.role == "app")
+        return list(self._dependencies_in(self.configuration.statements))
 
     def _dependencies_in(self, statements: Iterable[Statement]) -> Iterator[Dependency]:
         for statement in statements:
             if "dynamicFeatures" in statement.text:
                 yield from (Dependency(key_of(name), True) for name in strings(statement.text))
-            elif "project" in statement.text and "dependencies" in (*statement.scope, statement.text[:12]):
+            elif "project" in statement.text and _declares_dependency(statement):
                 for found in re.finditer(_PROJECT, statement.text):
                     names = (*statement.scope, *words(statement.text[: found.start()])[:2])
                     ships = not any(n.startswith(_TOOLS) or ("est" in n and self.is_for_tests(n)) for n in names)
@@ -147,8 +153,13 @@ class Module:
     @cached_property
     def desugars(self) -> bool:
         """Whether newer `java.*` classes are packed into the app, so that old devices have them too."""
-        parts = (*self.configuration.parts, *self.configuration.inherited)
-        return any(re.search(r"oreLibraryDesugaringEnabled\W+true", s.text) for part in parts for s in part)
+        return any(re.search(r"oreLibraryDesugaringEnabled\W+true", s.text) for s in self.configuration.statements)
+
+
+def _declares_dependency(statement: Statement) -> bool:
+    is_in_block = any(word.startswith(("dependencies", "DependencyHandler")) for word in statement.scope)
+    is_in_block = is_in_block or statement.text.startswith("dependencies")
+    return is_in_block and bool(re.match(_DEPENDENCY, statement.text))
 
 
 def name_within(statement: Statement, block: str) -> str:

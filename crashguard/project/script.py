@@ -12,6 +12,7 @@ _TOKEN = re.compile(
     r"""|"(?:[^"\\$\n]++|\\.|\$\{[^{}\n]{0,200}+\}|\$)*+"|'(?:[^'\\\n]++|\\.)*+'|.""",
     re.DOTALL,
 )
+_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
 _WORD = re.compile(r"[A-Za-z_]\w*")
 # How a block gets hold of its subject says nothing about it: `create("paid")`, `val paid by creating` and `paid`.
 _PLUMBING = frozenset(
@@ -36,7 +37,7 @@ def strings(text: str) -> list[str]:
 
 def key_of(name: str) -> str:
     """What `sdk-target`, `sdk.target` and `sdkTarget` have in common."""
-    return re.sub(r"[\W_]", "", name).lower()
+    return name.encode(errors="replace").translate(None, _PUNCTUATION).decode().lower()
 
 
 @lru_cache(maxsize=2048)

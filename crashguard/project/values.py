@@ -12,12 +12,14 @@ from crashguard.project.script import Statement, key_of, words
 _MAX_STEPS = 200
 # What converts or unwraps a value and leaves it as it is.
 _CONVERSION = (
-    r"\??\.(?:get|getOrNull|toInt|toIntOrNull|toInteger|toString|trim|intValue|asProvider)\(\)|!!"
+    r"\??\.(?:get|getOrNull|toInt|toIntOrNull|toInteger|toString|trim|intValue|asProvider|getPluginId)\(\)|!!"
     r"|\.(?:requiredVersion|preferredVersion|displayName|pluginId|orNull)\b|\s+as\??\s+\w+\??|\((?:int|Integer|String)\)"
 )
 _WRAPPER = r"(?:(?:Integer\.)?(?:parseInt|valueOf)|release|)\((.*)\)"
 _BY_KEY = r"""([\w.()"<>]*?)[(\[]\s*["']([\w.-]+)["']\s*(?:,\s*(.+))?[)\]]"""
-_DECLARATION = r"(?:[\w@]+\s+)*?((?:\w+\.)*){name}\s*(?::\s*[\w?<>]+\s*)?(?:get\(\)\s*|\(\)\s*(?::\s*\w+\s*)?)?=(?!=)\s*(.+)"
+_DECLARATION = (
+    r"(?:[\w@]+\s+)*?((?:\w+\.)*){name}\s*(?::\s*[\w?<>]+\s*)?(?:get\(\)\s*|\(\)\s*(?::\s*\w+\s*)?)?=(?!=)\s*(.+)"
+)
 _DEFINITIONS = (
     _DECLARATION,
     r"(?:\w+\s+)*?(){name}\s*(?::\s*\w+\s*)?by\s+(?:\w+\.)?extra\((.+)\)",

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 
 from crashguard.assessment import Assessment
 from crashguard.findings.rule import Finding
+from crashguard.project.layout import SUFFIXES
 from crashguard.source.change import GENERATED, MERGED, Skipped
-from crashguard.source.paths import SUFFIXES
 
 Paint = Callable[[str, str], str]
 _CODES = {"low": "32", "medium": "33", "high": "1;31", "warning": "33", "error": "1;31", "faint": "2"}
@@ -31,10 +31,10 @@ def as_text(assessment: Assessment, paint: Paint = plain, verbose: bool = False)
     """Nothing for a change without app code, one line for a low risk, and a few for a high one."""
     unread = assessment.skipped if verbose else unexpected_skips(assessment)
     rows = []
-    if assessment.metrics.nf:
+    if assessment.metrics.nf or assessment.errors:
         rows.append(f"crashguard: {_headline(assessment, paint, verbose)}")
     elif verbose or unread:
-        rows.append("crashguard: no app code to assess")
+        rows.append(f"crashguard: no app code {'could be read' if assessment.unread else 'to assess'}")
     errors = _alike(assessment.errors)
     warnings = _alike(finding for finding in assessment.findings if finding.severity != "error")
     shown = errors + warnings if verbose else errors[:_MAX_ERRORS] + warnings[:_SHOWN]

@@ -2,35 +2,50 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
-from crashguard.git.objects import search_tree
+from crashguard.git.objects import ABSENT, fetched_packs, list_submodules, search_tree, unreadable_blobs
 from crashguard.git.repository import GitError
+from crashguard.project.files import UnreadableError
+from crashguard.project.graph import Project
+from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.source.change import Change
 from crashguard.source.file import Source
-from crashguard.source.paths import CODE_SUFFIXES, file_kind, stem_of
+from crashguard.source.paths import file_kind, stem_of
 from crashguard.source.tree import Tree
 
 _MAX_WORDS = 200
 
 
-class UnknownError(Exception):
-    """A file that the answer depends on cannot be read."""
-
-
 class App:
+    """Where an answer depends on a file that cannot be read, it raises `UnreadableError` or adds to `passed_over`."""
+
     def __init__(self, tree: Tree, change: Change, after: bool) -> None:
         self._tree, self._reader, self._base = tree, tree.reader, change.revision.span.base
+        self._change, self._after = change, after
+        self.passed_over: list[UnreadableError] = []
         self._changed = {file.path: file.new_blob for file in change.diff.listed} if after else {}
         self._changed_by_stem: dict[str, list[str]] = {}
         for path in self._changed:
             self._changed_by_stem.setdefault(stem_of(path), []).append(path)
-        self._searches: dict[tuple[tuple[str, ...], ...], list[str]] = {}
+        self._searches: dict[tuple[tuple[str, ...], ...], tuple[list[str], list[str]]] = {}
+
+    @cached_property
+    def project(self) -> Project:
+        return self._reader.project(self._change.revision.span, self._change.diff, self._after)
+
+    @cached_property
+    def submodules(self) -> dict[str, str]:
+        """The commit of each that may hold code."""
+        base, head = self._change.revision.span
+        found = list_submodules(self._reader.repo, head if self._after else base) if self._after or base else {}
+        return {path: commit for path, commit in found.items() if self.project.may_hold_code(f"{path}/")}
 
     def _existing(self, paths: Iterable[str]) -> list[str]:
         return sorted({path for path in paths if self._changed.get(path, True)})
 
     def _own(self, paths: Iterable[str]) -> list[str]:
-        return [path for path in self._existing(paths) if file_kind(path, self._reader.exclude)]
+        return [path for path in self._existing(paths) if self._reader.kind(self.project, path)]
 
     def paths(self, *endings: str, containing: str = "") -> list[str]:
         """The app's files whose path ends in one of these ways."""
@@ -50,25 +65,55 @@ class App:
         blob = self._changed[path] if path in self._changed else self._tree.at(self._base).blobs.get(path)
         try:
             return self._reader.source(blob, file_kind(path) or "gradle")
-        except GitError as error:
-            raise UnknownError from error
+        except GitError:
+            raise UnreadableError(path, ABSENT) from None
+
+    def absent(self, paths: Iterable[str]) -> list[str]:
+        """Those that a partial clone lacks."""
+        if not fetched_packs(self._reader.repo):
+            return []
+        blobs = {path: self._changed.get(path) or self._tree.at(self._base).blobs[path] for path in paths}
+        reasons = unreadable_blobs(self._reader.repo, blobs.values())
+        return [path for path, blob in blobs.items() if reasons.get(blob) == ABSENT]
+
+    def present(self, paths: list[str]) -> list[str]:
+        """For a search whose finds hold whatever the other files say."""
+        absent = set(self.absent(paths))
+        self.passed_over += [UnreadableError(path, ABSENT) for path in sorted(absent)[:1]]
+        return [path for path in paths if path not in absent]
 
     def sources(self, paths: Iterable[str]) -> Iterator[tuple[str, Source]]:
         return ((path, self.source(path)) for path in paths)
 
     def search(self, words: Iterable[str], suffixes: tuple[str, ...] = CODE_SUFFIXES) -> list[str]:
-        """The files that hold one of the words outside comments. It reads the whole app, so ask it last."""
-        wanted = tuple(sorted(words))[:_MAX_WORDS]
+        """All the files that hold one of the words outside comments. It reads the whole app, so ask it last."""
+        found, absent = self._search(words, suffixes)
+        if absent:
+            raise UnreadableError(absent[0], ABSENT)
+        return found
+
+    def users(self, words: Iterable[str], suffixes: tuple[str, ...] = CODE_SUFFIXES) -> list[str]:
+        """Like `search`, where each find stands by itself."""
+        found, absent = self._search(words, suffixes)
+        self.passed_over += [UnreadableError(path, ABSENT) for path in absent[:1]]
+        return found
+
+    def _search(self, words: Iterable[str], suffixes: tuple[str, ...]) -> tuple[list[str], list[str]]:
+        """The files found, and those that could not be searched."""
+        wanted, repo = tuple(sorted(words))[:_MAX_WORDS], self._reader.repo
         if wanted and (wanted, suffixes) not in self._searches:
-            try:
-                found = search_tree(self._reader.repo, self._base, wanted, suffixes) if self._base else []
-            except GitError as error:
-                raise UnknownError from error
-            candidates = self._own([*found, *(path for path in self._changed if path.endswith(suffixes))])
-            self._searches[wanted, suffixes] = [
-                path for path, source in self.sources(candidates) if any(word in source.code for word in wanted)
-            ]
-        return self._searches.get((wanted, suffixes), [])
+            groups = self._tree.at(self._base).by_extension if fetched_packs(repo) else {}
+            listed = self._existing(path for suffix in suffixes for path in groups.get(suffix[1:], ()))
+            if absent := self.absent(listed):  # git grep stops at the first
+                found = sorted(set(listed).difference(absent))
+            else:
+                found = search_tree(repo, self._base, wanted, suffixes) if self._base else []
+            changed = self._existing(path for path in self._changed if path.endswith(suffixes))
+            absent += self.absent(changed)
+            sources = self.sources(self._own({*found, *changed}.difference(absent)))
+            found = [path for path, s in sources if any(word in s.text and word in s.code for word in wanted)]
+            self._searches[wanted, suffixes] = found, self._own(absent)
+        return self._searches.get((wanted, suffixes), ([], []))
 
     def class_files(self, name: str, user: Source | None = None) -> list[str]:
         """The files named after a class; with `user`, only those of the class that it means by that name."""
@@ -77,8 +122,12 @@ class App:
             return paths
         return [path for path in paths if f"{self.source(path).package}.{name}" == user.imports[name]]
 
-    def declarations(self, name: str) -> list[str]:
+    def declarations(self, name: str, package: str) -> list[str]:
         """Every file that declares a class of this simple name, whatever the file is called."""
         declares = re.compile(rf"\b(?:class|object|interface|typealias)\s+{re.escape(name)}\b").search
-        paths = {*self.class_files(name), *self.search([f"{kind} {name}" for kind in ("class", "object", "typealias")])}
+        found, absent = self._search([f"{kind} {name}" for kind in ("class", "object", "typealias")], CODE_SUFFIXES)
+        for path in absent:  # only a file in its package's folder is likely to declare it
+            if not package or path.rpartition("/")[0].endswith(f"/{package.rpartition('.')[2]}"):
+                raise UnreadableError(path, ABSENT)
+        paths = {*self.class_files(name), *found}
         return [path for path in sorted(paths) if declares(self.source(path).code)]

@@ -7,13 +7,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from crashguard.git.commits import Commit
-from crashguard.git.diff import Diff, FileDiff, Span, read_diffs
+from crashguard.git.diff import Diff, FileDiff, Hunk, Span, read_diffs
 from crashguard.git.objects import BlobReader
 from crashguard.git.repository import Repository
+from crashguard.project.graph import Given, Project
+from crashguard.project.layout import SUFFIXES, Kind
 from crashguard.source.file import Source
-from crashguard.source.paths import BINARY_SUFFIXES, SUFFIXES, Kind, file_kind, is_shipped, matches, stem_of
+from crashguard.source.paths import BINARY_SUFFIXES, file_kind, matches, stem_of
+from crashguard.source.snapshot import Snapshot
 
-GENERATED, MERGED = "generated", "part of a merge"
+GENERATED, MERGED, BINARY = "generated", "part of a merge", "binary"
 _CACHED_BYTES = 6_000_000
 _IS_CODE = re.compile(r"\s*+(?!import\b|package\b)\W*+\w").match
 
@@ -76,6 +79,8 @@ class Change(NamedTuple):
     skipped: list[Skipped]
     former_paths: dict[str, str]  # of each file that existed before
     diff: Diff
+    generated: list[FileChange]  # they add no risk, but an error in one still crashes the app
+    unread: list[str]  # the paths of the app's files that remain, and could not be read
 
     @property
     def code_files(self) -> list[FileChange]:
@@ -97,9 +102,10 @@ def former_paths(files: Sequence[FileDiff]) -> dict[str, str]:
 class ChangeReader:
     """Reads changes from one repository. Recent files stay parsed: one commit's `after` is a later one's `before`."""
 
-    def __init__(self, repo: Repository, exclude: tuple[str, ...] = ()) -> None:
+    def __init__(self, repo: Repository, exclude: tuple[str, ...] = (), levels: Given | None = None) -> None:
         self.repo, self.exclude = repo, exclude
         self.blobs = BlobReader(repo)
+        self._before, self._after = (Snapshot(self.blobs, levels or {}) for _ in range(2))
         self._sources: OrderedDict[tuple[str, Kind], Source] = OrderedDict()
         self._cached_bytes = 0
 
@@ -112,24 +118,59 @@ class ChangeReader:
     def changes(self, revisions: Sequence[Revision]) -> Iterator[Change]:
         return map(self.change, revisions, self.diffs(revisions))
 
-    def change(self, revision: Revision, diff: Diff) -> Change:
-        files = []
-        skipped = [Skipped(file.path, "binary") for file in diff.listed if self._is_binary_asset(file)]
+    def project(self, span: Span, diff: Diff, after: bool = True) -> Project:
+        """On one side of a change. It is good until that side of another change is asked for."""
+        if after:
+            return self._after.project_at(span.base, {file.path: file.new_blob for file in diff.listed})
+        return self._before.project_at(span.base, {})
+
+    def kind(self, project: Project, path: str) -> Kind | None:
+        return project.kind(path) if file_kind(path, self.exclude) else None
+
+    def own_files(self, span: Span, diff: Diff) -> Iterator[tuple[FileDiff, Kind]]:
+        """The app's. A file that moves into the app is added to it, and one that moves out is deleted."""
+        project = self.project(span, diff)
         for file in diff.compared:
-            if not (kind := file_kind(file.path, self.exclude)):
-                continue
-            if file.unreadable:
-                skipped.append(Skipped(file.path, file.unreadable))
-                continue
-            before = self.source(file.old_blob, file_kind(file.old_path) or kind)
-            after = self.source(file.new_blob, kind)
-            if before.is_binary or after.is_binary:
-                skipped.append(Skipped(file.path, "binary"))
-            elif (after if file.new_blob else before).is_generated:
+            now = self.kind(project, file.path) if file.new_blob else None
+            stays = file.old_blob and file.new_blob and file.path == file.old_path
+            if stays and now:
+                yield file, now
+            elif file.old_blob and file_kind(file.old_path, self.exclude):
+                was = self.project(span, diff, after=False).kind(file.old_path)
+                if kind := now or was:
+                    is_whole = stays or not file.new_blob or (was and now)
+                    yield file if is_whole else self._one_side(file, added=bool(now)), kind
+            elif now:
+                yield self._one_side(file, added=True) if file.old_blob else file, now
+
+    def _one_side(self, file: FileDiff, added: bool) -> FileDiff:
+        path, blob = (file.path, file.new_blob) if added else (file.old_path, file.old_blob)
+        content = self.blobs.read(str(blob))
+        lines = content.removesuffix(b"\n").split(b"\n") if content else []
+        patch = b"".join((b"\n+" if added else b"\n-") + line for line in lines)
+        if added:
+            return FileDiff(path, path, None, blob, (Hunk(range(0), range(len(lines)), patch),))
+        return FileDiff(path, path, blob, None, (Hunk(range(len(lines)), range(0), patch),))
+
+    def change(self, revision: Revision, diff: Diff) -> Change:
+        own, project = list(self.own_files(revision.span, diff)), self.project(revision.span, diff)
+        files, generated, unread = [], [], []
+        skipped = [Skipped(file.path, BINARY) for file in diff.listed if self._is_binary_asset(project, file)]
+        for file, kind in own:
+            problem = file.unreadable
+            if not problem:
+                before = self.source(file.old_blob, file_kind(file.old_path) or kind if kind != "gradle" else kind)
+                after = self.source(file.new_blob, kind)
+                problem = BINARY if (after if file.new_blob else before).is_binary else None
+            if problem:
+                skipped.append(Skipped(file.path, problem))
+                unread += [file.path] if file.new_blob else []
+            elif all(side.is_generated for side in (before, after) if side.blob):
                 skipped.append(Skipped(file.path, GENERATED))
+                generated.append(FileChange(file, before, after))
             else:
                 files.append(FileChange(file, before, after))
-        return Change(revision, files, skipped, former_paths(diff.compared), diff)
+        return Change(revision, files, skipped, former_paths([file for file, _ in own]), diff, generated, unread)
 
     def source(self, blob: str | None, kind: Kind) -> Source:
         if blob is None:
@@ -143,6 +184,6 @@ class ChangeReader:
             self._cached_bytes -= len(self._sources.popitem(last=False)[1].text)
         return source
 
-    def _is_binary_asset(self, file: FileDiff) -> bool:
+    def _is_binary_asset(self, project: Project, file: FileDiff) -> bool:
         binary = file.new_blob is not None and file.path.lower().endswith(BINARY_SUFFIXES)
-        return binary and is_shipped(file.path) and not matches(file.path, self.exclude)
+        return binary and not matches(file.path, self.exclude) and not project.home(file.path).left_out

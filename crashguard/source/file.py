@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 
+from crashguard.project.layout import Kind
+from crashguard.source.generated import is_generated
 from crashguard.source.masking import mask
-from crashguard.source.paths import Kind
 from crashguard.source.scope import Scope
 from crashguard.source.syntax import Outline, UnparsableError
 
@@ -15,10 +16,6 @@ MAX_LINE = 3000  # rules search lines with patterns whose time can grow with the
 _IMPORT = re.compile(r"\nimport +(?:static +)?([\w.]+\w)(?:\.\*)?(?: +as +(\w+))?")
 _CLASS = re.compile(r"(?:class|interface|object|enum|record) +([A-Z]\w*)")
 _PACKAGE = re.compile(r"^package +([\w.]+)", re.MULTILINE)
-_GENERATED = re.compile(
-    r"@(?:javax\.annotation\.(?:processing\.)?)?[Gg]enerated\b"
-    r"|(?i:(?:auto-?generated|generated (?:by|code|file|from))[\s\S]{0,200}do not (?:edit|modify))"
-)
 _TYPE_BEFORE = re.compile(r"\b([A-Z]\w*|int|long|float|double|boolean|byte|char)(?:<[\w\s,.?<>\[\]]*>)?(\[\])? +$")
 _TYPE_AFTER = re.compile(r" ?: (?:\w+\.)*([A-Z]\w*)| = (?:\w+\.)*?([A-Z]\w*)[(<.]| by \w+<([A-Z]\w*)")
 _MENTIONS_TRIED = 12
@@ -29,8 +26,9 @@ class Source:
         self.blob = blob
         self.kind = kind
         self.is_code = kind in ("java", "kotlin")
-        self.is_binary = b"\0" in content[:8000]
-        self.text = content.decode("utf-8-sig", "replace")
+        self.text = content.decode("utf-8-sig", "replace").replace("\0", " ")
+        # A NUL in a comment compiles, so only one at the very start shows that this is no text, or is UTF-16.
+        self.is_binary = b"\0" in content[:2] or (b"\0" in content[:8000] and "\ufffd" in self.text[:2])
         if b"\r" in content:
             self.text = self.text.replace("\r\n", "\n").replace("\r", " ")
         self._types: dict[str, str] = {}
@@ -62,8 +60,7 @@ class Source:
 
     @cached_property
     def is_generated(self) -> bool:
-        head = self.text[:3000]
-        return self.is_code and "generated" in head.lower() and bool(_GENERATED.search(head))
+        return self.is_code and is_generated(self.text)
 
     @cached_property
     def _outline(self) -> Outline | str:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from crashguard.git.diff import FileDiff, Span, list_diffs, read_diffs
 from crashguard.git.objects import list_tree
+from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.source.change import Change, ChangeReader
-from crashguard.source.paths import CODE_SUFFIXES, stem_of
+from crashguard.source.paths import stem_of
 
 
 class Tree:

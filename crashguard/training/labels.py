@@ -10,8 +10,8 @@ from crashguard.git.commits import Commit
 from crashguard.git.diff import Diff
 from crashguard.history.index import Progress, no_progress
 from crashguard.history.messages import Purpose
+from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.source.change import ChangeReader, Revision
-from crashguard.source.paths import CODE_SUFFIXES, file_kind
 from crashguard.training.fixes import Fix
 from crashguard.training.szz.clues import GUARDED, clues_of, repaired_files
 from crashguard.training.szz.suspects import likeliest
@@ -63,7 +63,7 @@ def _usable(reader: ChangeReader, fixes: Sequence[Fix]) -> Iterator[tuple[Fix, D
     for start in range(0, len(fixes), _BATCH):
         batch = fixes[start : start + _BATCH]
         for fix, diff in zip(batch, reader.diffs(Revision.of(fix.commit) for fix in batch), strict=True):
-            own = [file for file in diff.compared if file_kind(file.path, reader.exclude)]
+            own = [file for file, _ in reader.own_files(Revision.of(fix.commit).span, diff)]
             code = [file for file in own if file.path.endswith(CODE_SUFFIXES)]
             files = code or (own if fix.purpose == Purpose.CRASH_FIX else [])
             changed = sum(len(hunk.old) + len(hunk.new) for file in files for hunk in file.hunks)

@@ -23,7 +23,6 @@ from crashguard.history.index import Index
 from crashguard.history.past import History
 from crashguard.settings import Settings
 from crashguard.source.change import ChangeReader, Revision
-from crashguard.source.paths import file_kind
 
 MAX_ADDED_LINES = 4000  # above it a commit is an import of code, and its lines would swamp the rest
 
@@ -48,7 +47,7 @@ def measure_commits(repo: Repository, settings: Settings, head: str, commits: Se
         with ExitStack() as stack:
             index = stack.enter_context(closing(Index(repo, folder, settings.exclude)))
             index.update(head)
-            reader = stack.enter_context(closing(ChangeReader(repo, settings.exclude)))
+            reader = stack.enter_context(closing(ChangeReader(repo, settings.exclude, settings.levels)))
             rules = FindingsReader(reader, settings.ignore_rules, settings.ignore_paths)
             return _measure(reader, History(index), rules, commits)
 
@@ -63,8 +62,8 @@ def update_index(repo: Repository, exclude: tuple[str, ...], head: str) -> None:
     with_cache(repo, work)
 
 
-def _added_lines(diff: Diff, exclude: tuple[str, ...]) -> int:
-    code = (file for file in diff.compared if file_kind(file.path, exclude) in ("java", "kotlin"))
+def _added_lines(reader: ChangeReader, revision: Revision, diff: Diff) -> int:
+    code = (file for file, kind in reader.own_files(revision.span, diff) if kind in ("java", "kotlin"))
     return sum(len(hunk.new) for file in code for hunk in file.hunks)
 
 
@@ -75,10 +74,10 @@ def _measure(reader: ChangeReader, history: History, rules: FindingsReader, comm
     tokens, ends, numbers, owners = array("i"), array("i", [0]), array("f"), array("i")
     revisions = list(map(Revision.of, commits))
     for commit, revision, diff in zip(commits, revisions, reader.diffs(revisions), strict=True):
-        if not 0 < _added_lines(diff, reader.exclude) <= MAX_ADDED_LINES:
+        if not 0 < _added_lines(reader, revision, diff) <= MAX_ADDED_LINES:
             continue
         past = history.past_of(change := reader.change(revision, diff))
-        measured = measure(change, past, found := rules.find(change, past))
+        measured = measure(change, past, found := rules.find(change, past).findings)
         if not measured.lines:
             continue
         files: dict[str, tuple[int, array[int]]] = {}

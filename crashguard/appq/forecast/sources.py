@@ -8,8 +8,11 @@ from typing import NamedTuple
 from crashguard.errors import UserError
 from crashguard.git.objects import MAX_FILE_BYTES, TOO_LARGE, BlobReader, list_tree, unreadable_blobs
 from crashguard.git.repository import Repository
+from crashguard.project.files import ListedFiles, UnreadableError
+from crashguard.project.graph import Project
+from crashguard.project.layout import CODE_SUFFIXES, Kind, never_ships
 from crashguard.source.file import Source
-from crashguard.source.paths import CODE_SUFFIXES, Kind, file_kind, is_shipped, matches, source_set_of
+from crashguard.source.paths import file_kind, matches
 
 MAX_ENTRIES = 500_000
 MAX_CODE_FILES = 50_000
@@ -49,7 +52,7 @@ def folder_files(folder: str, exclude: tuple[str, ...] = ()) -> Files:
         return bool(fitting)
 
     for count, (path, entry) in enumerate(_walk(root, is_excluded, skipped)):
-        if path.endswith(CODE_SUFFIXES) and _ships(path) and entry.is_file(follow_symlinks=False):
+        if path.endswith(CODE_SUFFIXES) and entry.is_file(follow_symlinks=False):
             code_sizes.append(min(entry.stat().st_size, MAX_FILE_BYTES))
         if count == MAX_ENTRIES or len(code_sizes) > MAX_CODE_FILES:
             raise _too_large(folder)
@@ -61,17 +64,39 @@ def folder_files(folder: str, exclude: tuple[str, ...] = ()) -> Files:
         raise _too_large(folder)
     if idle := [pattern for pattern in exclude if pattern not in used]:
         raise UserError(f"--exclude {idle[0]} leaves nothing out; give a name, or a path that starts within {folder}")
-    return Files(folder, sorted(filter(_ships, paths)), lambda path: _read(os.path.join(root, path)), skipped)
+    return _shipped(Files(folder, paths, lambda path: _read(os.path.join(root, path)), skipped))
 
 
 def commit_files(repo: Repository, commit: str, reader: BlobReader) -> Files:
-    blobs = {path: blob for path, blob in list_tree(repo, commit).items() if _ships(path)}
+    blobs = {path: blob for path, blob in list_tree(repo, commit).items() if _may_ship(path)}
     unreadable = unreadable_blobs(repo, (blob for path, blob in blobs.items() if file_kind(path)))
-    return Files(commit, sorted(blobs), lambda path: unreadable.get(blobs[path]) or reader.read(blobs[path]), [])
+    return _shipped(
+        Files(commit, list(blobs), lambda path: unreadable.get(blobs[path]) or reader.read(blobs[path]), [])
+    )
 
 
-def _ships(path: str) -> bool:
-    return "/." not in f"/{path}" and is_shipped(path) and source_set_of(path) != "debug"
+def _shipped(files: Files) -> Files:
+    """Those of a release build."""
+
+    def read(path: str) -> bytes:
+        if isinstance(content := files.read(path), str):
+            raise UnreadableError(path, content)
+        return content
+
+    project = Project(ListedFiles(files.paths, read))
+    homes = ((path, project.home(path)) for path in files.paths if _may_ship(path))
+    return files._replace(
+        paths=sorted(path for path, home in homes if not home.left_out and home.source_set != "debug")
+    )
+
+
+def _may_ship(path: str) -> bool:
+    return "/." not in f"/{path}" and not never_ships(path)
+
+
+def _is_output(entry: os.DirEntry[str]) -> bool:
+    """Gradle's, which can be many times the size of the source."""
+    return entry.name == "build" and any(os.path.exists(f"{entry.path}.gradle{suffix}") for suffix in ("", ".kts"))
 
 
 def _walk(
@@ -85,7 +110,7 @@ def _walk(
                 for entry in entries:
                     if is_excluded(prefix + entry.name):
                         continue
-                    if _ships(f"{prefix}{entry.name}/_"):
+                    if _may_ship(f"{prefix}{entry.name}/_") and not _is_output(entry):
                         waiting += [f"{prefix}{entry.name}/"] * entry.is_dir(follow_symlinks=False)
                     elif not entry.is_file(follow_symlinks=False):
                         continue

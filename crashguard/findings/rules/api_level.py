@@ -26,9 +26,9 @@ def find(region: Region) -> Iterator[tuple[Spot, str]]:
             if (
                 not re.search(r"SDK_INT|RequiresApi|TargetApi|NewApi", region.source.code)
                 and not spot.checks_version
-                and 0 < region.context.min_sdk < level
+                and 0 < (lowest := region.context.level(region.path, "minSdk")) < level
             ):
-                yield spot, f"{spot[0]} needs API level {level}, and minSdk is {region.context.min_sdk}"
+                yield spot, f"{spot[0]} needs API level {level}, and minSdk is {lowest}"
 
 
 RULE = Rule(
@@ -50,4 +50,5 @@ RULE = Rule(
         "indowMetrics",
     ),
     in_code=find,
+    reads_min_sdk=True,
 )

@@ -11,7 +11,7 @@ def find(region: Region) -> Iterator[tuple[Spot, str]]:
             not in_front
             and not spot.checks_version
             and not spot.is_caught("IllegalStateException", "ForegroundServiceStartNotAllowedException")
-            and not region.context.targets_below(26 if spot[1] == "startService" else 31)
+            and not region.context.targets_below(region.path, 26 if spot[1] == "startService" else 31)
         ):
             yield spot, f"{spot[1]} may be called from the background"
 

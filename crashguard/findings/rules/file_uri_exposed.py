@@ -14,7 +14,7 @@ def find(region: Region) -> Iterator[tuple[Spot, str]]:
         if (
             not spot.checks_version
             and not spot.is_caught("FileUriExposedException")
-            and not region.context.targets_below(24)
+            and not region.context.targets_below(region.path, 24)
         ):
             yield spot, "A file:// URI is sent to another app"
 

@@ -7,8 +7,10 @@ from crashguard.findings.rule import Fault, Rule
 
 def find(context: Context) -> Iterator[Fault]:
     edits = "".join(file.added_text + file.deleted_text for file in context.changed("manifest"))
-    if "foregroundServiceType" not in edits and "FOREGROUND_SERVICE" not in edits and not context.target_sdk_places:
+    raised = context.raising_target_sdk_to(34)
+    if "foregroundServiceType" not in edits and "FOREGROUND_SERVICE" not in edits and not raised:
         return
+    context.manifests_hide("foregroundServiceType", context.change.files[0].path)
     granted = {element.name for _, element in context.components("uses-permission", "uses-permission-sdk-23")}
     for path, service in context.components("service"):
         written = service.attributes.get("android:foregroundServiceType", "")
@@ -20,8 +22,9 @@ def find(context: Context) -> Iterator[Fault]:
             types
             and "shortService" not in types
             and not any(f"android.permission.{name}" in granted for name in needed)
+            and not context.manifests_hide(needed[0], path)
         ):
-            places = ((path, service.lines.start), *context.mentions(needed[0]), *context.target_sdk_places)
+            places = ((path, service.lines.start), *context.mentions(needed[0]), *raised)
             yield Fault(service.name, f"{service.name.rpartition('.')[2]} needs the permission {needed[0]}", places)
 
 

@@ -14,7 +14,7 @@ _THROWN = (
 
 def find(region: Region) -> Iterator[tuple[Spot, str]]:
     for spot in region.spots(r"(?:(?<![\w.])|this\.|ServiceCompat\.)(?<!fun )(?<!void )startForeground\("):
-        if spot.owner and not spot.is_caught(*_THROWN) and _has_no_type(region.context, spot.owner.name):
+        if spot.owner and not spot.is_caught(*_THROWN) and _has_no_type(region.context, region.path, spot.owner.name):
             yield spot, _detail(spot.owner.name)
 
 
@@ -26,13 +26,14 @@ def across(context: Context) -> Iterator[Fault]:
     for path, service in context.components("service"):
         name = service.name.rpartition(".")[2]
         sources = context.app.sources(file for file in context.app.class_files(name) if file not in seen_in_code)
-        if _has_no_type(context, name) and any("startForeground(" in source.code for _, source in sources):
+        if _has_no_type(context, path, name) and any("startForeground(" in source.code for _, source in sources):
             yield Fault(_detail(name), _detail(name), ((path, service.lines.start),))
 
 
-def _has_no_type(context: Context, name: str) -> bool:
+def _has_no_type(context: Context, path: str, name: str) -> bool:
     entries = [element for _, element in context.components("service") if element.name.rpartition(".")[2] == name]
-    return bool(entries) and not any("android:foregroundServiceType" in element.attributes for element in entries)
+    is_typed = any("android:foregroundServiceType" in element.attributes for element in entries)
+    return not is_typed and not context.manifests_hide(name, path) and bool(entries)
 
 
 def _detail(name: str) -> str:

@@ -26,13 +26,13 @@ def find(context: Context) -> Iterator[Fault]:
     suspects = (used | removed) - added
     if len(removed - added) > 1:
         words = [word for name in removed - added for word in (f"R.{name}", f"@{name.replace('.', '/')}")]
-        users = "".join(source.code for _, source in context.app.sources(context.app.search(words, _SUFFIXES)))
+        users = "".join(source.code for _, source in context.app.sources(context.app.users(words, _SUFFIXES)))
         suspects = {name for name in suspects if name in used or name in users or name.replace(".", "/") in users}
     for resource in sorted(suspects):
         kind, name = resource.split(".")
         if not name.startswith(_FROM_LIBRARIES) and (folder := _only_in(context, kind, name)):
             words = [f"R.{resource}", f"@{kind}/{name}"]
-            for path, source in context.app.sources(context.app.search(words, _SUFFIXES)):
+            for path, source in context.app.sources(context.app.users(words, _SUFFIXES)):
                 for found in re.finditer(
                     rf'(?<![\w.])R\.{resource}\b|(?:android|app):(?!resource=)\w+="@{kind}/{name}"', source.code
                 ):
@@ -66,18 +66,20 @@ def _defined(context: Context, deleted: bool) -> set[str]:
 def _only_in(context: Context, kind: str, name: str) -> str:
     """A folder that has the resource, if none that matches every device has it."""
     folders, conditions = set(), set()
-    for folder in context.resources.folders(kind, name):
-        condition = "-".join(q for q in folder.split("-")[1:] if not _always_matches(context, q))
+    for path, folder in context.resources.folders(kind, name):
+        condition = "-".join(q for q in folder.split("-")[1:] if not _always_matches(context, path, q))
         if not condition:
             return ""
         folders.add(folder)
         conditions.add(condition)
-    return "" if any(map(conditions.issuperset, _OPPOSITES)) else min(folders, default="")
+    if not folders or any(map(conditions.issuperset, _OPPOSITES)):
+        return ""
+    return "" if any((kind, name) in module.res_values for module in context.app.project.modules) else min(folders)
 
 
-def _always_matches(context: Context, qualifier: str) -> bool:
+def _always_matches(context: Context, path: str, qualifier: str) -> bool:
     if version := re.fullmatch(r"v(\d+)", qualifier):
-        return not 0 < context.min_sdk < int(version[1]) or int(version[1]) <= 21
+        return int(version[1]) <= 21 or not 0 < context.level(path, "minSdk") < int(version[1])
     return bool(re.fullmatch(_ALWAYS_MATCHES, qualifier))
 
 
@@ -103,4 +105,5 @@ RULE = Rule(
     "build instead.",
     cure="Add it to the folder without qualifiers.",
     in_app=find,
+    reads_min_sdk=True,
 )

@@ -24,7 +24,7 @@ def find(context: Context) -> Iterator[Fault]:
     for name in sorted((added if users else set()) | undeclared):
         if not _is_undeclared_activity(context, name):
             continue
-        for path, source in context.app.sources(context.app.search([name]) if name in undeclared else sorted(users)):
+        for path, source in context.app.sources(context.app.users([name]) if name in undeclared else sorted(users)):
             for found in re.finditer(_STARTED, source.code):
                 is_self = name in undeclared and name in source.class_names
                 if name in found.groups() and not is_self and not _is_only_pending(source, found.start()):
@@ -43,13 +43,14 @@ def _is_undeclared_activity(context: Context, name: str) -> bool:
     changed = [context.side(file)[0] for file in context.change.code_files if f"class {name}" in file.added_text]
     paths = context.app.class_files(name) or changed
     declared = (element.name for _, element in context.components("activity", "activity-alias"))
-    if not paths or not context.manifests or any(re.split(r"[.$]", entry)[-1] == name for entry in declared):
+    if not paths or any(re.split(r"[.$]", entry)[-1] == name for entry in declared):
         return False
     classes = [(source, source.find_class(name)) for _, source in context.app.sources(paths)]
-    return all(
+    is_activity = all(
         scope and "abstract" not in scope.header and "".join(context.ancestors(source, scope)[-1:]).endswith("Activity")
         for source, scope in classes
     )
+    return is_activity and not context.manifests_hide(name, paths[0]) and bool(context.manifests)
 
 
 RULE = Rule(

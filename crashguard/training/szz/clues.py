@@ -6,8 +6,9 @@ from itertools import islice
 
 from crashguard.git.commits import Commit
 from crashguard.git.diff import FileDiff, Hunk, read_only
+from crashguard.project.layout import Kind
 from crashguard.source.change import Change, ChangeReader, FileChange
-from crashguard.source.paths import BINARY_SUFFIXES, Kind, matches
+from crashguard.source.paths import BINARY_SUFFIXES, matches
 from crashguard.source.scope import Scope
 from crashguard.training.szz.rewrite import Place, Rewrite, key_of, reverse
 from crashguard.training.szz.trace import Clue, Watch

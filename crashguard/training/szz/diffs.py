@@ -6,7 +6,7 @@ from posixpath import basename, splitext
 from crashguard.git.commits import Commit
 from crashguard.git.diff import FileDiff, Span, list_diffs, list_merged, read_only
 from crashguard.git.repository import Repository
-from crashguard.source.paths import CODE_SUFFIXES
+from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.training.szz.rewrite import Rewrite
 
 Suffixes = tuple[str, ...]

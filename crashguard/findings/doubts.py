@@ -1,0 +1,29 @@
+"""Why a rule could not answer, with the cure."""
+
+from collections.abc import Iterable
+
+from crashguard.git.objects import ABSENT
+from crashguard.project.files import UnreadableError
+from crashguard.project.levels import Which
+from crashguard.settings import FILE_NAME, LEVEL_KEYS
+
+MALFORMED = "not well-formed XML"
+IN_SUBMODULE = "a submodule, which may hold a class that seems to be missing"
+_CURES = {
+    ABSENT: "fetch it with `git fetch --refetch --no-filter`",
+    MALFORMED: "correct it, or name it in `exclude` if it is a template",
+    IN_SUBMODULE: "check that it does",
+}
+
+
+def about_file(error: UnreadableError) -> str:
+    return f"{error}; {_CURES.get(error.reason, 'name it in `exclude` if it is no part of the app')}"
+
+
+def about_level(which: Which, apps: Iterable[str]) -> str:
+    whose = f" of `{names}`" if (names := "`, `".join(apps)) else ""
+    return f"the {which}{whose} cannot be read from the build; set `{LEVEL_KEYS[which]}` in `{FILE_NAME}`"
+
+
+def note(rules: Iterable[str], doubt: str) -> str:
+    return f"{', '.join(sorted(rules))} could not run in full: {doubt}"
