@@ -101,7 +101,7 @@ def test_no_format_passes_a_terminal_escape(repo):
 def test_files_that_cannot_be_read_are_listed_and_the_rest_is_scored(repo):
     bad = {
         f"{SRC}/Binary.java": b"\xca\xfe\0\0",
-        f"{SRC}/Huge.java": java("Huge", 60_000),
+        f"{SRC}/Huge.java": java("Huge", 200_000),
         f"{SRC}/Broken.kt": "class Broken { fun ( {",
         f"{SRC}/Prose.java": "This is not Java at all, is it?",
         f"{SRC}/Deep.kt": "fun f() " + "{" * 10_000 + "}" * 10_000,

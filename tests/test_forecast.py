@@ -179,6 +179,18 @@ def test_a_missing_or_huge_folder_gets_one_line(appq, write, monkeypatch):
     assert "name the folder of one app" in refusal(appq("forecast", write(APP)))
 
 
+def test_the_build_decides_what_is_measured(forecast):
+    build = "android { defaultConfig { applicationId 'x' }\n productFlavors { abTest {} } }\n"
+    app = APP | {
+        "app/build.gradle": build + "dependencies { testImplementation project(':fakes') }",
+        "app/src/abTest/java/x/Trial.java": "package x;\nclass Trial {}\n",
+    }
+    moved = {path.replace("app/", "apps/vendor/speed-test/", 1): text for path, text in app.items()}
+    others = {"fakes/build.gradle": "", "fakes/src/main/java/Fake.java": "class Fake {}", "vendor/V.java": "class V {}"}
+    metrics = forecast(moved | others, name="moved")["metrics"]
+    assert (metrics, metrics["files"]) == (forecast(app)["metrics"], 6)
+
+
 def test_unreadable_files_are_listed_and_skipped(forecast, write, appq):
     broken = {
         f"{SRC}/Braces.kt": "class Braces {",

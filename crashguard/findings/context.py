@@ -115,7 +115,7 @@ class Context:
             return []
         now, before, raised = self.app.project, self.earlier.app.project, []
         added = {(file.path, line) for file in files for line in file.added}
-        for app in now.apps:
+        for app in now.apps or now.modules:
             new, old = now.level_of(app, "targetSdk"), before.level_of(before.module_at(app.folder), "targetSdk")
             if new and old and old.number < new.number:
                 places = tuple(place for place in new.places if place in added)

@@ -127,7 +127,7 @@ class Build:
 @lru_cache(maxsize=64)
 def _entries(path: str, text: str) -> dict[str, Entry]:
     """Line by line, because a TOML library tells no lines, and loading one would slow the hook."""
-    entries, table = {}, ""
+    entries, table = {}, "versions" if path.endswith(".toml") else ""
     for line, row in enumerate(text.split("\n")):
         if row.startswith("["):
             table = row.partition("]")[0]

@@ -9,6 +9,7 @@ from crashguard.project.script import Statement, words
 
 Which = Literal["minSdk", "targetSdk"]
 MAX_LEVEL = 99
+_OUTERMOST = ((), ("android",), ("androidLibrary",))
 
 
 class Level(NamedTuple):
@@ -53,7 +54,7 @@ def _setting(statement: Statement, which: Which) -> str:
     if not found:
         return ""
     path = scope + words(found[1])
-    is_for_app = "defaultConfig" in path or "productFlavors" in path or path[-1:] in (("android",), ("androidLibrary",))
+    is_for_app = "defaultConfig" in path or "productFlavors" in path or path[-1:] in _OUTERMOST
     return found[2] if is_for_app and "ext" not in path[-2:] else ""
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crashguard.errors import UserError
-from crashguard.git.objects import MAX_FILE_BYTES, TOO_LARGE, BlobReader, list_tree, unreadable_blobs
+from crashguard.git.objects import BlobReader, list_tree, unreadable_blobs
 from crashguard.git.repository import Repository
 from crashguard.project.files import ListedFiles, UnreadableError
 from crashguard.project.graph import Project
@@ -14,6 +14,7 @@ from crashguard.project.layout import CODE_SUFFIXES, Kind, never_ships
 from crashguard.source.file import Source
 from crashguard.source.paths import file_kind, matches
 
+MAX_FILE_BYTES, TOO_LARGE = 1 << 20, "larger than 1 MiB"
 MAX_ENTRIES = 500_000
 MAX_CODE_FILES = 50_000
 MAX_CODE_BYTES = 200_000_000
@@ -69,9 +70,10 @@ def folder_files(folder: str, exclude: tuple[str, ...] = ()) -> Files:
 
 def commit_files(repo: Repository, commit: str, reader: BlobReader) -> Files:
     blobs = {path: blob for path, blob in list_tree(repo, commit).items() if _may_ship(path)}
-    unreadable = unreadable_blobs(repo, (blob for path, blob in blobs.items() if file_kind(path)))
+    wanted = (blob for path, blob in blobs.items() if file_kind(path) or path.endswith((".properties", ".toml")))
+    unreadable = unreadable_blobs(repo, wanted)
     return _shipped(
-        Files(commit, list(blobs), lambda path: unreadable.get(blobs[path]) or reader.read(blobs[path]), [])
+        Files(commit, list(blobs), lambda path: unreadable.get(blobs[path]) or _limited(reader.read(blobs[path])), [])
     )
 
 
@@ -131,6 +133,10 @@ def _read(path: str) -> bytes | str:
             content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         return f"cannot be read: {error.strerror}"
+    return _limited(content)
+
+
+def _limited(content: bytes) -> bytes | str:
     return TOO_LARGE if len(content) > MAX_FILE_BYTES else content
 
 
