@@ -276,8 +276,9 @@ def test_doctor_lists_the_modules_and_what_it_leaves_out(repo):
     ]
 
 
-PIECES = """{ } ( ) [ ] " ' /* // = , . ?: ? : $ \\ a 35 minSdk targetSdk defaultConfig productFlavors sourceSets srcDir id
-    apply from plugins project dependencies includeBuild implementationClass fun class namespace '..' 'build.gradle'"""
+PIECES = """{ } ( ) [ ] " ' /* // = , . ?: ? : $ \\ a 35 minSdk targetSdk defaultConfig productFlavors sourceSets
+    srcDir id apply from plugins project dependencies includeBuild implementationClass fun class
+    namespace '..' 'build.gradle'"""
 
 
 @given(st.lists(st.sampled_from([*PIECES.split(), "\n", " ", "\0"]), max_size=40).map("".join))
