@@ -1,5 +1,6 @@
 import gzip
 import json
+from itertools import cycle
 from pathlib import Path
 
 import pandas as pd
@@ -46,6 +47,11 @@ SAVED = {
     "microseconds": lambda: unix("us"),
     "two spellings, far apart": lambda: (
         pd.concat([LOG] * 40).to_csv(index=False).encode() + unix("s").partition(b"\n")[2]
+    ),
+    "ids as typed": lambda: (
+        LOG.assign(user=[form.format(u[1:]) for u, form in zip(LOG.user, cycle(("{}", " {} ", "{}.0", "{}\xa0")))])
+        .to_csv(index=False)
+        .encode()
     ),
     "gzip": lambda: gzip.compress(CLEAN.encode()),
     "Parquet": lambda: LOG.to_parquet(),

@@ -89,7 +89,9 @@ class Members(Pass):
         receiver, name = self.evaluate(node.receiver), node.name
         if receiver.form == RESOURCE and "/" not in receiver.name:
             path = f"{receiver.name}/{name}" if receiver.name else name
-            return Value(_INT if receiver.name not in ("", "styleable") else None, f"R.{path}", False, RESOURCE, name=path)
+            return Value(
+                _INT if receiver.name not in ("", "styleable") else None, f"R.{path}", False, RESOURCE, name=path
+            )
         if receiver.form == PACKAGE:
             return self._in_package(node, f"{receiver.name}.{name}")
         member = self.find_property(receiver, name)

@@ -16,8 +16,8 @@ CREATE MACRO is_nobody(t) AS CASE WHEN strlen(t) > 12 AND t >= '!' THEN t = '000
 CREATE MACRO is_rounded(t) AS CASE WHEN contains(t, '+') THEN regexp_full_match(trim(t), '-?\d([.,]\d+)?[eE]\+\d+') END;
 
 -- A spreadsheet or pandas may have turned the id 12 into 12.0.
-CREATE MACRO user_id(t) AS
-    nfc_normalize(CASE WHEN contains(t, '.0') THEN regexp_replace(trim(t), '^(\d+)\.0$', '\1') ELSE trim(t) END);
+CREATE MACRO user_id(t) AS CASE WHEN strlen(t) = length(t) AND NOT contains(t, ' ') AND NOT suffix(t, '.0') THEN t
+    ELSE nfc_normalize(regexp_replace(trim(t), '^(\d+)\.0$', '\1')) END;
 
 CREATE MACRO day_of(d) AS (d - DATE '1970-01-01')::INTEGER;
 
