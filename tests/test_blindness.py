@@ -155,7 +155,9 @@ def link(repo, folder, commit="1" * 40):
     repo.git("update-index", "--add", "--cacheinfo", f"160000,{commit},{folder}")
 
 
-@pytest.mark.parametrize(("folder", "may_hold"), [("shared", True), (f"{SRC}/kit", True), ("website", False)])
+@pytest.mark.parametrize(
+    ("folder", "may_hold"), [("shared", True), (f"{SRC}/kit", True), ("website", False), ("app/src/main/play", False)]
+)
 def test_a_class_may_be_in_a_submodule_that_the_build_uses(repo, folder, may_hold):
     link(repo, folder)
     repo.commit(APP | {"settings.gradle": "include ':app', ':shared'", f"{SRC}/Details.kt": DETAILS})

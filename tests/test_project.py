@@ -40,6 +40,10 @@ def relocated(folder):
         ("app/external/z", {APP: gradle(android="sourceSets.main.java.srcDirs += 'external/z'")}),
         ("vendor/z", {APP: gradle(android="sourceSets { main { java.srcDir '../vendor/z' } }")}),
         ("testing/src/main/java", {"testing/build.gradle": library(), **uses("implementation project(':testing')")}),
+        *(
+            ("a/src/main/java", {"a/build.gradle": library(), **uses(line.replace("USE", "api project(':a')"))})
+            for line in ("if (project.hasProperty('internal-testing')) {\nUSE\n}", "if (testing) USE")
+        ),
         ("published/src/main/java", {"published/build.gradle": library(), APP: gradle()}),
         (
             "vendor/a/src/main/java",
@@ -67,6 +71,10 @@ def test_what_the_build_ships_is_checked_whatever_its_folder_is_called(repo, roo
         ("app/build/generated/source", {}),
         ("node_modules/z/android/src/main/java", {"node_modules/z/android/build.gradle": library()}),
         ("fakes/src/main/java", {"fakes/build.gradle": library(), **uses("testImplementation(projects.fakes)")}),
+        (
+            "a/src/main/java",
+            {"a/build.gradle": library(), APP: gradle() + "sourceSets { jvmTest.dependencies { api(projects.a) } }"},
+        ),
         ("rules/src/main/java", {"rules/build.gradle": library(), **uses("lintChecks project(path: ':rules')")}),
         ("macro/src/main/java", {"macro/build.gradle": gradle(plugin="com.android.test")}),
         ("logic/src/main/kotlin", {"logic/build.gradle.kts": "plugins { `kotlin-dsl` }"}),

@@ -22,7 +22,7 @@ from crashguard.project.layout import (
 )
 from crashguard.project.levels import Level, Which, read_level, widest
 from crashguard.project.module import ANY, Dependency, Module
-from crashguard.project.script import key_of
+from crashguard.project.script import Statement, key_of
 
 TESTS, FOR_TESTS, BUILD_LOGIC = "tests", "only tests or tools use it", "build logic"
 MAX_DEPTH, MAX_FOLDERS = 8, 20_000  # of the search for modules
@@ -134,13 +134,20 @@ class Project:
 
     def may_hold_code(self, folder: str) -> bool:
         """Of a folder that cannot be looked into, such as a submodule: whether the build may take classes from it."""
-        if re.search(r"(?:^|/)(?:cpp|jni|assets|res)/", folder):
-            return False
-        if "/src/" in f"/{folder}" or not any(module.build.settings for module in self.modules):
-            return True
+        module = self.home(folder).module
+        if module and folder.startswith(sources := f"{module.folder}src/"):
+            return not module.script or bool(re.match(r"[^/]+/(?:java|kotlin)/", folder.removeprefix(sources)))
+        if not any(module.build.settings for module in self.modules):
+            return not re.search(r"(?:^|/)(?:cpp|jni|assets|res)/", folder)
         name = key_of(folder[len(parent(folder)) :])
-        statements = (s for module in self.modules for s in (*module.build.settings, *module.configuration.statements))
-        return any(name in key_of(s.text) or (s.text.startswith("include") and "$" in s.text) for s in statements)
+        return any(self._may_use(module, name) for module in self.modules)
+
+    def _may_use(self, module: Module, name: str) -> bool:
+        """A folder that the settings or a source set name, or any that could hold a module which is not here."""
+        sources = (s for s in module.configuration.statements if re.search(r"(?:java|kotlin)\b.*srcDir", _full(s)))
+        return any(name in key_of(s.text) for s in (*module.build.settings, *sources)) or any(
+            needed.ships and (needed.key == ANY or not self._resolve(module, needed)) for needed in module.dependencies
+        )
 
     def _find_home(self, path: str) -> Home:
         if never_ships(path):
@@ -252,6 +259,10 @@ class Project:
             return list(filter(None, [self.module_at(f"{folder}/")]))
         named = self._by_key.get(dependency.key, [])
         return [m for m in named if m.build is user.build and self._keys(m)[0] == dependency.key] or named
+
+
+def _full(statement: Statement) -> str:
+    return " ".join((*statement.scope[-1:], statement.text))
 
 
 def _claim(module: Module, path: str) -> str:

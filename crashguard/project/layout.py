@@ -26,6 +26,8 @@ def possible_kind(path: str) -> Kind | None:
     """What the file is if it ships. None if no build would ship it, or crashguard does not read its like."""
     if not path.endswith(SUFFIXES) or never_ships(path):
         return None
+    if path.endswith(".properties"):
+        return "gradle" if f"/{path}".endswith("/gradle.properties") else None
     if path.endswith(".xml"):
         if "/resources/" in path or re.search(r"src/[^/]+/assets/", path):
             return None

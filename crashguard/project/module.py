@@ -9,7 +9,7 @@ from crashguard.project.configuration import Configuration
 from crashguard.project.conventions import Conventions, Part
 from crashguard.project.files import exists
 from crashguard.project.layout import MANIFEST, is_named_for_tests
-from crashguard.project.script import Statement, key_of, strings, words
+from crashguard.project.script import Statement, key_of, strings, unconditional, words
 
 Role = Literal["app", "library", "tests", "build logic", "plain"]  # a plain module is not Android's
 
@@ -131,7 +131,8 @@ class Module:
                 yield from (Dependency(key_of(name), True) for name in strings(statement.text))
             elif "project" in statement.text and _declares_dependency(statement):
                 for found in re.finditer(_PROJECT, statement.text):
-                    names = (*statement.scope, *words(statement.text[: found.start()])[:2])
+                    configuration = words(unconditional(statement.text[: found.start()]))[:2]
+                    names = (name_within(statement, "sourceSets"), *configuration)
                     ships = not any(n.startswith(_TOOLS) or ("est" in n and self.is_for_tests(n)) for n in names)
                     yield Dependency(key_of(found[1] or found[2] or "") or ANY, ships)
 

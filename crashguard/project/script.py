@@ -31,6 +31,11 @@ def words(text: str) -> tuple[str, ...]:
     return tuple([word for word in _WORD.findall(text) if word not in _PLUMBING])
 
 
+def unconditional(text: str) -> str:
+    """Without the condition that it starts with, which names nothing that is configured."""
+    return re.sub(r"^(?:else\s+)?if\s*\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)\s*", "", text)
+
+
 def strings(text: str) -> list[str]:
     return [double or single for double, single in re.findall(r""""([^"]*)"|'([^']*)'""", text)]
 
@@ -54,7 +59,7 @@ def parse(path: str, text: str) -> tuple[Statement, ...]:
                 statements.append(Statement(scope, head, path, first))
             if char == "{":
                 outer.append((scope, depth))
-                scope, depth = (scope + words(head))[:_MAX_SCOPE], 0
+                scope, depth = (scope + words(unconditional(head)))[:_MAX_SCOPE], 0
             elif char == "}" and outer:
                 scope, depth = outer.pop()
             current = ""
