@@ -25,7 +25,7 @@ CRASHGUARD = (sys.executable, "-P", "-m", "crashguard")
 INDEX = """
 from crashguard.git.commits import resolve
 from crashguard.git.repository import current_repository
-from crashguard.history.cache import with_cache
+from crashguard.cache import with_cache
 from crashguard.history.index import Index
 repo = current_repository()
 with_cache(repo, lambda folder: Index(repo, folder, ()).update(resolve(repo, "HEAD")))

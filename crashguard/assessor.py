@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from crashguard.assessment import Assessment, EarlierFix, RiskyLine
 from crashguard.features.lines import Line
 from crashguard.features.measure import Measurements, measure, pmd_inputs
-from crashguard.findings import FindingsReader, Found
+from crashguard.findings.finder import Finder, Found
 from crashguard.git.commits import SHALLOW_CURE, shallow_cuts
 from crashguard.git.diff import Diff
 from crashguard.git.objects import TREELESS, lacks_trees
@@ -18,7 +18,9 @@ from crashguard.history.index import Index
 from crashguard.history.past import History, Past
 from crashguard.model.file import Model, summarise
 from crashguard.model.reasons import explain
+from crashguard.rules import select_rules
 from crashguard.settings import Settings
+from crashguard.source.app import Apps
 from crashguard.source.change import Change, ChangeReader, Revision, Skipped
 from crashguard.source.paths import matches
 
@@ -64,8 +66,9 @@ class Assessor:
         self.repo, self.settings, self.model, self.folder, self.no_history = repo, settings, model, folder, no_history
         self.index = Index(repo, folder, settings.exclude)
         self.history = History(self.index)
-        self.reader = ChangeReader(repo, settings.exclude, settings.levels)
-        self._findings = FindingsReader(self.reader, settings.ignore_rules, settings.ignore_paths)
+        self.reader = ChangeReader(repo, settings.exclude, settings.levels, folder)
+        self.apps = Apps(self.reader)
+        self._findings = Finder(self.apps, select_rules(settings.ignore_rules), settings.ignore_paths)
         self._pmd_program = find_pmd() if settings.pmd else None
 
     def close(self) -> None:
@@ -89,6 +92,7 @@ class Assessor:
             for revision, diff in zip(revisions, diffs, strict=True):
                 yield self.score(self.reader.change(revision, diff), pmd)
         finally:
+            self.reader.summaries.save()
             if pmd:
                 pmd.close()
 

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, suppress
 
 from crashguard.assessor import Assessor, why_no_history
+from crashguard.cache import with_cache
 from crashguard.git import commits
 from crashguard.git.repository import Repository
-from crashguard.history.cache import with_cache
 from crashguard.history.index import Progress, no_progress
 from crashguard.model.file import load_model
 from crashguard.ranking import Ranker

@@ -4,6 +4,7 @@ from contextlib import ExitStack, closing
 
 from crashguard.assessment import Assessment
 from crashguard.assessor import Assessor, why_no_history
+from crashguard.cache import with_cache
 from crashguard.catching_up import NOT_READY, catch_up_in_background, index_if_quick, score_if_quick
 from crashguard.errors import UserError
 from crashguard.git import commits
@@ -11,7 +12,6 @@ from crashguard.git.amending import is_amending
 from crashguard.git.diff import Span, list_diffs
 from crashguard.git.merges import being_merged
 from crashguard.git.repository import Repository
-from crashguard.history.cache import with_cache
 from crashguard.history.index import Progress, no_progress
 from crashguard.merging import Merge
 from crashguard.model.file import load_model

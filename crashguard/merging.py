@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from crashguard.assessor import Assessor
-from crashguard.findings import Found
+from crashguard.findings.finder import Found
 from crashguard.findings.rule import Finding
 from crashguard.git.diff import Diff, Span
 from crashguard.git.merges import resolution

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from crashguard.assessment import Assessment
 from crashguard.assessor import Assessor, Scored
+from crashguard.cache import fingerprint
 from crashguard.git.commits import list_commits
-from crashguard.history.cache import fingerprint
 from crashguard.history.index import Progress, is_sampled, no_progress
 from crashguard.source.change import Revision
 

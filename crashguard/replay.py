@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from crashguard.assessment import Assessment
 from crashguard.assessor import SHALLOW, Assessor, Scored
+from crashguard.cache import with_cache
 from crashguard.git import commits
 from crashguard.git.repository import Repository
-from crashguard.history.cache import with_cache
 from crashguard.history.index import Index, Progress
 from crashguard.model.file import load_model
 from crashguard.ranking import Ranker

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from conftest import SRC, java
 
+from crashguard import cache
 from crashguard.git.repository import repository_at
-from crashguard.history import cache
 
 CRASHES = {f"{SRC}/M.kt": "class M : Activity() {\n    override fun onStop() {\n    }\n}\n"}
 

@@ -9,8 +9,8 @@ import sys
 import pytest
 from conftest import DAY, SRC, java
 
+from crashguard import cache, index
 from crashguard.git.repository import repository_at
-from crashguard.history import cache, index
 
 A = f"{SRC}/A.java"
 CHECK = (sys.executable, "-m", "crashguard", "check", "HEAD", "--format", "json")

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from conftest import ROOT, SRC
 
-from crashguard.findings import all_rules
+from crashguard.rules import all_rules
 
 EXAMPLES = Path(__file__).parent / "rule_examples"
 MAIN = "app/src/main"

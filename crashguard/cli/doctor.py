@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from crashguard.assessor import find_pmd
+from crashguard.cache import with_cache
 from crashguard.cli.program import BAD_INPUT, DONE
 from crashguard.cli.project_rows import BROKEN, MISSING, OK, project_rows
 from crashguard.errors import UserError
 from crashguard.features.pmd_process import PmdError, PmdProcess
-from crashguard.findings import select_rules
 from crashguard.git import hooks
 from crashguard.git.commits import SHALLOW_CURE, find_commit, shallow_cuts
 from crashguard.git.objects import TREELESS, lacks_trees
 from crashguard.git.repository import Repository, current_repository
-from crashguard.history.cache import with_cache
 from crashguard.history.index import Index
 from crashguard.model.file import load_model
 from crashguard.report.text import printable
+from crashguard.rules import select_rules
 from crashguard.settings import Settings, load_settings
 
 

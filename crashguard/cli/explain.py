@@ -2,7 +2,7 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 
 from crashguard.cli.program import DONE
-from crashguard.findings import all_rules, rule_named
+from crashguard.rules import all_rules, rule_named
 
 
 def configure(parser: ArgumentParser) -> None:

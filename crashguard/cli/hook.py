@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from crashguard import terminal
+from crashguard.cache import sole_writer
 from crashguard.catching_up import warm_up
 from crashguard.cli import check, options
 from crashguard.cli.program import DONE, GATE_TRIPPED
 from crashguard.errors import UserError
 from crashguard.git import hooks
 from crashguard.git.repository import Repository, current_repository
-from crashguard.history.cache import sole_writer
 from crashguard.history.index import no_progress
 from crashguard.settings import load_settings
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 
-from crashguard.findings import doubts, select_rules
+from crashguard.findings import doubts
 from crashguard.git.diff import Diff, Span, list_diffs
 from crashguard.git.objects import ABSENT, list_submodules, list_tree, unreadable_blobs
 from crashguard.git.repository import Repository
@@ -12,6 +12,7 @@ from crashguard.project.files import UnreadableError
 from crashguard.project.graph import Project
 from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.project.module import Module
+from crashguard.rules import select_rules
 from crashguard.settings import FILE_NAME, LEVEL_KEYS, Settings
 from crashguard.source.change import ChangeReader
 from crashguard.source.paths import matches

@@ -1,10 +1,10 @@
 import shutil
 from argparse import ArgumentParser, Namespace
 
+from crashguard.cache import cache_folder, spare_folder
 from crashguard.cli.program import DONE
 from crashguard.git import hooks
 from crashguard.git.repository import current_repository
-from crashguard.history.cache import cache_folder, spare_folder
 from crashguard.report.text import printable
 
 

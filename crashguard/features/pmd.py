@@ -8,9 +8,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from crashguard import __version__
+from crashguard import __version__, cache
 from crashguard.features.pmd_process import PmdError, PmdProcess
-from crashguard.history import cache
 from crashguard.source.change import Change, FileChange
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS counts (blob TEXT PRIMARY KEY, rules TEXT) WITHOUT ROWID"

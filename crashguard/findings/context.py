@@ -11,11 +11,10 @@ from crashguard.git.objects import ABSENT
 from crashguard.history.past import Past
 from crashguard.project.files import UnreadableError
 from crashguard.project.levels import Which
-from crashguard.source.app import App
+from crashguard.source.app import Apps
 from crashguard.source.change import Change, FileChange
 from crashguard.source.file import Source
 from crashguard.source.scope import Scope
-from crashguard.source.tree import Tree
 from crashguard.source.xml import Element, elements
 
 _MAY_SET_A_LEVEL = r"(?i)sdk|apply|plugin|flutter|(?<![\w.])[2-9]\d(?![\w.])"
@@ -25,16 +24,16 @@ _MAX_ANCESTORS = 12
 class Context:
     """It starts as the side after the change; `earlier` is the side before."""
 
-    def __init__(self, tree: Tree, change: Change, past: Past | None, latest: "Context | None" = None) -> None:
-        self.tree, self.change, self.past, self._latest = tree, change, past, latest
+    def __init__(self, apps: Apps, change: Change, past: Past | None, latest: "Context | None" = None) -> None:
+        self._apps, self.tree, self.change, self.past, self._latest = apps, apps.tree, change, past, latest
         self.after = latest is None
-        self.app = App(tree, change, self.after)
+        self.app = apps.of(change, self.after)
         self.unknown_levels: list[tuple[Which, str]] = []  # those that were asked for, with the doubt
         self.resources = Resources(self.app)
 
     @cached_property
     def earlier(self) -> "Context":
-        return Context(self.tree, self.change, self.past, self)
+        return Context(self._apps, self.change, self.past, self)
 
     @property
     def latest(self) -> "Context":

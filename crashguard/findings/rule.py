@@ -1,10 +1,9 @@
 """What a rule is, and what it reports."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
-    from crashguard.findings.code import Region, Spot
     from crashguard.findings.context import Context
 
 Place = tuple[str, int]  # a path, and the index of a line
@@ -16,10 +15,14 @@ class Fault(NamedTuple):
     key: str
     detail: str  # what is wrong, as the start of a sentence
     places: tuple[Place, ...]  # where it may be reported, best first; the first one in a changed file is taken
+    throws_there: bool = False  # so a finding that stands elsewhere names the first place
 
 
 class Rule(NamedTuple):
-    """`in_code` looks at a changed function that holds one of the `triggers`; `in_app` looks across files."""
+    """`in_code` is given a file's changed `Code`, and yields the use or line that throws with what is wrong.
+
+    Names from the code stand in backticks there, so that renaming one makes no new fault. `in_app` looks across files.
+    """
 
     name: str
     severity: Literal["error", "warning"]
@@ -27,10 +30,12 @@ class Rule(NamedTuple):
     about: str
     cure: str
     triggers: tuple[str, ...] = ()
-    in_code: "Callable[[Region], Iterable[tuple[Spot, str]]] | None" = None
+    in_code: "Callable[[Any], Iterable[tuple[Any, str]]] | None" = None
     in_app: "Callable[[Context], Iterable[Fault]] | None" = None
     target_sdk: int = 0  # from which Android throws
+    calls: tuple[str, ...] = ()  # the methods whose every caller is read when a change raises targetSdk that far
     reads_min_sdk: bool = False
+    source: str = ""  # of an error: where Android throws
 
     def needs(self, which: Literal["minSdk", "targetSdk"]) -> bool:
         return self.reads_min_sdk if which == "minSdk" else bool(self.target_sdk)

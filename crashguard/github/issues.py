@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeVar
 
 from github import GithubException
 
+from crashguard import cache
 from crashguard.errors import UserError
 from crashguard.github.client import Patience, connect, is_rate_limit, wait_for
-from crashguard.history import cache
 
 T = TypeVar("T")
 # One search each, because GitHub's two syntaxes disagree on what OR binds, and one refuses brackets.

@@ -9,12 +9,11 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
-from crashguard import __version__
+from crashguard import __version__, cache
 from crashguard.git.commits import Commit, list_commits
 from crashguard.git.diff import Diff, read_renames
 from crashguard.git.objects import fetched_packs
 from crashguard.git.repository import Repository, encode
-from crashguard.history import cache
 from crashguard.history.messages import Purpose, purpose_of
 from crashguard.project.layout import CODE_SUFFIXES, SUFFIXES, module_of
 from crashguard.source.change import Revision, former_paths

@@ -5,9 +5,9 @@ from urllib.parse import quote
 
 from crashguard import __version__
 from crashguard.assessment import Assessment
-from crashguard.findings import all_rules
 from crashguard.findings.rule import Finding, Rule
 from crashguard.git.repository import encode
+from crashguard.rules import all_rules
 
 MAX_RESULTS = 25_000
 _MARKUP = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\"})  # brackets make a link in a SARIF message

@@ -4,17 +4,23 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from crashguard.code.flow.analysis import Analysis
+from crashguard.code.flow.file import FileFlow
+from crashguard.code.names.folders import folder_key
+from crashguard.code.names.program import Program
 from crashguard.git.objects import ABSENT, fetched_packs, list_submodules, search_tree, unreadable_blobs
 from crashguard.git.repository import GitError
 from crashguard.project.files import UnreadableError
 from crashguard.project.graph import Project
 from crashguard.project.layout import CODE_SUFFIXES
-from crashguard.source.change import Change
+from crashguard.source.change import Change, ChangeReader
+from crashguard.source.code_files import CodeFiles
 from crashguard.source.file import Source
 from crashguard.source.paths import file_kind, stem_of
 from crashguard.source.tree import Tree
 
 _MAX_WORDS = 200
+_MAX_ANALYSED = 120
 
 
 class App:
@@ -26,13 +32,31 @@ class App:
         self.passed_over: list[UnreadableError] = []
         self._changed = {file.path: file.new_blob for file in change.diff.listed} if after else {}
         self._changed_by_stem: dict[str, list[str]] = {}
+        self._changed_kotlin: dict[str, list[str]] = {}
         for path in self._changed:
             self._changed_by_stem.setdefault(stem_of(path), []).append(path)
+            if path.endswith(".kt"):
+                self._changed_kotlin.setdefault(folder_key(path), []).append(path)
+        self._kotlin: dict[str, list[str]] = {}
         self._searches: dict[tuple[tuple[str, ...], ...], tuple[list[str], list[str]]] = {}
 
     @cached_property
     def project(self) -> Project:
         return self._reader.project(self._change.revision.span, self._change.diff, self._after)
+
+    @cached_property
+    def _analysis(self) -> Analysis:
+        return Analysis(CodeFiles(self, self._reader.summaries))
+
+    @property
+    def program(self) -> Program:
+        return self._analysis.program
+
+    def flow(self, path: str) -> FileFlow:
+        """What has been worked out is dropped now and then, so that memory does not grow with the change."""
+        if self._analysis.file_count > _MAX_ANALYSED and not self._analysis.has(path):
+            del self._analysis
+        return self._analysis.file(path)
 
     @cached_property
     def submodules(self) -> dict[str, str]:
@@ -60,11 +84,20 @@ class App:
     def named(self, stem: str, *extensions: str) -> list[str]:
         return self._own(path for path in self.all_named(stem) if path.endswith(extensions))
 
+    def kotlin_under(self, key: str) -> list[str]:
+        """The Kotlin files that have this `folder_key`."""
+        if key not in self._kotlin:
+            listed = self._tree.at(self._base).kotlin_by_folder.get(key, ())
+            self._kotlin[key] = self._own([*listed, *self._changed_kotlin.get(key, ())])
+        return self._kotlin[key]
+
+    def blob(self, path: str) -> str | None:
+        return self._changed[path] if path in self._changed else self._tree.at(self._base).blobs.get(path)
+
     def source(self, path: str) -> Source:
         """Empty if there is no such file."""
-        blob = self._changed[path] if path in self._changed else self._tree.at(self._base).blobs.get(path)
         try:
-            return self._reader.source(blob, file_kind(path) or "gradle")
+            return self._reader.source(self.blob(path), file_kind(path) or "gradle")
         except GitError:
             raise UnreadableError(path, ABSENT) from None
 
@@ -131,3 +164,21 @@ class App:
                 raise UnreadableError(path, ABSENT)
         paths = {*self.class_files(name), *found}
         return [path for path in sorted(paths) if declares(self.source(path).code)]
+
+
+class Apps:
+    """The two sides of the change at hand, so that rules and features share what is worked out about them."""
+
+    def __init__(self, reader: ChangeReader) -> None:
+        self.tree = Tree(reader)
+        self._change: Change | None = None
+        self._sides: dict[bool, App] = {}
+
+    def of(self, change: Change, after: bool = True) -> App:
+        if self._change is None or self._change.diff is not change.diff:
+            if self._change:
+                self.tree.advance(self._change)
+            self._change, self._sides = change, {}
+        if after not in self._sides:
+            self._sides[after] = App(self.tree, change, after)
+        return self._sides[after]

@@ -15,6 +15,7 @@ from crashguard.project.layout import SUFFIXES, Kind
 from crashguard.source.file import Source
 from crashguard.source.paths import BINARY_SUFFIXES, file_kind, matches, stem_of
 from crashguard.source.snapshot import Snapshot
+from crashguard.source.summaries import Summaries
 
 GENERATED, MERGED, BINARY = "generated", "part of a merge", "binary"
 _CACHED_BYTES = 6_000_000
@@ -102,15 +103,18 @@ def former_paths(files: Sequence[FileDiff]) -> dict[str, str]:
 class ChangeReader:
     """Reads changes from one repository. Recent files stay parsed: one commit's `after` is a later one's `before`."""
 
-    def __init__(self, repo: Repository, exclude: tuple[str, ...] = (), levels: Given | None = None) -> None:
+    def __init__(
+        self, repo: Repository, exclude: tuple[str, ...] = (), levels: Given | None = None, cache: str | None = None
+    ) -> None:
         self.repo, self.exclude = repo, exclude
-        self.blobs = BlobReader(repo)
+        self.blobs, self.summaries = BlobReader(repo), Summaries(cache)
         self._before, self._after = (Snapshot(self.blobs, levels or {}) for _ in range(2))
         self._sources: OrderedDict[tuple[str, Kind], Source] = OrderedDict()
         self._cached_bytes = 0
 
     def close(self) -> None:
         self.blobs.close()
+        self.summaries.close()
 
     def diffs(self, revisions: Iterable[Revision]) -> list[Diff]:
         return read_diffs(self.repo, [revision.span for revision in revisions], SUFFIXES)

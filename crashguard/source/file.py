@@ -3,9 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
+from crashguard.code.syntax.tokens import tokens_by_line
+from crashguard.code.syntax.tree import FileTree
 from crashguard.project.layout import Kind
 from crashguard.source.generated import is_generated
 from crashguard.source.masking import mask
@@ -19,6 +21,16 @@ _PACKAGE = re.compile(r"^package +([\w.]+)", re.MULTILINE)
 _TYPE_BEFORE = re.compile(r"\b([A-Z]\w*|int|long|float|double|boolean|byte|char)(?:<[\w\s,.?<>\[\]]*>)?(\[\])? +$")
 _TYPE_AFTER = re.compile(r" ?: (?:\w+\.)*([A-Z]\w*)| = (?:\w+\.)*?([A-Z]\w*)[(<.]| by \w+<([A-Z]\w*)")
 _MENTIONS_TRIED = 12
+_XML_COMMENT = r"(?s)()<!--.*?(?:-->|\Z)"
+_SCRIPT_COMMENT = r"""("(?:[^"\\\n]++|\\.)*+"?|'[^'\n]*+'?)|(?://|#).*|(?s:/\*.*?(?:\*/|\Z))"""
+_TREES_KEPT = 100  # a tree takes some fifty times the memory of its text
+
+
+@lru_cache(maxsize=_TREES_KEPT)
+def _parse(source: "Source") -> FileTree:
+    from crashguard.code.syntax.parsing import parse  # not loaded for a change without code
+
+    return parse(source.text, source.kind)
 
 
 class Source:
@@ -40,6 +52,38 @@ class Source:
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
+
+    @property
+    def syntax(self) -> FileTree:
+        return _parse(self)
+
+    @cached_property
+    def _lexed(self) -> tuple[list[list[str]], dict[int, str]]:
+        return tokens_by_line(self.text, self.kind)
+
+    @property
+    def tokens(self) -> list[list[str]]:
+        """Of Java or Kotlin, by line and without comments."""
+        return self._lexed[0]
+
+    @cached_property
+    def bare_lines(self) -> list[str]:
+        """Of XML or a build file, with spaces in place of its comments."""
+        pattern = _XML_COMMENT if self.kind in ("manifest", "resource") else _SCRIPT_COMMENT
+        return re.sub(pattern, lambda found: found[1] or re.sub(".", " ", found[0]), self.text).split("\n")
+
+    @cached_property
+    def comments(self) -> dict[int, str]:
+        """By the line on which they end."""
+        if self.is_code:
+            return self._lexed[1]
+        pairs = enumerate(zip(self.lines, self.bare_lines, strict=True))
+        return {
+            row: "".join(a for a, b in zip(*pair, strict=True) if b == " ") for row, pair in pairs if pair[0] != pair[1]
+        }
+
+    def holds_code(self, line: int) -> bool:
+        return bool(self.tokens[line] if self.is_code else self.bare_lines[line].strip())
 
     @cached_property
     def code(self) -> str:

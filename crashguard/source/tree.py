@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from crashguard.code.names.folders import folder_key
 from crashguard.git.diff import FileDiff, Span, list_diffs, read_diffs
 from crashguard.git.objects import list_tree
 from crashguard.project.layout import CODE_SUFFIXES
@@ -20,6 +21,7 @@ class Tree:
         self.blobs: dict[str, str] = {}
         self.by_stem: dict[str, set[str]] = defaultdict(set)
         self.by_extension: dict[str, set[str]] = defaultdict(set)
+        self.kotlin_by_folder: dict[str, set[str]] = defaultdict(set)
 
     def at(self, commit: str | None) -> "Tree":
         if commit == self._commit:
@@ -39,7 +41,8 @@ class Tree:
 
     def _apply(self, blobs: Iterable[tuple[str, str | None]]) -> None:
         for path, blob in blobs:
-            for group in (self.by_stem[stem_of(path)], self.by_extension[path.rpartition(".")[2]]):
+            groups = [self.by_stem[stem_of(path)], self.by_extension[extension := path.rpartition(".")[2]]]
+            for group in [*groups, self.kotlin_by_folder[folder_key(path)]] if extension == "kt" else groups:
                 (group.add if blob else group.discard)(path)
             if blob:
                 self.blobs[path] = blob

@@ -14,9 +14,9 @@ from git.util import CallableRemoteProgress
 from rich.console import Console
 from rich.progress import Progress
 
+from crashguard.cache import user_cache
 from crashguard.errors import UserError
 from crashguard.git.repository import Repository, repository_at
-from crashguard.history.cache import user_cache
 from crashguard.urls import public_url, redact
 
 # No prompt can hold a run up, and neither can a server that stops sending.

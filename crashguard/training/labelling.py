@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
+from crashguard.cache import with_cache
 from crashguard.errors import UserError
 from crashguard.git.commits import SHALLOW_CURE, Commit, list_commits, shallow_cuts
 from crashguard.git.repository import Repository
-from crashguard.history.cache import with_cache
 from crashguard.history.index import Progress, no_progress
 from crashguard.history.messages import Purpose
 from crashguard.source.change import ChangeReader

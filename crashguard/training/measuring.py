@@ -11,17 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
+from crashguard.cache import with_cache
 from crashguard.features.lines import NUMBERS
 from crashguard.features.measure import measure
-from crashguard.findings import FindingsReader
+from crashguard.findings.finder import Finder
 from crashguard.findings.rule import Finding
 from crashguard.git.commits import Commit
 from crashguard.git.diff import Diff
 from crashguard.git.repository import Repository
-from crashguard.history.cache import with_cache
 from crashguard.history.index import Index
 from crashguard.history.past import History
+from crashguard.rules import select_rules
 from crashguard.settings import Settings
+from crashguard.source.app import Apps
 from crashguard.source.change import ChangeReader, Revision
 
 MAX_ADDED_LINES = 4000  # above it a commit is an import of code, and its lines would swamp the rest
@@ -47,8 +49,8 @@ def measure_commits(repo: Repository, settings: Settings, head: str, commits: Se
         with ExitStack() as stack:
             index = stack.enter_context(closing(Index(repo, folder, settings.exclude)))
             index.update(head)
-            reader = stack.enter_context(closing(ChangeReader(repo, settings.exclude, settings.levels)))
-            rules = FindingsReader(reader, settings.ignore_rules, settings.ignore_paths)
+            reader = stack.enter_context(closing(ChangeReader(repo, settings.exclude, settings.levels, folder)))
+            rules = Finder(Apps(reader), select_rules(settings.ignore_rules), settings.ignore_paths)
             return _measure(reader, History(index), rules, commits)
 
     return with_cache(repo, work)
@@ -67,7 +69,7 @@ def _added_lines(reader: ChangeReader, revision: Revision, diff: Diff) -> int:
     return sum(len(hunk.new) for file in code for hunk in file.hunks)
 
 
-def _measure(reader: ChangeReader, history: History, rules: FindingsReader, commits: Sequence[Commit]) -> Measured:
+def _measure(reader: ChangeReader, history: History, rules: Finder, commits: Sequence[Commit]) -> Measured:
     kept: list[str] = []
     inputs, findings, places = [], [], []
     vocabulary: dict[str, int] = defaultdict(lambda: len(vocabulary))

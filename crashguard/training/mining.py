@@ -16,11 +16,11 @@ from typing import Any, NamedTuple, TypeVar
 from joblib import Memory, Parallel, delayed
 
 import crashguard
+from crashguard.cache import fingerprint, with_cache
 from crashguard.errors import UserError
 from crashguard.git.commits import Commit, find_commit
 from crashguard.git.objects import fetched_packs
 from crashguard.git.repository import Repository, repository_at
-from crashguard.history.cache import fingerprint, with_cache
 from crashguard.history.index import Progress, no_progress
 from crashguard.settings import load_settings
 from crashguard.training.clones import ensure_clone, folder_for, forget_stored_secrets, name_of

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from crashguard.assessor import find_pmd
+from crashguard.cache import with_cache
 from crashguard.errors import UserError
 from crashguard.features.measure import pmd_inputs
 from crashguard.features.pmd import Pmd
 from crashguard.git.commits import Commit
 from crashguard.git.repository import Repository
-from crashguard.history.cache import with_cache
 from crashguard.settings import load_settings
 from crashguard.source.change import ChangeReader, Revision
 

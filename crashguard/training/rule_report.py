@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from crashguard.findings import all_rules
 from crashguard.findings.rule import Rule
 from crashguard.history.messages import Purpose
+from crashguard.rules import all_rules
 from crashguard.training.dataset import Dataset, LabelledFinding
 
 Hit = tuple[str, Dataset, LabelledFinding]

@@ -24,6 +24,13 @@ class Analysis:
         self._runs: dict[int, Function | None] = {}
         self._depth = 0
 
+    @property
+    def file_count(self) -> int:
+        return len(self._files)
+
+    def has(self, path: str) -> bool:
+        return path in self._files
+
     def file(self, path: str) -> FileFlow:
         if path not in self._files:
             is_own = self.program.adopt(path)  # not so if another flavour has the same class

@@ -1,6 +1,6 @@
 """The flow of one file's functions, each worked out when it is first asked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -34,13 +34,6 @@ class FileFlow:
 
     def walker(self, declared: t.Definition | t.ClassTree) -> Walker:
         return Walker(self, Scope("file", declared.at, None))
-
-    def touched_by(self, places: Sequence[range]) -> list[int]:
-        """The definitions that hold one of these ranges of lines, or the gap that an empty one marks."""
-        lines = {line for place in places for line in place}
-        gaps = {place.start for place in places if not place}
-        spans = [definition.lines for _, definition in self.syntax.all_definitions]
-        return [i for i, span in enumerate(spans) if not (lines.isdisjoint(span) and gaps.isdisjoint(span[1:]))]
 
     @cached_property
     def _texts(self) -> list[str]:

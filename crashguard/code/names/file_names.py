@@ -81,7 +81,10 @@ class FileNames:
 
     def _unimported(self, outers: list[str], name: str) -> str | None:
         """A class whose import is still to be written. Nothing in the app or in a library can have the name."""
-        if name in ("R", "BuildConfig") or not self.knows_all_imports() or not all(map(self.program.is_known, outers)):
+        if name in ("R", "BuildConfig") or not self.knows_all_imports():
+            return None
+        inherited = (ancestor for outer in outers for ancestor in self.program.ancestors(outer) if ancestor[0] != "?")
+        if not all(map(self.program.find_class, inherited)):
             return None
         found = platform.classes_named(name)
         return next((each for start in _LIKELIEST_PACKAGES for each in sorted(found) if each.startswith(start)), None)

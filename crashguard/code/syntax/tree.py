@@ -3,7 +3,7 @@
 A node's `at` is the parser's node that locates it: the name of a call or member, and otherwise the whole construct.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -263,6 +263,13 @@ class FileTree:
         """Each with the name of its class within the package, or "" at the top level."""
         inner = [(name, definition) for name, tree in self.all_classes.items() for definition in tree.definitions]
         return [*(("", definition) for definition in self.definitions), *inner]
+
+    def touched_by(self, places: Sequence[range]) -> list[tuple[int, str, Definition]]:
+        """The definitions that hold one of these ranges of lines, or the gap that an empty one marks, by index."""
+        lines = {line for place in places for line in place}
+        gaps = {place.start for place in places if not place}
+        listed = ((index, *entry) for index, entry in enumerate(self.all_definitions))
+        return [each for each in listed if not (lines.isdisjoint(span := each[2].lines) and gaps.isdisjoint(span[1:]))]
 
 
 def line_of(at: "SgNode") -> int:

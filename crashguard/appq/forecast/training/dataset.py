@@ -11,9 +11,9 @@ import crashguard
 from crashguard.appq.forecast.measure import Metrics, NoAppError, measure
 from crashguard.appq.forecast.sources import commit_files
 from crashguard.appq.forecast.training.rated import Rated
+from crashguard.cache import fingerprint
 from crashguard.git.objects import BlobReader
 from crashguard.git.repository import repository_at
-from crashguard.history.cache import fingerprint
 from crashguard.terminal import progress
 
 _MEASURING = (

@@ -1,0 +1,131 @@
+"""Running the rules on a change."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from crashguard.findings import doubts, legacy
+from crashguard.findings.changed_code import Code, select
+from crashguard.findings.context import Context
+from crashguard.findings.reporting import is_silenced, new_faults, report
+from crashguard.findings.rule import Fault, Finding, Place, Rule
+from crashguard.git.objects import ABSENT
+from crashguard.history.past import Past
+from crashguard.project.files import UnreadableError
+from crashguard.source.app import Apps
+from crashguard.source.change import Change, FileChange
+from crashguard.source.paths import matches
+
+T = TypeVar("T")
+Faults = dict[str, list[Fault]]  # by the name of their rule
+_QUOTED = r"`[^`]*`"  # names in the code, whose change does not make a fault a new one
+
+
+class Found(NamedTuple):
+    findings: list[Finding]
+    missing: list[str]  # the rules that could not run, and why
+
+
+class Finder:
+    def __init__(self, apps: Apps, rules: Sequence[Rule], ignore_paths: tuple[str, ...] = ()) -> None:
+        self._apps, self._rules, self._ignore_paths = apps, rules, ignore_paths
+        self._hindered: dict[str, set[str]] = {}
+        self.met_absent_blob = False
+
+    def find(self, change: Change, past: Past | None) -> Found:
+        generated = {file.path for file in change.generated}
+        change = change._replace(files=change.files + change.generated)
+        files = {file.path: file for file in change.files}
+        context, self._hindered = Context(self._apps, change, past), {}
+        after = self._faults(context, self._rules) if files else {}
+        hindered, self._hindered = self._hindered, {}
+        suspects = [rule for rule in self._rules if after.get(rule.name)]
+        before = self._faults(context.earlier, suspects) if suspects else {}
+        findings: dict[tuple[str, str, int, str], Finding] = {}
+        for rule in suspects:
+            for fault in new_faults(after[rule.name], before.get(rule.name, ()), files):
+                finding = report(rule, fault, files)
+                if finding is None or (finding.path in generated and rule.severity != "error"):
+                    continue
+                if not any(matches(path, self._ignore_paths) for path in (finding.path, fault.places[0][0])):
+                    # One warning a line is enough to have it read; errors each need their own cure.
+                    kind = rule.name if rule.severity == "error" else ""
+                    findings.setdefault((rule.severity, finding.path, finding.line, kind), finding)
+        missing = [doubts.note(names, doubt) for doubt, names in sorted(hindered.items())]
+        return Found([findings[key] for key in sorted(findings)], missing)
+
+    def _faults(self, context: Context, rules: Sequence[Rule]) -> Faults:
+        """Of one side. It goes file by file, so that a large change need not be held in memory at once."""
+        faults: Faults = {rule.name: [] for rule in rules}
+        about_code = [rule for rule in rules if rule.in_code and not rule.triggers]
+        raised = {rule.name: context.raising_target_sdk_to(rule.target_sdk) for rule in about_code if rule.target_sdk}
+        as_before = [rule for rule in about_code if not raised.get(rule.name)]
+        for file in context.change.code_files if as_before else ():
+            for code in self._guarded(context, as_before, _code(context, file)):
+                for rule in as_before:
+                    faults[rule.name] += self._guarded(context, [rule], _in_code(rule, code, ()))
+        for rule in rules:
+            if cause := raised.get(rule.name):  # old code starts to throw, wherever it is
+                for path in context.app.users(rule.calls):
+                    faults[rule.name] += self._guarded(context, [rule], _in_file(rule, context, path, cause))
+            if rule.in_app:
+                faults[rule.name] += self._guarded(context, [rule], _in_app(rule, context))
+            if rule.triggers:
+                faults[rule.name] += self._guarded(
+                    context, [rule], _applying(rule, context, legacy.faults(rule, context))
+                )
+        return faults
+
+    def _guarded(self, context: Context, rules: Sequence[Rule], found: Iterable[T]) -> list[T]:
+        """A file that cannot be read costs only the question that needs it, and the report says so."""
+        results: list[T] = []
+        try:
+            results.extend(found)
+        except UnreadableError as error:
+            context.app.passed_over.append(error)
+        while context.app.passed_over:
+            unread = context.app.passed_over.pop()
+            self.met_absent_blob |= unread.reason == ABSENT
+            names = [rule.name for rule in rules] if len(rules) == 1 else ["the rules about code"]
+            self._hindered.setdefault(doubts.about_file(unread), set()).update(names)
+        while context.unknown_levels:
+            which, doubt = context.unknown_levels.pop()
+            # Naming them all makes it one note for a whole history.
+            self._hindered.setdefault(doubt, set()).update(rule.name for rule in self._rules if rule.needs(which))
+        return results
+
+
+def _code(context: Context, file: FileChange) -> Iterator[Code]:
+    path, source = context.side(file)
+    if source.text and source.is_code:
+        code = Code(context, path, select(context, file))
+        if code.functions or code.classes:
+            yield code
+
+
+def _in_file(rule: Rule, context: Context, path: str, cause: tuple[Place, ...]) -> Iterator[Fault]:
+    yield from _in_code(rule, Code(context, path), cause)
+
+
+def _in_code(rule: Rule, code: Code, cause: tuple[Place, ...]) -> Iterator[Fault]:
+    for at, detail in rule.in_code(code) if rule.in_code else ():
+        line = at if isinstance(at, int) else at.line
+        if not is_silenced(rule, code.context.app.source(code.path), line) and _applies(rule, code.context, code.path):
+            yield Fault(re.sub(_QUOTED, "", detail), detail, ((code.path, line), *cause), throws_there=True)
+
+
+def _in_app(rule: Rule, context: Context) -> Iterator[Fault]:
+    yield from _applying(rule, context, rule.in_app(context) if rule.in_app else ())
+
+
+def _applying(rule: Rule, context: Context, faults: Iterable[Fault]) -> Iterator[Fault]:
+    return (fault for fault in faults if _applies(rule, context, fault.places[0][0]))
+
+
+def _applies(rule: Rule, context: Context, path: str) -> bool:
+    """Where the level was unknown before the change, the fault counts as old."""
+    if not rule.target_sdk:
+        return True
+    if context.after:
+        return context.level(path, "targetSdk") >= rule.target_sdk
+    return not context.targets_below(path, rule.target_sdk)

@@ -1,1 +1,0 @@
-"""One file a rule. `crashguard.findings` loads every module here that defines `RULE`."""

@@ -1,0 +1,1 @@
+"""Knowledge and questions that several rules have in common."""
