@@ -115,7 +115,8 @@ def test_it_still_runs_once_the_pre_commit_framework_has_moved_it(repo, tmp_path
 
 
 def test_doctor_says_what_is_missing_and_init_cures_it(repo):
-    repo.commit({A: java()})
+    build = 'plugins { id "com.android.application" }\nandroid { defaultConfig { minSdk 24\ntargetSdk 35 } }\n'
+    repo.commit({A: java(), "app/build.gradle": build, "app/src/main/AndroidManifest.xml": "<manifest/>"})
 
     def states():
         return {row.split()[1]: row.split()[0] for row in repo.crashguard("doctor").out.splitlines()}
