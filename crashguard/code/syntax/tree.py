@@ -283,32 +283,42 @@ def lines_of(at: "SgNode") -> range:
     return range(span.start.line, end.line + (end.column > 0 or end.line == span.start.line))
 
 
-def parts_of(node: Node) -> Iterator[Node]:
+def parts_of(node: Node) -> Sequence[Node | None]:
     """The nodes directly within this one, with the bodies of the functions and classes that it declares."""
-    parts: tuple[Any, ...] = node[1:]
-    for part in parts:
-        for item in part if type(part) is tuple else (part,):
-            if isinstance(item, Branch):
-                yield from filter(None, item)
-            elif isinstance(item, Catch):
-                yield item.body
-            elif isinstance(item, _Declared):
-                yield from _bodies(item)
-            elif hasattr(item, "at"):
-                yield item
+    parts = _PARTS.get(type(node))
+    return parts(node) if parts else ()
 
 
-def _bodies(declared: _Declared) -> Iterator[Node]:
+def _bodies(declared: Definition | ClassTree | None) -> list[Node | None]:
     if isinstance(declared, ClassTree):
-        for inner in (*declared.definitions, *declared.classes):
-            yield from _bodies(inner)
-    elif isinstance(declared, Definition) and declared.body:
-        yield declared.body
+        return [*(each.body for each in declared.definitions), *(b for each in declared.classes for b in _bodies(each))]
+    return [declared.body] if declared else []
+
+
+_PARTS: dict[type, Callable[[Any], Sequence[Node | None]]] = {
+    Select: lambda node: (node.receiver,),
+    Call: lambda node: (node.receiver, *node.arguments),
+    New: lambda node: (*node.arguments, *_bodies(node.body)),
+    Reference: lambda node: (node.receiver,),
+    Operation: lambda node: node.operands,
+    Cast: lambda node: (node.value,),
+    Lambda: lambda node: (node.body,),
+    Assign: lambda node: (node.target, node.value),
+    Local: lambda node: (node.value,),
+    Block: lambda node: node.statements,
+    Choice: lambda node: (node.subject, *(part for branch in node.branches for part in branch)),
+    Loop: lambda node: (node.iterable, node.condition, node.body, *node.updates),
+    Try: lambda node: (node.body, *(clause.body for clause in node.catches), node.always),
+    Jump: lambda node: (node.value,),
+    Declaration: lambda node: _bodies(node.declared),
+}
 
 
 def walk(node: Node | None) -> Iterator[Node]:
     """The node and all within it, outer ones first."""
-    pending = [node] if node else []
+    pending = [node]
     while pending:
-        yield (node := pending.pop())
-        pending += reversed([*parts_of(node)])
+        if node := pending.pop():
+            yield node
+            if parts := _PARTS.get(type(node)):
+                pending += parts(node)[::-1]
