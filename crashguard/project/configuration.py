@@ -26,10 +26,14 @@ class Configuration:
     @cached_property
     def layers(self) -> list[Sequence[Statement]]:
         """Its parts, and then what the scripts above it and the settings say about all modules."""
-        shared = [s for s in self._above if "subprojects" in s.scope or "allprojects" in s.scope]
-        applied = self._with_brought_in(list(self._applied_scripts(shared, self._folder)), self._folder)
-        own, common = (list(map(self._conventions.statements, parts)) for parts in (self.parts, applied))
-        return [*own, shared, *common, [s for s in self._build.settings if "android" in s.scope]]
+        conventions, above = self._conventions, tuple(self._scripted[1:])
+        if above not in conventions.inherited:
+            scripts = (statement for folder in above for statement in self._scripts_in(folder))
+            shared = [s for s in scripts if "subprojects" in s.scope or "allprojects" in s.scope]
+            applied = self._with_brought_in(list(self._applied_scripts(shared, self._build.root)), self._build.root)
+            settings = [s for s in self._build.settings if "android" in s.scope]
+            conventions.inherited[above] = [shared, *map(conventions.statements, applied), settings]
+        return [*map(conventions.statements, self.parts), *conventions.inherited[above]]
 
     @property
     def statements(self) -> Iterator[Statement]:
@@ -50,19 +54,21 @@ class Configuration:
                 yield from [Part(path) for path in paths if exists(build.files, path)][:1]
 
     @cached_property
-    def _above(self) -> list[Statement]:
-        """Its script and those of the folders above it, nearest first, with the scripts that they apply."""
-        build, paths = self._build, []
-        for folder in reversed(folders_above(self._folder)):
-            if folder.startswith(build.root):
-                paths += (found := [build.script_in(folder)])
-                for path in found:
-                    new = [part.path for part in self._applied_scripts(build.script(path), folder)]
-                    found += (new := [path for path in new if path not in paths][: _MAX_PARTS - len(paths)])
-                    paths += new
-        return [statement for path in paths for statement in build.script(path)]
+    def _scripted(self) -> list[str]:
+        """Its folder, and those above it in the build that have a script, nearest first."""
+        above = (folder for folder in folders_above(self._folder)[-2::-1] if folder.startswith(self._build.root))
+        return [self._folder, *filter(self._build.script_in, above)]
+
+    def _scripts_in(self, folder: str) -> Iterator[Statement]:
+        """The folder's script, and those that it applies."""
+        paths = [self._build.script_in(folder)]
+        for path in paths:
+            yield from (script := self._build.script(path))
+            applied = (part.path for part in self._applied_scripts(script, folder))
+            paths += [other for other in applied if other not in paths][: _MAX_PARTS - len(paths)]
 
     def _visible(self, name: str) -> Iterator[Statement]:
-        yield from self._above
+        for folder in self._scripted:
+            yield from self._scripts_in(folder)
         yield from self._build.settings
         yield from self._build.logic_with(name)

@@ -29,6 +29,7 @@ class Conventions:
 
     def __init__(self, build: Build) -> None:
         self.build = build
+        self.inherited: dict[tuple[str, ...], list[Sequence[Statement]]] = {}  # by the folders that it comes from
         self._values = Values(build, build.root, build.logic_with)
         self._statements: dict[Part, Sequence[Statement]] = {}
         self._plugins: dict[Part, list[str]] = {}
@@ -72,7 +73,7 @@ class Conventions:
                 yield from (Part(path) for stem, path in self._scripts if f".{plugin}".endswith(f".{stem}"))
                 name = self._registered.get(plugin, plugin)
                 yield from (Part(path, name) for path in self._declaring.get(f"class {name}", ()))
-        for name in dict.fromkeys(name for s in self.statements(part) for name in re.findall(_CALL, s.text)):
+        for name in dict.fromkeys(name for s in self.statements(part) for name in _called(s.text)):
             paths = self._declaring.get(name, []) if name not in ("apply", "configure") else []
             yield from (Part(path, name) for path in ([part.path] if part.path in paths else paths))
 
@@ -101,6 +102,11 @@ class Conventions:
             for name in _declared(self.build.text(path)):
                 found.setdefault(name, []).append(path)
         return found
+
+
+@lru_cache(maxsize=1 << 14)
+def _called(text: str) -> list[str]:
+    return re.findall(_CALL, text)
 
 
 @lru_cache(maxsize=512)

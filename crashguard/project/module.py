@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from crashguard.project.configuration import Configuration
@@ -129,12 +129,10 @@ class Module:
         for statement in statements:
             if "dynamicFeatures" in statement.text:
                 yield from (Dependency(key_of(name), True) for name in strings(statement.text))
-            elif "project" in statement.text and _declares_dependency(statement):
-                for found in re.finditer(_PROJECT, statement.text):
-                    configuration = words(unconditional(statement.text[: found.start()]))[:2]
-                    names = (name_within(statement, "sourceSets"), *configuration)
+            elif "project" in statement.text:
+                for key, names in _modules_named(statement.scope, statement.text):
                     ships = not any(n.startswith(_TOOLS) or ("est" in n and self.is_for_tests(n)) for n in names)
-                    yield Dependency(key_of(found[1] or found[2] or "") or ANY, ships)
+                    yield Dependency(key, ships)
 
     @cached_property
     def namespace(self) -> str:
@@ -157,10 +155,15 @@ class Module:
         return any(re.search(r"oreLibraryDesugaringEnabled\W+true", s.text) for s in self.configuration.statements)
 
 
-def _declares_dependency(statement: Statement) -> bool:
-    is_in_block = any(word.startswith(("dependencies", "DependencyHandler")) for word in statement.scope)
-    is_in_block = is_in_block or statement.text.startswith("dependencies")
-    return is_in_block and bool(re.match(_DEPENDENCY, statement.text))
+@lru_cache(maxsize=1 << 12)
+def _modules_named(scope: tuple[str, ...], text: str) -> list[tuple[str, tuple[str, ...]]]:
+    """The key of each module that a statement depends on, with the names of its source set and configuration."""
+    is_in_block = any(word.startswith(("dependencies", "DependencyHandler")) for word in (*scope, text))
+    source_set = name_within(Statement(scope, text, "", 0), "sourceSets")
+    return [
+        (key_of(found[1] or found[2] or "") or ANY, (source_set, *words(unconditional(text[: found.start()]))[:2]))
+        for found in (re.finditer(_PROJECT, text) if is_in_block and re.match(_DEPENDENCY, text) else ())
+    ]
 
 
 def name_within(statement: Statement, block: str) -> str:
