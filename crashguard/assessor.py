@@ -106,7 +106,7 @@ class Assessor:
         """A merge brings what it has `found`."""
         past = self.past_of(change)
         findings, doubts = found or self.find(change, past)
-        measured = measure(change, past, findings)
+        measured = measure(change, self.apps.of(change), past, findings)
         line_scores = self.model.score_lines(measured.lines)
         inputs = measured.inputs | summarise(line_scores)
         plain = prediction = self.model.predict(inputs, with_pmd=False)
@@ -118,7 +118,7 @@ class Assessor:
             problem = _NO_PMD
         message = change.revision.message
         read = change.files + change.generated
-        unparsed = [Skipped(file.path, why) for file in read if (why := file.after.parse_problem)]
+        unparsed = [Skipped(file.path, why) for file in read if (why := file.unread)]
         unread = change.unread + [skip.path for skip in unparsed]
         unread = [path for path in unread if not matches(path, self.settings.ignore_paths)]
         gated = _UNREAD.format(unread[0]) if unread and self.settings.fail_on != "never" else None

@@ -1,8 +1,10 @@
 """How many changed lines are of each of the paper's eight types. A line can be of several, or else is `other`."""
 
 import re
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
+from crashguard.features.touched import Touched, touched
 from crashguard.source.change import Change, FileChange
 from crashguard.source.file import Source
 
@@ -77,9 +79,7 @@ for _type, _names in _NAMES.items():
     for _name in _names.split():
         _TYPES_OF_NAME.setdefault(_name, set()).add(_type)
 
-_NAME = re.compile(r"(\.?)\b([A-Za-z_]\w*)([?!]*\.)?")
-_INDEXING = re.compile(r"[\w)\]]\[")
-_LAUNCH = re.compile(r"\b(?:launch|async|thread)\s*(?:\([^()]*\)\s*)?\{")
+_LAUNCHERS = frozenset(["launch", "async", "thread"])
 _DEPENDENCY = re.compile(
     r"""(?:mplementation|[aA]pi|[cC]ompile(?:Only)?|kapt|ksp|classpath)[\s(]|module\s*=|group\s*="""
 )
@@ -89,28 +89,33 @@ _UI_RESOURCE = re.compile(r"/(?:layout|menu|drawable|mipmap|anim|animator|color|
 def count(change: Change) -> dict[str, int]:
     counts = dict.fromkeys(TYPES, 0)
     for file in change.files:
-        for source, lines in ((file.after, file.added_code), (file.before, file.deleted_code)):
-            for line in lines:
-                types = _of_code(source, line) if file.is_code else _of_config(file, source.code_lines[line])
+        for after, source, lines in ((True, file.after, file.added_code), (False, file.before, file.deleted_code)):
+            if lines and source.is_code:
+                found: Iterable[Collection[str]] = _of_code(source, touched(file, after), lines)
+            else:
+                found = (_of_config(file, source.bare_lines[line]) for line in lines)
+            for types in found:
                 for name in types or (OTHER,):
                     counts[name] += 1
     return counts
 
 
-def _of_code(source: Source, line: int) -> set[str]:
-    text = source.code_lines[line]
-    types: set[str] = set()
-    for is_member, name, has_member in _NAME.findall(text):
-        types |= _of_name(name, None if is_member else source.imports.get(name), source.package)
-        if has_member and not is_member and name[0].islower() and (declared := source.type_of(name)):
-            types |= _of_name(declared, source.imports.get(declared), source.package)
-    if "[" in text and _INDEXING.search(text):
-        types.add(LISTS)
-    if "{" in text and _LAUNCH.search(text):
-        types.add(THREADS)
-    if any(scope.kind == "function" and scope.name in _LIFECYCLE_NAMES for scope in source.scopes_of_line(line)):
-        types.add(CORE)
-    return types
+def _of_code(source: Source, around: Touched, lines: list[int]) -> Iterator[set[str]]:
+    package, imports = source.syntax.package, {each.alias: each.name for each in source.syntax.imports}
+    in_lifecycle = {line for name, span in around.functions if name in _LIFECYCLE_NAMES for line in span}
+    for line in lines:
+        types, tokens = {CORE} if line in in_lifecycle else set(), source.tokens[line]
+        for previous, token, following in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False):
+            if token.isidentifier():
+                is_member = previous[-1:] == "."
+                types |= _of_name(token, None if is_member else imports.get(token), package)
+                if not is_member and following in (".", "?.", "!!") and (declared := around.declared.get(token)):
+                    types |= _of_name(declared, imports.get(declared), package)
+                if token in _LAUNCHERS and "{" in tokens:
+                    types.add(THREADS)
+            elif token == "[" and (previous.isidentifier() or previous in (")", "]")):
+                types.add(LISTS)
+        yield types
 
 
 @lru_cache(maxsize=1 << 15)

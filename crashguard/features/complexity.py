@@ -1,4 +1,4 @@
-"""Cyclomatic complexity of the changed functions, by lizard."""
+"""Cyclomatic complexity of the changed functions."""
 
 import re
 import sys
@@ -6,9 +6,8 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from crashguard.features.touched import touched
 from crashguard.source.change import Change
-
-_SHAPES_FLOW = re.compile(r'[{}?&|]|->|"""|\b(?:if|else|for|while|case|catch|when|fun)\b').search
 
 
 class Complexity(NamedTuple):
@@ -23,14 +22,13 @@ def measure(change: Change) -> Complexity:
     after: list[int] = []
     functions = 0
     for file in change.code_files:
-        if file.after.parse_problem or file.before.parse_problem:
-            continue
-        old = file.before.functions_at([hunk.old for hunk in file.hunks])
-        new = file.after.functions_at([hunk.new for hunk in file.hunks])
-        before += [_cyclomatic(function.text, file.before.kind) for function in old]
-        after += [_cyclomatic(function.text, file.kind) for function in new]
+        before += (old := touched(file, False).complexities)
+        after += (new := touched(file, True).complexities)
         functions += max(len(old), len(new))
     return Complexity(functions, sum(before), sum(after), max(after, default=0))
+
+
+_SHAPES_FLOW = re.compile(r'[{}?&|]|->|"""|\b(?:if|else|for|while|case|catch|when|fun)\b').search
 
 
 @lru_cache(maxsize=2048)

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from math import nan
 from typing import NamedTuple
 
-from crashguard.features import tokens
+from crashguard.code.syntax.tokens import is_word
+from crashguard.features import dereferences, tokens
+from crashguard.features.surroundings import surroundings
 from crashguard.findings.rule import Finding
 from crashguard.history.messages import Purpose
 from crashguard.history.past import DAY, Past
+from crashguard.source.app import App
 from crashguard.source.change import Change, FileChange
-from crashguard.source.scope import Scope
 
 NUMBERS = (
     *("kotlin", "new_file", "converted", "file_lines", "file_added", "change_added"),
@@ -20,7 +22,7 @@ NUMBERS = (
     *("depth", "function_size", "function_place"),
     *("hunk_place", "calls", "dots", "new_names", "new_function"),
 )
-_WORD = re.compile(r"\w+")
+_MAX_LENGTH = 300
 _NOT_WORD = re.compile(r"\W+")
 _HALF_LIFE = 180 * DAY
 
@@ -28,18 +30,18 @@ _HALF_LIFE = 180 * DAY
 class Line(NamedTuple):
     path: str
     row: int  # from 0
-    function: int  # the offset of the one that holds it, or 0
+    function: int  # the first line of the one that holds it, or 0
     moved: bool  # the change removes the same code somewhere
     words: list[str]
     context: list[str]  # shared between the lines of one scope
     numbers: list[float]
 
 
-def describe(change: Change, past: Past | None, findings: list[Finding]) -> list[Line]:
+def describe(change: Change, app: App, past: Past | None, findings: list[Finding]) -> list[Line]:
     files = change.code_files
     removed = {_NOT_WORD.sub("", file.before.lines[line]) for file in files for line in file.deleted_code}
-    repeats = Counter(file.after.code_lines[line].strip() for file in files for line in file.added_code)
-    lines = [line for file in files for line in _of_file(change, file, past, removed, repeats)]
+    repeats = Counter(tokens.spelt(file.after.tokens[line]) for file in files for line in file.added_code)
+    lines = [line for file in files for line in _of_file(change, app, file, past, removed, repeats)]
     rules = {(finding.path, finding.line - 1): finding.rule for finding in findings}
     for line in lines if rules else ():
         if rule := rules.get((line.path, line.row)):
@@ -54,50 +56,46 @@ def heat(past: Past, path: str, now: int) -> float:
 
 
 def _of_file(
-    change: Change, file: FileChange, past: Past | None, removed: set[str], repeats: Counter[str]
+    change: Change, app: App, file: FileChange, past: Past | None, removed: set[str], repeats: Counter[tuple[str, ...]]
 ) -> Iterator[Line]:
     if not file.added_code:
         return
-    source, wanted = file.after, set(file.added_code)
+    source, wanted, flow = file.after, set(file.added_code), app.flow(file.path)
     former = change.former_paths.get(file.path)
     converted = file.kind == "kotlin" and bool(former and former.endswith(".java"))
     about_file: list[float] = [file.kind == "kotlin", former is None, converted, source.line_count, len(wanted)]
     about_file += [repeats.total(), *_history(past, file.path, change.revision.time)]
-    file_tokens = tokens.of_file(file.path)
-    contexts: dict[tuple[Scope, ...], list[str]] = {}
+    functions = [flow.function(index) for index, _, _ in flow.syntax.touched_by([h.new for h in file.hunks if h.new])]
+    around = surroundings(flow, functions, source.lines, tokens.of_file(file.path))
+    used, summary = dereferences.describe(source, functions, wanted), flow.names.summary
     met: set[str] = set()
     for hunk in file.hunks:
-        replaced = set(_WORD.findall(" ".join(file.before.code_lines[hunk.old.start : hunk.old.stop])))
+        replaced = {token for line in hunk.old for token in file.before.tokens[line]} if file.before.is_code else set()
         for index in filter(wanted.__contains__, hunk.new):
-            stripped, offset = source.code_lines[index].strip(), source.offsets[index]
-            text = stripped[: tokens.MAX_LINE]
-            scopes = source.scopes_of_line(index)
-            if scopes not in contexts:
-                contexts[scopes] = file_tokens + tokens.of_scopes(scopes)
-            function = next((scope for scope in reversed(scopes) if scope.kind == "function"), None)
-            size = function.end - function.start if function else 0
-            names = _WORD.findall(text)
+            written, (context, depth, function, size) = tokens.spelt(source.tokens[index]), around[index]
+            names = list(filter(is_word, written))
+            length = len(source.lines[index].strip().removesuffix(source.comments.get(index, "")).rstrip())
             moved = _NOT_WORD.sub("", source.lines[index]) in removed
             yield Line(
                 file.path,
                 index,
-                function.start if function else 0,
+                function.start,
                 moved,
                 [
-                    *tokens.of_text(text),
-                    *tokens.of_neighbours(source.code_lines, index),
-                    *tokens.of_receivers(source, text, offset, function),
-                    *tokens.of_origins(source, names),
+                    *tokens.of_text(written),
+                    *tokens.of_neighbours(source.tokens, index),
+                    *used.get(index, ()),
+                    *tokens.of_origins(summary.imports, summary.package, names),
                 ],
-                contexts[scopes],
+                context,
                 [
                     *(*about_file, len(hunk.new), len(hunk.old), moved),
                     sum(map(replaced.__contains__, names)) / len(names) if names else 0.0,
-                    *(repeats[stripped], len(text), len(scopes), size),
-                    max(0, offset - function.start) / size if function else 0.0,
-                    *(index - hunk.new.start, text.count("("), text.count(".")),
-                    _count_unmet(names, file.before.code, met),
-                    bool(function and source.offsets[hunk.new.start] <= function.start),
+                    *(repeats[written], min(length, _MAX_LENGTH), depth, size),
+                    (index - function.start) / len(function) if function else 0.0,
+                    *(index - hunk.new.start, written.count("("), written.count(".") + written.count("?.")),
+                    _count_unmet(names, file.before.text, met),
+                    bool(function and hunk.new.start <= function.start),
                 ],
             )
 

@@ -7,6 +7,7 @@ from crashguard.features import change_types, complexity, kamei, lines
 from crashguard.findings.rule import Finding
 from crashguard.history.messages import Purpose
 from crashguard.history.past import DAY, Past
+from crashguard.source.app import App
 from crashguard.source.change import Change
 
 # The four rules that the paper selected, and those about failure that real apps break often enough to learn from.
@@ -24,9 +25,9 @@ class Measurements(NamedTuple):
     inputs: dict[str, float]  # NaN where missing
 
 
-def measure(change: Change, past: Past | None, findings: list[Finding]) -> Measurements:
+def measure(change: Change, app: App, past: Past | None, findings: list[Finding]) -> Measurements:
     metrics, types = kamei.measure(change, past), change_types.count(change)
-    functions, described = complexity.measure(change), lines.describe(change, past, findings)
+    functions, described = complexity.measure(change), lines.describe(change, app, past, findings)
     code = change.code_files
     inputs: dict[str, float] = {
         # The hook cannot see the message, so no model may depend on `fix`.

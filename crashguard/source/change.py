@@ -1,6 +1,5 @@
 """A change to the app: the one input of every measurement, whether it is staged, a commit or a range."""
 
-import re
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -19,7 +18,6 @@ from crashguard.source.summaries import Summaries
 
 GENERATED, MERGED, BINARY = "generated", "part of a merge", "binary"
 _CACHED_BYTES = 6_000_000
-_IS_CODE = re.compile(r"\s*+(?!import\b|package\b)\W*+\w").match
 
 
 class Revision(NamedTuple):
@@ -54,11 +52,20 @@ class FileChange:
     @cached_property
     def added_code(self) -> list[int]:
         """The added lines that do something: not blank, a comment, an import or a lone bracket."""
-        return [line for line in self.added if _IS_CODE(self.after.code_lines[line])]
+        return [line for line in self.added if self.after.does_something(line)]
 
     @cached_property
     def deleted_code(self) -> list[int]:
-        return [line for line in self.deleted if _IS_CODE(self.before.code_lines[line])]
+        return [line for line in self.deleted if self.before.does_something(line)]
+
+    @property
+    def unread(self) -> str:
+        """Which of its added lines do not parse, or "". Bodies are read on demand, so ask after the rules."""
+        unread = {line for span in self.after.syntax.unread for line in span} if self.is_code and self.added else set()
+        lines = [line + 1 for line in self.added if line in unread and self.after.holds_code(line)]
+        if len(lines) < 2:
+            return f"line {lines[0]} does not parse" if lines else ""
+        return f"{len(lines):,} lines from {lines[0]} to {lines[-1]} do not parse"
 
     @cached_property
     def added_text(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
-from crashguard.code.syntax.tokens import tokens_by_line
+from crashguard.code.syntax.tokens import is_word, tokens_by_line
 from crashguard.code.syntax.tree import FileTree
 from crashguard.project.layout import Kind
 from crashguard.source.generated import is_generated
@@ -23,6 +23,7 @@ _TYPE_AFTER = re.compile(r" ?: (?:\w+\.)*([A-Z]\w*)| = (?:\w+\.)*?([A-Z]\w*)[(<.
 _MENTIONS_TRIED = 12
 _XML_COMMENT = r"(?s)()<!--.*?(?:-->|\Z)"
 _SCRIPT_COMMENT = r"""("(?:[^"\\\n]++|\\.)*+"?|'[^'\n]*+'?)|(?://|#).*|(?s:/\*.*?(?:\*/|\Z))"""
+_DOES_SOMETHING = re.compile(r"\s*+(?!import\b|package\b)\W*+\w").match
 _TREES_KEPT = 100  # a tree takes some fifty times the memory of its text
 
 
@@ -81,6 +82,13 @@ class Source:
         return {
             row: "".join(a for a, b in zip(*pair, strict=True) if b == " ") for row, pair in pairs if pair[0] != pair[1]
         }
+
+    def does_something(self, line: int) -> bool:
+        """Not blank, a comment, an import or a lone bracket."""
+        if not self.is_code:
+            return _DOES_SOMETHING(self.bare_lines[line]) is not None
+        tokens = self.tokens[line]
+        return any(map(is_word, tokens)) and tokens[0] not in ("import", "package")
 
     def holds_code(self, line: int) -> bool:
         return bool(self.tokens[line] if self.is_code else self.bare_lines[line].strip())

@@ -50,8 +50,9 @@ def measure_commits(repo: Repository, settings: Settings, head: str, commits: Se
             index = stack.enter_context(closing(Index(repo, folder, settings.exclude)))
             index.update(head)
             reader = stack.enter_context(closing(ChangeReader(repo, settings.exclude, settings.levels, folder)))
-            rules = Finder(Apps(reader), select_rules(settings.ignore_rules), settings.ignore_paths)
-            return _measure(reader, History(index), rules, commits)
+            apps = Apps(reader)
+            rules = Finder(apps, select_rules(settings.ignore_rules), settings.ignore_paths)
+            return _measure(reader, apps, History(index), rules, commits)
 
     return with_cache(repo, work)
 
@@ -69,7 +70,7 @@ def _added_lines(reader: ChangeReader, revision: Revision, diff: Diff) -> int:
     return sum(len(hunk.new) for file in code for hunk in file.hunks)
 
 
-def _measure(reader: ChangeReader, history: History, rules: Finder, commits: Sequence[Commit]) -> Measured:
+def _measure(reader: ChangeReader, apps: Apps, history: History, rules: Finder, commits: Sequence[Commit]) -> Measured:
     kept: list[str] = []
     inputs, findings, places = [], [], []
     vocabulary: dict[str, int] = defaultdict(lambda: len(vocabulary))
@@ -79,7 +80,8 @@ def _measure(reader: ChangeReader, history: History, rules: Finder, commits: Seq
         if not 0 < _added_lines(reader, revision, diff) <= MAX_ADDED_LINES:
             continue
         past = history.past_of(change := reader.change(revision, diff))
-        measured = measure(change, past, found := rules.find(change, past).findings)
+        found = rules.find(change, past).findings
+        measured = measure(change, apps.of(change), past, found)
         if not measured.lines:
             continue
         files: dict[str, tuple[int, array[int]]] = {}
