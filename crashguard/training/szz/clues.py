@@ -1,16 +1,17 @@
 """Which lines a fix points at."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
+from crashguard.code.syntax import tree as t
 from crashguard.git.commits import Commit
 from crashguard.git.diff import FileDiff, Hunk, read_only
 from crashguard.project.layout import Kind
 from crashguard.source.change import Change, ChangeReader, FileChange
+from crashguard.source.file import Source
 from crashguard.source.paths import BINARY_SUFFIXES, matches
-from crashguard.source.scope import Scope
-from crashguard.training.szz.rewrite import Place, Rewrite, key_of, reverse
+from crashguard.training.szz.lines import key_of, tokens_of
+from crashguard.training.szz.rewrite import Place, Rewrite, reverse
 from crashguard.training.szz.trace import Clue, Watch
 
 # How strongly a line is suspected.
@@ -20,8 +21,7 @@ _PROSE = (".md", ".txt", ".rst", ".adoc", ".html", ".po")
 _GUARDED_LINES = 3
 _NEAR_LINES = 12
 _MIN_RESTORED = 12  # characters
-_LAYOUT = re.compile(rb'(?<![:"])//.*|\s+')
-_WORD = re.compile(r"[A-Za-z_]\w{2,}")
+_MIN_WORD = 3
 _COMMON = frozenset(
     ["null", "return", "this", "false", "true", "final", "val", "var", "new", "else", "try", "catch", "Log", "TAG"]
 )
@@ -67,29 +67,46 @@ def clues_of(fix: Commit, files: list[FileChange], only_repairs: bool = False) -
 
 def _is_layout(hunk: Hunk) -> bool:
     """Only spaces, line breaks and comments change."""
-    old, new = (_LAYOUT.sub(b"", b"\n".join(hunk.lines(sign))) for sign in (b"-", b"+"))
+    old, new = ([token for line in hunk.lines(sign) for token in tokens_of(line)] for sign in (b"-", b"+"))
     return old == new
 
 
-def _function_around(file: FileChange, hunk: Hunk) -> Scope | None:
-    place = file.before.offsets[hunk.old.start]
-    return next((s for s in file.before.scopes_at(place) if s.kind == "function" and s.start < place), None)
+def _function_around(source: Source, hunk: Hunk) -> range | None:
+    """The lines of the innermost one."""
+    if not source.is_code:
+        return None
+    outer = [found for _, found in source.syntax.all_definitions if hunk.old.start in found.lines]
+    inner = [found for each in outer for node in t.walk(each.body) for found in _declared_by(node)]
+    spans = [range(t.line_of(found.name_at), found.lines.stop) for found in outer + inner if _runs(found)]
+    return min((span for span in spans if hunk.old.start in span[1:]), key=len, default=None)
+
+
+def _declared_by(node: t.Node) -> list[t.Definition]:
+    declared = node.body if isinstance(node, t.New) else node.declared if isinstance(node, t.Declaration) else None
+    return declared.definitions if isinstance(declared, t.ClassTree) else [declared] if declared else []
+
+
+def _runs(definition: t.Definition) -> bool:
+    return definition.member.parameters is not None or definition.end is not None
+
+
+def _words(source: Source, line: int) -> set[str]:
+    tokens = source.tokens[line] if source.is_code else tokens_of(source.bare_lines[line].encode())
+    return {token for token in tokens if len(token) >= _MIN_WORD and token.isidentifier()}
 
 
 def _guarded(file: FileChange, hunk: Hunk, added: list[int]) -> list[int]:
     """The first of the next few statements that uses a name from the inserted code, or else the very next."""
-    before = file.before
-    if not (function := _function_around(file, hunk)):
+    if not (function := _function_around(file.before, hunk)):
         return []
-    rest = range(hunk.old.start, before.line_at(function.end) + 1)
-    following = [line for line in rest if _WORD.search(before.code_lines[line])][:_GUARDED_LINES]
-    names = set(_WORD.findall(" ".join(file.after.code_lines[line] for line in added))) - _COMMON
-    return [line for line in following if names & set(_WORD.findall(before.code_lines[line]))][:1] or following[:1]
+    rest = range(hunk.old.start, min(function.stop, file.before.line_count))
+    following = [line for line in rest if _words(file.before, line)][:_GUARDED_LINES]
+    names = {name for line in added for name in _words(file.after, line)} - _COMMON
+    return [line for line in following if names & _words(file.before, line)][:1] or following[:1]
 
 
 def _near(file: FileChange, hunk: Hunk) -> list[int]:
-    before, first, last, reach = file.before, 0, file.before.line_count - 1, 2
-    if function := _function_around(file, hunk):
-        first, last, reach = before.line_at(function.start), min(last, before.line_at(function.end)), _NEAR_LINES
-    lines = range(max(first, hunk.old.start - reach), min(last + 1, hunk.old.stop + reach))
-    return [line for line in lines if _WORD.search(text := before.code_lines[line]) and not text.startswith("import ")]
+    function = _function_around(file.before, hunk)
+    within, reach = (function, _NEAR_LINES) if function else (range(file.before.line_count), 2)
+    lines = range(max(within.start, hunk.old.start - reach), min(file.before.line_count, hunk.old.stop + reach))
+    return [line for line in lines if line in within and (words := _words(file.before, line)) and "import" not in words]

@@ -39,8 +39,8 @@ class Watch(NamedTuple):
 
     fix: Commit
     place: Place
-    names: frozenset[bytes]  # that the fix brings into the file or takes out
-    restored: frozenset[bytes]  # the keys of the lines that it adds
+    names: frozenset[str]  # that the fix brings into the file or takes out
+    restored: frozenset[str]  # the keys of the lines that it adds
     changes_left: int = 12
 
 
