@@ -8,6 +8,7 @@ from crashguard.findings.rule import Finding
 from crashguard.source.change import Skipped
 
 LEVELS = ("low", "medium", "high")
+UNREAD = "{} could not be read, so it does not pass `fail_on`; correct it, or name it in `ignore_paths`"
 
 
 class RiskyLine(NamedTuple):

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from crashguard.assessment import Assessment, EarlierFix, RiskyLine
+from crashguard.assessment import UNREAD, Assessment, EarlierFix, RiskyLine
 from crashguard.features.lines import Line
 from crashguard.features.measure import Measurements, measure, pmd_inputs
 from crashguard.findings.finder import Finder, Found
@@ -32,7 +32,6 @@ FIXES_KEPT = 5
 _SAME_FUNCTION, _NEXT_LINE = 0.7, 0.5
 SHALLOW = f"History metrics are missing: this clone is shallow; {SHALLOW_CURE}"
 _NO_PMD = "PMD counts are missing: `pmd` is not on the PATH; install PMD 7, or set pmd = false"
-_UNREAD = "{} could not be read, so it does not pass `fail_on`; correct it, or name it in `ignore_paths`"
 
 
 class Scored(NamedTuple):
@@ -121,7 +120,7 @@ class Assessor:
         unparsed = [Skipped(file.path, why) for file in read if (why := file.unread)]
         unread = change.unread + [skip.path for skip in unparsed]
         unread = [path for path in unread if not matches(path, self.settings.ignore_paths)]
-        gated = _UNREAD.format(unread[0]) if unread and self.settings.fail_on != "never" else None
+        gated = UNREAD.format(unread[0]) if unread and self.settings.fail_on != "never" else None
         assessment = Assessment(
             commit=change.revision.span.head,
             subject=message and message.partition("\n")[0],

@@ -1,14 +1,10 @@
 """Assessing every commit of a history, on all cores."""
 
-import gc
-import multiprocessing
-import os
-import signal
-import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
 from crashguard.assessment import Assessment
@@ -21,10 +17,10 @@ from crashguard.model.file import load_model
 from crashguard.ranking import Ranker
 from crashguard.settings import Settings
 from crashguard.source.change import Revision
+from crashguard.workers import worker_count, workers
 
 _BATCH = 150  # neighbouring commits share files, which are then parsed once
 _BATCH_FILES = 2000
-_MAX_WORKERS = 8
 _worker: Assessor
 
 
@@ -78,38 +74,23 @@ def _batches(revisions: Sequence[Revision], file_counts: dict[str, int]) -> Iter
 
 def _score(assessor: Assessor, revisions: Sequence[Revision]) -> Iterator[Scored]:
     batches = list(_batches(revisions, assessor.index.file_counts() if len(revisions) > 1 else {}))
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, len(batches), _MAX_WORKERS)
-    if workers < 2:
+    if (count := worker_count(len(batches))) < 2:
         yield from (scored for batch in batches for scored in assessor.score_all(batch))
         return
-    setup = (assessor.repo, assessor.settings, assessor.folder, assessor.no_history)
-    # Spawned, because a forked worker would inherit the open database and the progress bar's thread.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker, setup)
+    prepare = partial(_start_worker, assessor.repo, assessor.settings, assessor.folder, assessor.no_history)
     pending: deque[Future[list[Scored]]] = deque()
-    try:
+    with workers(count, prepare) as pool:
         for batch in batches:
             pending.append(pool.submit(_score_batch, batch))
-            if len(pending) > 3 * workers:
+            if len(pending) > 3 * count:
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _start_worker(repo: Repository, settings: Settings, folder: str, no_history: str | None) -> None:
     global _worker
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    gc.set_threshold(50_000, 5, 5)
     _worker = Assessor(repo, settings, load_model(repo, settings), folder, no_history)
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def _score_batch(revisions: Sequence[Revision]) -> list[Scored]:

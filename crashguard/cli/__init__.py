@@ -11,6 +11,7 @@ PROGRAM = Program(
     __name__,
     {
         "check": Command("assess the staged change, a commit or a range"),
+        "scan": Command("report every finding in the app as it stands"),
         "history": Command("assess every commit of a history"),
         "pr": Command("report on a pull request, from a GitHub Actions job"),
         "label": Command("find the crash fixes of a history, and the commits that caused them", "train"),

@@ -30,6 +30,7 @@ def run(arguments: Namespace) -> int:
     print(*map(printable, hooks.install(repo, find_pmd())), sep="\n")
     stops = "never stops one" if settings.fail_on == "never" else f"stops one on `{settings.fail_on}`"
     print(f"crashguard now reports the crash risk of each commit, and {stops}.")
+    print("To see what could crash the app as it stands, run `crashguard scan`.")
     if (head := find_commit(repo, "HEAD")) and shallow_cuts(repo, head):
         terminal.warn([f"this clone is shallow, so history metrics will be missing; {SHALLOW_CURE}"])
     return DONE

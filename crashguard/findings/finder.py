@@ -13,12 +13,14 @@ from crashguard.git.objects import ABSENT
 from crashguard.history.past import Past
 from crashguard.project.files import UnreadableError
 from crashguard.source.app import Apps
-from crashguard.source.change import Change, FileChange
+from crashguard.source.change import Change, FileChange, Skipped
 from crashguard.source.paths import matches
 
 T = TypeVar("T")
 Faults = dict[str, list[Fault]]  # by the name of their rule
 _QUOTED = r"`[^`]*`"  # names in the code, whose change does not make a fault a new one
+
+_SPANS_NAMED = 10
 
 
 class Found(NamedTuple):
@@ -31,28 +33,27 @@ class Finder:
         self._apps, self._rules, self._ignore_paths = apps, rules, ignore_paths
         self._hindered: dict[str, set[str]] = {}
         self.met_absent_blob = False
+        self.unparsed: list[Skipped] = []  # of the last change
 
     def find(self, change: Change, past: Past | None) -> Found:
         generated = {file.path for file in change.generated}
         change = change._replace(files=change.files + change.generated)
         files = {file.path: file for file in change.files}
-        context, self._hindered = Context(self._apps, change, past), {}
+        context, self._hindered, self.unparsed = Context(self._apps, change, past), {}, []
         after = self._faults(context, self._rules) if files else {}
         hindered, self._hindered = self._hindered, {}
         suspects = [rule for rule in self._rules if after.get(rule.name)]
         before = self._faults(context.earlier, suspects) if suspects else {}
-        findings: dict[tuple[str, str, int, str], Finding] = {}
+        findings = []
         for rule in suspects:
             for fault in new_faults(after[rule.name], before.get(rule.name, ()), files):
                 finding = report(rule, fault, files)
                 if finding is None or (finding.path in generated and rule.severity != "error"):
                     continue
                 if not any(matches(path, self._ignore_paths) for path in (finding.path, fault.places[0][0])):
-                    # One warning a line is enough to have it read; errors each need their own cure.
-                    kind = rule.name if rule.severity == "error" else ""
-                    findings.setdefault((rule.severity, finding.path, finding.line, kind), finding)
+                    findings.append(finding)
         missing = [doubts.note(names, doubt) for doubt, names in sorted(hindered.items())]
-        return Found([findings[key] for key in sorted(findings)], missing)
+        return Found(distinct(findings), missing)
 
     def _faults(self, context: Context, rules: Sequence[Rule]) -> Faults:
         """Of one side. It goes file by file, so that a large change need not be held in memory at once."""
@@ -64,6 +65,7 @@ class Finder:
             for code in self._guarded(context, as_before, _code(context, file)):
                 for rule in as_before:
                     faults[rule.name] += self._guarded(context, [rule], _in_code(rule, code, ()))
+            self.unparsed += self._guarded(context, as_before, _unparsed(context, file))
         for rule in rules:
             if cause := raised.get(rule.name):  # old code starts to throw, wherever it is
                 for path in context.app.users(rule.calls):
@@ -93,6 +95,28 @@ class Finder:
             # Naming them all makes it one note for a whole history.
             self._hindered.setdefault(doubt, set()).update(rule.name for rule in self._rules if rule.needs(which))
         return results
+
+
+def distinct(findings: Iterable[Finding]) -> list[Finding]:
+    """Errors first. One warning a line is enough to have it read; errors each need their own cure."""
+    kept: dict[tuple[str, str, int, str], Finding] = {}
+    for finding in findings:
+        kind = finding.rule if finding.severity == "error" else ""
+        kept.setdefault((finding.severity, finding.path, finding.line, kind), finding)
+    return [kept[key] for key in sorted(kept)]
+
+
+def _unparsed(context: Context, file: FileChange) -> Iterator[Skipped]:
+    """Ask it after the rules: a body is read when its flow is."""
+    if context.after and file.after.text and (unread := context.app.flow(file.path).syntax.unread):
+        spans = sorted(
+            {(lines.start + 1, max(lines.start + 1, min(lines.stop, file.after.line_count))) for lines in unread}
+        )
+        named = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in spans[:_SPANS_NAMED])
+        more = " and more" * (len(spans) > _SPANS_NAMED)
+        yield Skipped(
+            file.path, f"line {named} does not parse" if named.isdecimal() else f"lines {named}{more} do not parse"
+        )
 
 
 def _code(context: Context, file: FileChange) -> Iterator[Code]:

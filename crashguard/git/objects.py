@@ -66,11 +66,12 @@ def search_tree(repo: Repository, commit: str, words: Iterable[str], suffixes: I
 
 
 class BlobReader:
-    """One cat-file process for many reads. An absent blob can take git long to give up on: ask `unreadable_blobs`."""
+    """One cat-file process for many reads. An absent blob can take git long to give up on: ask `unreadable`."""
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
         self._process: subprocess.Popen[bytes] | None = None
+        self.unstored: Mapping[str, bytes] = {}  # files of the working tree, by the blob that they would be
         self.recall = lru_cache(maxsize=2048)(self.read)  # for the small files that every commit of a history needs
         self.folder = lru_cache(maxsize=8192)(self._folder)
 
@@ -80,7 +81,12 @@ class BlobReader:
         kept = (entry for entry in entries if entry[0].startswith((b"100", b"4")))
         return {decode(name) + "/" * mode.startswith(b"4"): found.hex() for mode, name, found in kept}
 
+    def unreadable(self, blobs: Iterable[str]) -> dict[str, str]:
+        return unreadable_blobs(self._repo, (blob for blob in blobs if blob not in self.unstored))
+
     def read(self, blob: str) -> bytes:
+        if blob in self.unstored:
+            return self.unstored[blob]
         if self._process is None:
             pipe, repo = subprocess.PIPE, self._repo
             command = ("git", "cat-file", "--batch")

@@ -9,6 +9,7 @@ from crashguard.assessment import Assessment
 from crashguard.features.change_types import TYPES
 from crashguard.features.kamei import Metrics
 from crashguard.report.text import printable
+from crashguard.scan.result import Scan
 
 CSV_COLUMNS = (
     "commit",
@@ -27,6 +28,10 @@ _FIRST = ("commit", "probability", "level")
 
 def as_json(assessment: Assessment) -> str:
     return json.dumps(dict.fromkeys(_FIRST) | _plain(assessment))
+
+
+def scan_as_json(scan: Scan) -> str:
+    return json.dumps(_plain(scan))
 
 
 def _plain(record: object) -> dict[str, object]:

@@ -1,9 +1,10 @@
 """A document as one HTML page that needs no other file, and runs no script."""
 
 import io
+import re
 import warnings
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
@@ -34,44 +35,53 @@ _PLOTS: Any = {
 
 
 def as_html(document: Document) -> str:
-    title = _text(document.title)
+    return page(document.title, map(_markup, document.blocks))
+
+
+def page(title: str, markup: Iterable[str], style: str = "") -> str:
+    title = escaped(title)
     return "\n".join(
         (
             '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
             f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            f"<title>{title}</title>\n<style>{_STYLE}</style>\n<h1>{title}</h1>",
-            *map(_markup, document.blocks),
+            f"<title>{title}</title>\n<style>{_STYLE}{style}</style>\n<h1>{title}</h1>",
+            *markup,
             "</html>\n",
         )
     )
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     """The page may be printed to a terminal."""
     return escape(printable(text))
+
+
+def sentence(text: str) -> str:
+    """What stands in backticks is shown as code."""
+    return re.sub("`([^`]+)`", r"<code>\1</code>", escaped(text))
 
 
 def _markup(block: Block) -> str:
     match block:
         case Heading(text):
-            return f"<h2>{_text(text)}</h2>"
+            return f"<h2>{escaped(text)}</h2>"
         case Paragraph(text):
-            return f"<p>{_text(text)}</p>"
+            return f"<p>{escaped(text)}</p>"
         case Listing(lines):
-            return "<pre>" + "\n".join(map(_text, lines)) + "</pre>"
+            return "<pre>" + "\n".join(map(escaped, lines)) + "</pre>"
         case Table(header, rows):
             body = "\n".join(_row("td", row) for row in rows)
             return f'<div class="wide"><table>\n{_row("th", header)}\n{body}\n</table></div>'
         case Plot(title):
-            image = f'<img alt="{_text(title)}" src="data:image/svg+xml;base64,{b64encode(_svg(block)).decode()}">'
-            return f"<figure><figcaption>{_text(title)}</figcaption>{image}</figure>"
+            image = f'<img alt="{escaped(title)}" src="data:image/svg+xml;base64,{b64encode(_svg(block)).decode()}">'
+            return f"<figure><figcaption>{escaped(title)}</figcaption>{image}</figure>"
         case Drawing(title, svg):
-            return f'<h2>{_text(title)}</h2><div class="wide">{svg()}</div>'
+            return f'<h2>{escaped(title)}</h2><div class="wide">{svg()}</div>'
 
 
 def _row(tag: str, cells: Sequence[str]) -> str:
-    return "<tr>" + "".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells) + "</tr>"
+    return "<tr>" + "".join(f"<{tag}>{escaped(cell)}</{tag}>" for cell in cells) + "</tr>"
 
 
 def _svg(plot: Plot) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from crashguard.assessment import Assessment
 from crashguard.findings.rule import Finding
-from crashguard.report.text import printable, standing, unexpected_skips
+from crashguard.report.text import printable, standing, unexpected
 
 _ICONS = {"low": "🟢", "medium": "🟡", "high": "🔴", "warning": "⚠️", "error": "❌"}
 _SHOWN = 3
@@ -37,14 +37,14 @@ def as_markdown(assessment: Assessment, commits: Sequence[Assessment] = (), find
     if assessment.metrics.nf:
         blocks.append(_verdict(assessment))
     if assessment.findings:
-        blocks.append("\n".join(map(_finding, assessment.findings[:findings])))
+        blocks.append("\n".join(map(item, assessment.findings[:findings])))
     if (hidden := len(assessment.findings) - findings) > 0:
         blocks.append(f"{hidden:,} more {'finding is' if hidden == 1 else 'findings are'} left out here.")
     if assessment.level != "low":
         blocks += _where_to_look(assessment)
     if len(commits) > 1:
         blocks.append(_commits(commits))
-    skipped = unexpected_skips(assessment)
+    skipped = unexpected(assessment.skipped)
     notes = [*assessment.missing, *(f"Skipped `{skip.path}`: {skip.reason}" for skip in skipped[:_SHOWN])]
     notes += [f"{len(skipped) - _SHOWN} more files were skipped"] if len(skipped) > _SHOWN else []
     blocks += [f"{prose(note)}." for note in notes]
@@ -70,16 +70,16 @@ def _verdict(assessment: Assessment) -> str:
     return f"{verdict}. That ranks {standing(assessment)}." + (f" Why: {reasons}." if reasons else "")
 
 
-def _finding(finding: Finding) -> str:
+def item(finding: Finding, whole_path: bool = False) -> str:
     return (
-        f"- {_ICONS[finding.severity]} {_place(finding.path, finding.line)} ({finding.rule})\\\n"
+        f"- {_ICONS[finding.severity]} {_place(finding.path, finding.line, whole_path)} ({finding.rule})\\\n"
         f"  {code(finding.code[:120])}\\\n"
         f"  {prose(finding.message)}"
     )
 
 
-def _place(path: str, line: int) -> str:
-    name = path.rpartition("/")[2] if len(path) > 40 else path
+def _place(path: str, line: int, whole_path: bool = False) -> str:
+    name = path.rpartition("/")[2] if len(path) > 40 and not whole_path else path
     return f"**{code(f'{name}:{line}')}**"
 
 

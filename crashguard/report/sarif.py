@@ -8,22 +8,27 @@ from crashguard.assessment import Assessment
 from crashguard.findings.rule import Finding, Rule
 from crashguard.git.repository import encode
 from crashguard.rules import all_rules
+from crashguard.scan.result import Scan
 
 MAX_RESULTS = 25_000
 _MARKUP = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\"})  # brackets make a link in a SARIF message
 
 
 def as_sarif(assessment: Assessment) -> str:
+    return _log(assessment.findings, {"probability": round(assessment.probability, 6), "level": assessment.level})
+
+
+def scan_as_sarif(scan: Scan) -> str:
+    return _log(scan.findings, {"skipped": [skip._asdict() for skip in scan.skipped], "missing": scan.missing})
+
+
+def _log(findings: list[Finding], properties: dict[str, object]) -> str:
     run = {
         "tool": {
             "driver": {"name": "crashguard", "version": __version__, "rules": list(map(_rule, all_rules().values()))}
         },
-        "results": list(map(_result, assessment.findings[:MAX_RESULTS])),
-        "properties": {
-            "probability": round(assessment.probability, 6),
-            "level": assessment.level,
-            "resultsLeftOut": max(0, len(assessment.findings) - MAX_RESULTS),
-        },
+        "results": list(map(_result, findings[:MAX_RESULTS])),
+        "properties": properties | {"resultsLeftOut": max(0, len(findings) - MAX_RESULTS)},
     }
     return json.dumps(
         {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}, indent=2

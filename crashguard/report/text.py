@@ -29,30 +29,32 @@ def printable(text: str) -> str:
 
 def as_text(assessment: Assessment, paint: Paint = plain, verbose: bool = False) -> str:
     """Nothing for a change without app code, one line for a low risk, and a few for a high one."""
-    unread = assessment.skipped if verbose else unexpected_skips(assessment)
+    unread = assessment.skipped if verbose else unexpected(assessment.skipped)
     rows = []
     if assessment.metrics.nf or assessment.errors:
         rows.append(f"crashguard: {_headline(assessment, paint, verbose)}")
     elif verbose or unread:
         rows.append(f"crashguard: no app code {'could be read' if assessment.unread else 'to assess'}")
-    errors = _alike(assessment.errors)
-    warnings = _alike(finding for finding in assessment.findings if finding.severity != "error")
+    errors = alike(assessment.errors)
+    warnings = alike(finding for finding in assessment.findings if finding.severity != "error")
     shown = errors + warnings if verbose else errors[:_MAX_ERRORS] + warnings[:_SHOWN]
     for first, *others in shown:
-        rows += _finding(first, others, paint, verbose)
+        rows += finding_rows(first, others, paint, verbose)
     if hidden := len(assessment.findings) - sum(map(len, shown)):
         rows.append(f"  and {hidden} more; `crashguard check --verbose` lists them")
     if verbose or (assessment.level == "high" and not errors):
         rows += _details(assessment, paint, 10 if verbose else _SHOWN)
     for skip in unread if verbose else unread[:_SHOWN]:
-        rows.append(paint(f"  Skipped {printable(skip.path)}: {skip.reason}", "faint"))
+        rows.append(skip_row(skip, paint))
     return "\n".join(rows)
 
 
-def unexpected_skips(assessment: Assessment) -> list[Skipped]:
-    return [
-        skip for skip in assessment.skipped if skip.path.endswith(SUFFIXES) and skip.reason not in (GENERATED, MERGED)
-    ]
+def skip_row(skip: Skipped, paint: Paint) -> str:
+    return paint(f"  Skipped {printable(skip.path)}: {skip.reason}", "faint")
+
+
+def unexpected(skipped: Iterable[Skipped]) -> list[Skipped]:
+    return [skip for skip in skipped if skip.path.endswith(SUFFIXES) and skip.reason not in (GENERATED, MERGED)]
 
 
 def standing(assessment: Assessment) -> str:
@@ -70,7 +72,7 @@ def _headline(assessment: Assessment, paint: Paint, verbose: bool) -> str:
     return f"{level} ({assessment.probability:.1%}), {standing(assessment)}"
 
 
-def _alike(findings: Iterable[Finding]) -> list[list[Finding]]:
+def alike(findings: Iterable[Finding]) -> list[list[Finding]]:
     """Those of one file that say the same, such as every quantity of a broken plural."""
     groups: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
@@ -78,7 +80,7 @@ def _alike(findings: Iterable[Finding]) -> list[list[Finding]]:
     return list(groups.values())
 
 
-def _finding(finding: Finding, others: list[Finding], paint: Paint, verbose: bool) -> list[str]:
+def finding_rows(finding: Finding, others: list[Finding], paint: Paint, verbose: bool) -> list[str]:
     place = f"{printable(finding.path)}:{finding.line}:"
     lines = [str(other.line) for other in (others if verbose else others[:_MAX_ERRORS])]
     also = f"    The same on {'line' if len(others) == 1 else 'lines'} {', '.join(lines)}"

@@ -8,7 +8,7 @@ from crashguard.code.flow.analysis import Analysis
 from crashguard.code.flow.file import FileFlow
 from crashguard.code.names.folders import folder_key
 from crashguard.code.names.program import Program
-from crashguard.git.objects import ABSENT, fetched_packs, list_submodules, search_tree, unreadable_blobs
+from crashguard.git.objects import ABSENT, fetched_packs, list_submodules, search_tree
 from crashguard.git.repository import GitError
 from crashguard.project.files import UnreadableError
 from crashguard.project.graph import Project
@@ -30,6 +30,7 @@ class App:
         self._tree, self._reader, self._base = tree, tree.reader, change.revision.span.base
         self._change, self._after = change, after
         self.passed_over: list[UnreadableError] = []
+        self.consulted: set[str] = set()  # the files whose content was asked for
         self._changed = {file.path: file.new_blob for file in change.diff.listed} if after else {}
         self._changed_by_stem: dict[str, list[str]] = {}
         self._changed_kotlin: dict[str, list[str]] = {}
@@ -92,6 +93,7 @@ class App:
         return self._kotlin[key]
 
     def blob(self, path: str) -> str | None:
+        self.consulted.add(path)
         return self._changed[path] if path in self._changed else self._tree.at(self._base).blobs.get(path)
 
     def source(self, path: str) -> Source:
@@ -106,7 +108,7 @@ class App:
         if not fetched_packs(self._reader.repo):
             return []
         blobs = {path: self._changed.get(path) or self._tree.at(self._base).blobs[path] for path in paths}
-        reasons = unreadable_blobs(self._reader.repo, blobs.values())
+        reasons = self._reader.blobs.unreadable(blobs.values())
         return [path for path, blob in blobs.items() if reasons.get(blob) == ABSENT]
 
     def present(self, paths: list[str]) -> list[str]:

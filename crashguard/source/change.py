@@ -135,6 +135,11 @@ class ChangeReader:
             return self._after.project_at(span.base, {file.path: file.new_blob for file in diff.listed})
         return self._before.project_at(span.base, {})
 
+    @property
+    def build_files(self) -> Iterable[str]:
+        """Those that the project after the change has read so far."""
+        return self._after.consulted
+
     def kind(self, project: Project, path: str) -> Kind | None:
         return project.kind(path) if file_kind(path, self.exclude) else None
 
@@ -150,11 +155,11 @@ class ChangeReader:
                 was = self.project(span, diff, after=False).kind(file.old_path)
                 if kind := now or was:
                     is_whole = stays or not file.new_blob or (was and now)
-                    yield file if is_whole else self._one_side(file, added=bool(now)), kind
+                    yield file if is_whole else self.one_side(file, added=bool(now)), kind
             elif now:
-                yield self._one_side(file, added=True) if file.old_blob else file, now
+                yield self.one_side(file, added=True) if file.old_blob else file, now
 
-    def _one_side(self, file: FileDiff, added: bool) -> FileDiff:
+    def one_side(self, file: FileDiff, added: bool) -> FileDiff:
         path, blob = (file.path, file.new_blob) if added else (file.old_path, file.old_blob)
         content = self.blobs.read(str(blob))
         lines = content.removesuffix(b"\n").split(b"\n") if content else []

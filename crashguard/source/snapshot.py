@@ -34,6 +34,10 @@ class Snapshot:
             self._project, self._listed, self._read = Project(self, self._given), {}, {}
         return self._project
 
+    @property
+    def consulted(self) -> Collection[str]:
+        return self._read.keys()
+
     def names(self, folder: str) -> Collection[str]:
         if folder not in self._listed:
             self._listed[folder] = self._names(folder)

@@ -1,0 +1,54 @@
+import gc
+import os
+from argparse import ArgumentParser, Namespace
+
+from crashguard import terminal
+from crashguard.cli import options
+from crashguard.cli.output import file_to_write
+from crashguard.cli.program import DONE, GATE_TRIPPED
+from crashguard.errors import UserError
+from crashguard.files import write_atomically
+from crashguard.git.repository import Repository, current_repository
+from crashguard.project.layout import SUFFIXES
+from crashguard.report import scan as report
+from crashguard.report.data import scan_as_json
+from crashguard.report.sarif import scan_as_sarif
+from crashguard.scan.run import scan
+from crashguard.settings import FILE_NAME
+
+_FORMATS = {"json": scan_as_json, "markdown": report.as_markdown, "sarif": scan_as_sarif, "html": report.as_page}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="report on these files and folders (default: all)")
+    parser.add_argument("--at", metavar="REV", help="read this commit (default: the working tree)")
+    parser.add_argument("--format", type=str.lower, choices=("text", *_FORMATS), default="text")
+    parser.add_argument("--html", type=file_to_write, metavar="FILE", help="also write the report as an HTML page")
+    parser.add_argument("--fail-on", type=str.lower, choices=("never", "error"), help="fail on an error finding")
+
+
+def run(arguments: Namespace) -> int:
+    gc.set_threshold(100_000)
+    if arguments.html and os.path.realpath(arguments.html).endswith((*SUFFIXES, FILE_NAME)):
+        raise UserError(f"{arguments.html} is named like a file that this command reads; use a name such as scan.html")
+    repo = current_repository()
+    settings = options.settings_for(repo, arguments)
+    within = [_from_top(repo, path) for path in arguments.paths] or [""]
+    found = scan(repo, settings, arguments.at, within, terminal.progress)
+    if arguments.html:
+        write_atomically(arguments.html, report.as_page(found).encode())
+    text = (
+        report.as_text(found, terminal.painter()) if arguments.format == "text" else _FORMATS[arguments.format](found)
+    )
+    print(text, flush=True)
+    terminal.warn(found.missing)
+    return GATE_TRIPPED if found.trips(settings.fail_on) else DONE
+
+
+def _from_top(repo: Repository, path: str) -> str:
+    """Without a working tree, paths start at the top."""
+    full = os.path.realpath(os.path.join(repo.root if repo.bare else os.getcwd(), os.path.expanduser(path)))
+    top = os.path.join(os.path.realpath(repo.root), "")
+    if not os.path.normcase(os.path.join(full, "")).startswith(os.path.normcase(top)):
+        raise UserError(f"{path} is outside this repository; run crashguard inside the checkout that holds it")
+    return full[len(top) :].replace(os.sep, "/")

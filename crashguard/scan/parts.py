@@ -1,0 +1,77 @@
+"""The parts of a scan. Each starts afresh, so its outcome is the same in any process and in any order."""
+
+from typing import NamedTuple
+
+from crashguard.findings.finder import Finder
+from crashguard.findings.rule import Finding, Rule
+from crashguard.git.diff import Diff, FileDiff, Span
+from crashguard.git.listing import Listing
+from crashguard.git.repository import Repository
+from crashguard.project.layout import CODE_SUFFIXES
+from crashguard.rules import select_rules
+from crashguard.settings import Settings
+from crashguard.source.app import Apps
+from crashguard.source.change import Change, ChangeReader, Revision, Skipped
+
+_SHARE = 60  # files; neighbours use the same classes, which are then worked out once
+_MAX_SHARES = 64  # each lists the app anew
+
+
+class Part(NamedTuple):
+    """The rules about code on a share of the files, or those that look across the app on all of them."""
+
+    paths: tuple[str, ...]
+    across: bool = False
+
+
+class Outcome(NamedTuple):
+    findings: list[Finding]
+    skipped: list[Skipped]
+    missing: list[str]
+    unread: list[str]
+    consulted: list[str]  # the files whose content it depends on
+
+
+def divide(paths: list[str]) -> list[Part]:
+    """By the paths alone: neither an edit nor the number of cores moves a file to another share."""
+    code = [path for path in paths if path.endswith(CODE_SUFFIXES)]
+    size = max(_SHARE, len(code) // _MAX_SHARES + 1)
+    return [Part(tuple(paths), across=True), *(Part(tuple(code[i : i + size])) for i in range(0, len(code), size))]
+
+
+class Scanner:
+    def __init__(self, repo: Repository, settings: Settings, listing: Listing, folder: str | None) -> None:
+        self._settings, self._listing, self._span = settings, listing, Span(None, listing.commit)
+        self._listed = [FileDiff(path, path, None, blob) for path, blob in listing.blobs.items()]
+        self.reader = ChangeReader(repo, settings.exclude, settings.levels, folder)
+        self.reader.blobs.unstored = listing.unstored
+
+    def close(self) -> None:
+        self.reader.close()
+
+    def own_paths(self) -> list[str]:
+        return sorted(file.path for file, _ in self.reader.own_files(self._span, Diff(self._listed, self._listed)))
+
+    def adding(self, paths: tuple[str, ...]) -> Change:
+        """The change that adds the whole app, of which only these files are to be read."""
+        compared = []
+        for path in paths:
+            file = FileDiff(path, path, None, self._listing.blobs[path], (), self._listing.unreadable.get(path))
+            compared.append(file if file.unreadable else self.reader.one_side(file, added=True))
+        return self.reader.change(Revision(self._span, "", 0, None), Diff(self._listed, compared))
+
+    def run(self, part: Part) -> Outcome:
+        change, apps = self.adding(part.paths), Apps(self.reader)
+        rules = [half for rule in select_rules(self._settings.ignore_rules) if (half := _half(rule, part.across))]
+        finder = Finder(apps, rules, self._settings.ignore_paths)
+        found = finder.find(change, None)
+        self.reader.summaries.save()  # for the other workers
+        consulted = {*part.paths, *apps.of(change).consulted, *self.reader.build_files}
+        skipped, unread = change.skipped if part.across else [], change.unread + [path for path, _ in finder.unparsed]
+        return Outcome(found.findings, skipped + finder.unparsed, found.missing, unread, sorted(consulted))
+
+
+def _half(rule: Rule, across: bool) -> Rule | None:
+    if across:
+        return rule._replace(in_code=None) if rule.in_app else None
+    return rule._replace(in_app=None) if rule.in_code else None
