@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from crashguard.git.objects import MAX_FILE_BYTES, TOO_LARGE, list_tree, unreadable_blobs
+from crashguard.git.objects import MAX_FILE_BYTES, TOO_LARGE, fetched_packs, list_tree, unreadable_blobs
 from crashguard.git.repository import Repository, decode
 
 
@@ -19,7 +19,7 @@ class Listing(NamedTuple):
 
 def list_commit(repo: Repository, commit: str, suffixes: tuple[str, ...]) -> Listing:
     blobs = list_tree(repo, commit)
-    return Listing(commit, blobs, {}, _unreadable(repo, {p: b for p, b in blobs.items() if p.endswith(suffixes)}))
+    return Listing(commit, blobs, {}, _unreadable(repo, blobs, suffixes))
 
 
 def list_working_tree(repo: Repository, suffixes: tuple[str, ...]) -> Listing:
@@ -27,13 +27,18 @@ def list_working_tree(repo: Repository, suffixes: tuple[str, ...]) -> Listing:
 
     Only files with these suffixes are read. Any other is taken to be as in the index, or else empty.
     """
-    algorithm, listing, sparse = repo.text("rev-parse", "--show-object-format"), Listing(None, {}, {}, {}), {}
-    for path, (staged, is_sparse) in dict(_candidates(repo)).items():
+    algorithm, listing = repo.text("rev-parse", "--show-object-format"), Listing(None, {}, {}, {})
+    candidates, is_partial = dict(_candidates(repo)), bool(fetched_packs(repo))
+    doubtful = {path: blob for path, (blob, is_sparse) in candidates.items() if blob and (is_sparse or is_partial)}
+    lacking = _unreadable(repo, doubtful, suffixes)
+    for path, (staged, is_sparse) in candidates.items():
         try:
             content = _read(os.path.join(repo.root, path), path.endswith(suffixes))
         except (FileNotFoundError, NotADirectoryError):
             if staged and is_sparse:
-                listing.blobs[path] = sparse[path] = staged
+                listing.blobs[path] = staged
+                if path in lacking:
+                    listing.unreadable[path] = lacking[path]
             continue
         except OSError as error:
             content, listing.unreadable[path] = None, f"not readable ({error.strerror})"
@@ -45,9 +50,8 @@ def list_working_tree(repo: Repository, suffixes: tuple[str, ...]) -> Listing:
         content = content or b""
         blob = hashlib.new(algorithm, b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
         listing.blobs[path] = blob
-        if blob != staged:
+        if blob != staged or path in lacking:
             listing.unstored[blob] = content
-    listing.unreadable.update(_unreadable(repo, {p: b for p, b in sparse.items() if p.endswith(suffixes)}))
     return listing
 
 
@@ -73,6 +77,7 @@ def _read(path: str, is_wanted: bool) -> bytes | None:
         return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
 
 
-def _unreadable(repo: Repository, blobs: dict[str, str]) -> dict[str, str]:
+def _unreadable(repo: Repository, blobs: dict[str, str], suffixes: tuple[str, ...]) -> dict[str, str]:
+    blobs = {path: blob for path, blob in blobs.items() if path.endswith(suffixes)}
     reasons = unreadable_blobs(repo, blobs.values())
     return {path: reasons[blob] for path, blob in blobs.items() if blob in reasons}
