@@ -34,6 +34,7 @@ OWN = f".crashguard.toml .crashguard-fixes.csv .mailmap .git/config {SRC}/A.java
 CRASHGUARD_READS = {
     "train --fixes mine.csv --output": f"mine.csv {OWN}",
     "train --html": OWN,
+    "scan --html": f".crashguard.toml .git/config {SRC}/A.java",
     "evaluate --model model.json --fixes mine.csv --csv": f"model.json mine.csv {OWN}",
     "evaluate --html": f".crashguard-model.json {OWN}",
 }

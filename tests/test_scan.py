@@ -135,7 +135,6 @@ def test_paths_start_at_the_current_folder_and_the_rest_of_the_app_is_known(app)
         (["--at", "nowhere"], "unknown revision"),
         (["--at", ""], "unknown revision"),
         (["--fail-on", "high"], "invalid choice"),
-        (["--html", f"{SRC}/A.java"], "scan.html"),
     ],
 )
 def test_bad_input_gets_one_line(app, arguments, said):

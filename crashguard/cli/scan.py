@@ -4,17 +4,17 @@ from argparse import ArgumentParser, Namespace
 
 from crashguard import terminal
 from crashguard.cli import options
-from crashguard.cli.output import file_to_write
+from crashguard.cli.output import file_to_write, spare_inputs
 from crashguard.cli.program import DONE, GATE_TRIPPED
 from crashguard.errors import UserError
 from crashguard.files import write_atomically
 from crashguard.git.repository import Repository, current_repository
-from crashguard.project.layout import SUFFIXES
 from crashguard.report import scan as report
 from crashguard.report.data import scan_as_json
 from crashguard.report.sarif import scan_as_sarif
-from crashguard.scan.run import scan
+from crashguard.scan.run import list_files, scan
 from crashguard.settings import FILE_NAME
+from crashguard.source.paths import file_kind
 
 _FORMATS = {"json": scan_as_json, "markdown": report.as_markdown, "sarif": scan_as_sarif, "html": report.as_page}
 
@@ -29,12 +29,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     gc.set_threshold(100_000)
-    if arguments.html and os.path.realpath(arguments.html).endswith((*SUFFIXES, FILE_NAME)):
-        raise UserError(f"{arguments.html} is named like a file that this command reads; use a name such as scan.html")
     repo = current_repository()
     settings = options.settings_for(repo, arguments)
     within = [_from_top(repo, path) for path in arguments.paths] or [""]
-    found = scan(repo, settings, arguments.at, within, terminal.progress)
+    listing = list_files(repo, arguments.at)
+    read = (repo.common_dir, FILE_NAME, *filter(file_kind, listing.blobs))
+    spare_inputs(arguments, () if repo.bare else (os.path.join(repo.root, name) for name in read))
+    found = scan(repo, settings, listing, within, terminal.progress)
     if arguments.html:
         write_atomically(arguments.html, report.as_page(found).encode())
     text = (

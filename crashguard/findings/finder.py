@@ -20,8 +20,6 @@ T = TypeVar("T")
 Faults = dict[str, list[Fault]]  # by the name of their rule
 _QUOTED = r"`[^`]*`"  # names in the code, whose change does not make a fault a new one
 
-_SPANS_NAMED = 10
-
 
 class Found(NamedTuple):
     findings: list[Finding]
@@ -65,7 +63,8 @@ class Finder:
             for code in self._guarded(context, as_before, _code(context, file)):
                 for rule in as_before:
                     faults[rule.name] += self._guarded(context, [rule], _in_code(rule, code, ()))
-            self.unparsed += self._guarded(context, as_before, _unparsed(context, file))
+            if context.after and (why := file.unread):  # while its tree is at hand
+                self.unparsed.append(Skipped(file.path, why))
         for rule in rules:
             if cause := raised.get(rule.name):  # old code starts to throw, wherever it is
                 for path in context.app.users(rule.calls):
@@ -104,19 +103,6 @@ def distinct(findings: Iterable[Finding]) -> list[Finding]:
         kind = finding.rule if finding.severity == "error" else ""
         kept.setdefault((finding.severity, finding.path, finding.line, kind), finding)
     return [kept[key] for key in sorted(kept)]
-
-
-def _unparsed(context: Context, file: FileChange) -> Iterator[Skipped]:
-    """Ask it after the rules: a body is read when its flow is."""
-    if context.after and file.after.text and (unread := context.app.flow(file.path).syntax.unread):
-        spans = sorted(
-            {(lines.start + 1, max(lines.start + 1, min(lines.stop, file.after.line_count))) for lines in unread}
-        )
-        named = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in spans[:_SPANS_NAMED])
-        more = " and more" * (len(spans) > _SPANS_NAMED)
-        yield Skipped(
-            file.path, f"line {named} does not parse" if named.isdecimal() else f"lines {named}{more} do not parse"
-        )
 
 
 def _code(context: Context, file: FileChange) -> Iterator[Code]:

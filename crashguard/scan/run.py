@@ -33,13 +33,12 @@ def list_files(repo: Repository, revision: str | None) -> Listing:
 
 
 def scan(
-    repo: Repository, settings: Settings, revision: str | None, within: Sequence[str], progress: Progress = no_progress
+    repo: Repository, settings: Settings, listing: Listing, within: Sequence[str], progress: Progress = no_progress
 ) -> Scan:
     """`within` are files and folders from the top, which is "". They choose what is reported, not what is known."""
-    listing = list_files(repo, revision)
     for place in filter(None, within):
         if not any(_lies_in(path, [place]) for path in listing.blobs):
-            where = f"at {revision or 'HEAD'}" if listing.commit else "that git tracks or would add"
+            where = f"at {listing.commit[:9]}" if listing.commit else "that git tracks or would add"
             raise UserError(f"there is no file {where} in {place}; name a file or a folder of the app")
 
     def work(folder: str) -> Scan:
