@@ -1,19 +1,34 @@
 from collections.abc import Iterator
 
-from crashguard.findings.code import Region, Spot
+from crashguard.code.flow.use import Use
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
+from crashguard.rules.shared.intents import CONTEXT, runs_from
+
+_LEVELS = {"startService": 26, "startForegroundService": 31}
+_ACTIVITY = "android.app.Activity"
+_ON_SCREEN = (
+    *(_ACTIVITY, "androidx.fragment.app.Fragment", "android.app.Fragment", "android.app.Dialog", "android.view.View"),
+    *("android.view.View.OnClickListener", "androidx.recyclerview.widget.RecyclerView.Adapter"),
+)
+_REFUSALS = ("java.lang.IllegalStateException", "android.app.ForegroundServiceStartNotAllowedException")
 
 
-def find(region: Region) -> Iterator[tuple[Spot, str]]:
-    for spot in region.spots(r"(?<!void )(?<!fun )\b(start(?:Foreground)?Service)\("):
-        in_front = (spot.is_in("Activity") or spot.is_in("Fragment")) and not spot.callback
-        if (
-            not in_front
-            and not spot.checks_version
-            and not spot.is_caught("IllegalStateException", "ForegroundServiceStartNotAllowedException")
-            and not region.context.targets_below(region.path, 26 if spot[1] == "startService" else 31)
-        ):
-            yield spot, f"{spot[1]} may be called from the background"
+def find(code: Code) -> Iterator[tuple[Use, str]]:
+    for call in code.calls((CONTEXT, "androidx.core.content.ContextCompat"), *_LEVELS):
+        level = _LEVELS[call.name]
+        if _is_in_front(call) or not runs_from(call, level) or call.is_caught(*_REFUSALS):
+            continue
+        if not code.context.targets_below(code.path, level):
+            yield call, f"{call.name} may be called from the background"
+
+
+def _is_in_front(call: Use) -> bool:
+    if call.name == "startService" and call.is_on_this and call.is_in("android.app.Service"):
+        return True  # Android stops an app's services before it forbids new ones
+    is_a = call.file.program.is_a
+    by_activity = any(is_a(value.type_name or "?", _ACTIVITY) for value in call.inputs)
+    return (by_activity or call.is_in(*_ON_SCREEN)) and not call.callback
 
 
 RULE = Rule(
@@ -23,6 +38,5 @@ RULE = Rule(
     about="A service is started from code that can run while the app is in the background, which Android "
     "forbids in most cases: with targetSdk 26 or later, and for a foreground service with 31 or later.",
     cure="Use WorkManager, or catch IllegalStateException.",
-    triggers=("startService(", "startForegroundService("),
     in_code=find,
 )

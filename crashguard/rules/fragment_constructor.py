@@ -1,62 +1,67 @@
-import re
 from collections.abc import Iterator
 
-from crashguard.findings.code import Region
-from crashguard.findings.context import FRAGMENTS, Context
-from crashguard.findings.rule import Fault, Rule
-from crashguard.source.scope import Scope
+from crashguard.code.flow.use import Use
+from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
+from crashguard.findings.changed_code import Code
+from crashguard.findings.rule import Rule
+from crashguard.symbols import Class, Member
 
-_DECLARATION = r"class |constructor|\bva[lr] \w+:|(?m:^[ \t]*+(?:public |private |protected )?[A-Z]\w*\()"
-_LIKE_FRAGMENTS = ("Fragment", "FragmentCompat", "Dialog", "Sheet")
+_FRAGMENTS = ("androidx.fragment.app.Fragment", "android.app.Fragment")
 _NO_EMPTY = "has no public empty constructor"
 
 
-def find(context: Context) -> Iterator[Fault]:
-    for file in context.change.code_files:
-        path, source = context.side(file)
-        if "Fragment" not in source.code or not re.search(_DECLARATION, file.changed_text):
+def find(code: Code) -> Iterator[tuple[Use | int, str]]:
+    for name, tree in code.classes.items():
+        if not tree.symbol.modifiers.isdisjoint(("abstract", "sealed")) or not code.program.is_a(name, *_FRAGMENTS):
             continue
-        for name, offset in source.class_names.items():
-            scope = source.find_class(name)
-            if (
-                not scope
-                or not scope.superclass.endswith(_LIKE_FRAGMENTS)
-                or re.search("abstract |sealed ", scope.header)
-            ):
-                continue
-            region = Region(context, path, source, scope.start, scope.end)
-            problem = _kotlin_problem(region, scope) if region.is_kotlin else _java_problem(scope)
-            if problem and context.is_a(source, scope, FRAGMENTS) and not _is_built_otherwise(context, name):
-                yield Fault(name, f"{name} {problem}", ((path, source.line_at(offset)),))
+        problem = _refusal(code, name, tree.symbol) or _no_constructor(code, name, tree.symbol)
+        if problem and not _is_extended(code, name, tree.symbol):
+            yield line_of(tree.name_at), f"`{tree.symbol.name}` {problem}"
+    for function in code.functions:
+        for scope in function.scopes:
+            made = scope.value.origin if scope.kind == "object" and scope.value else None
+            if made and code.program.is_a(scope.owner, *_FRAGMENTS):
+                yield made, "A fragment is an anonymous class"
 
 
-def _java_problem(scope: Scope) -> str:
-    if scope.parent and "static" not in scope.header:
-        return "is an inner class"
-    if "public" not in scope.header:
-        return "is not public"
-    declared = re.findall(rf"(?m)^[ \t]*+(?:@\w+ )*(public |protected |private )?{scope.name}\(\s*(\)?)", scope.text)
-    return _NO_EMPTY if declared and ("public ", ")") not in declared else ""
-
-
-def _kotlin_problem(region: Region, scope: Scope) -> str:
-    if re.search(r"\binner\b", scope.header):
-        return "is an inner class"
-    if "class " not in scope.header:
-        return "is an object"
-    primary = region.spots(rf"class {scope.name}(?:<[^>]*>)?\s*(?:@\w+ )?(private )?(?:\w+ )?(?:constructor)?\(")
-    secondary = re.findall(r"(?m)^[ \t]*+constructor\(\s*(\)?)", scope.text)
-    if spot := next(primary, None):
-        usable = not spot[1] and all("=" in rest for rest in re.split(r"\w ?: ", ",".join(spot.arguments))[1:])
+def _refusal(code: Code, name: str, symbol: Class) -> str:
+    """Why a transaction does not take it."""
+    if code.is_kotlin:
+        is_inner, is_public = "inner" in symbol.modifiers, "private" not in symbol.modifiers
     else:
-        usable = not secondary
-    return "" if usable or ")" in secondary else _NO_EMPTY
+        outer = code.flow.syntax.all_classes.get(name[len(code.flow.names.prefix) :].rpartition(".")[0])
+        if outer and outer.symbol.kind == "interface":
+            return ""
+        is_inner, is_public = bool(outer) and "static" not in symbol.modifiers, "public" in symbol.modifiers
+    return "is an inner class" if is_inner else "" if is_public else "is not public"
 
 
-def _is_built_otherwise(context: Context, name: str) -> bool:
-    """By a factory, or as a base class."""
-    subclasses = [f"extends {name} ", f"extends {name}<", f": {name}(", f": {name}<"]
-    return bool(context.app.search(["ragmentFactory", *subclasses]))
+def _no_constructor(code: Code, name: str, symbol: Class) -> str:
+    declared = code.program.declared(name, CONSTRUCTOR)
+    is_generated = any(annotation.name == "NoArgsConstructor" for annotation in symbol.annotations)
+    if symbol.kind != "object" and (not declared or is_generated or any(_is_usable(code, each) for each in declared)):
+        return ""
+    if code.context.app.search(["FragmentFactory", "fragmentFactory"]):
+        return ""
+    return "is an object" if symbol.kind == "object" else _NO_EMPTY
+
+
+def _is_usable(code: Code, constructor: Member) -> bool:
+    modifiers, parameters = constructor.modifiers, constructor.parameters or ()
+    if not code.is_kotlin:
+        return "public" in modifiers and not parameters
+    has_overloads = "primary" in modifiers or any(each.name == "JvmOverloads" for each in constructor.annotations)
+    takes_nothing = all(has_overloads and parameter.optional for parameter in parameters)
+    return takes_nothing and modifiers.isdisjoint(("private", "protected"))
+
+
+def _is_extended(code: Code, name: str, symbol: Class) -> bool:
+    """A base class need not be one that Android can make."""
+    if "final" in symbol.modifiers or (code.is_kotlin and "open" not in symbol.modifiers):
+        return False
+    files = map(code.program.names, code.context.app.search([symbol.name]))
+    others = (file.prefix + each for file in files for each in file.summary.classes)
+    return any(other != name and code.program.is_a(other, name) for other in others)
 
 
 RULE = Rule(
@@ -68,5 +73,6 @@ RULE = Rule(
     "it is added. An app with a FragmentFactory is left alone.",
     cure="Make it a public top-level or static class without constructor arguments, and pass values in its "
     "`arguments` Bundle.",
-    in_app=find,
+    in_code=find,
+    source="android.app.Fragment.instantiate and BackStackRecord.doAddOp",
 )

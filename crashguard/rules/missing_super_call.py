@@ -1,31 +1,103 @@
-import re
 from collections.abc import Iterator
 
-from crashguard.findings.code import Region, Spot
-from crashguard.findings.context import ACTIVITIES, FRAGMENTS
+from crashguard.code.flow.use import CALL, REFERENCE, Use
+from crashguard.code.syntax.tree import line_of
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
+from crashguard.symbols import Member
 
-_BOTH = ("onCreate", "onStart", "onResume", "onPause", "onStop", "onDestroy")
-_ACTIVITY = (*_BOTH, "onRestart", "onPostCreate", "onPostResume")
-_FRAGMENT = (*_BOTH, "onAttach", "onDetach", "onDestroyView", "onActivityCreated", "onViewStateRestored")
-_TAKES_ONE = ("onCreate", "onPostCreate", "onAttach", "onActivityCreated", "onViewStateRestored")
+_BUNDLE = ("android.os.Bundle",)
+_Overrides = dict[str, tuple[str, ...]]  # by name, the types that its one parameter may have; none if it has none
+_BOTH: _Overrides = {"onCreate": _BUNDLE, "onStart": (), "onResume": (), "onPause": (), "onStop": (), "onDestroy": ()}
+_OF_ACTIVITY: _Overrides = _BOTH | {
+    "onRestart": (),
+    "onPostCreate": _BUNDLE,
+    "onPostResume": (),
+    "onConfigurationChanged": ("android.content.res.Configuration",),
+}
+_OF_FRAGMENT: _Overrides = _BOTH | {
+    "onAttach": ("android.content.Context", "android.app.Activity"),
+    "onDetach": (),
+    "onDestroyView": (),
+    "onActivityCreated": _BUNDLE,
+    "onViewStateRestored": _BUNDLE,
+}
+_CHECKED = {
+    "android.app.Activity": _OF_ACTIVITY,
+    "android.app.Fragment": _OF_FRAGMENT,
+    "androidx.fragment.app.Fragment": _OF_FRAGMENT,
+}
+# They all set one flag, so any of them satisfies the check.
+_MARKING = {*_OF_ACTIVITY, *_OF_FRAGMENT, "onLowMemory", "onTrimMemory", "onInflate"}
+_ENDING = ("throw", "exit", "exitProcess", "killProcess", "TODO", "error")
+_MAX_DEPTH = 3
 
 
-def find(region: Region) -> Iterator[tuple[Spot, str]]:
-    for spot in region.spots(r"\b(?:fun|void) (on\w+)\("):
-        name, function = spot[1], spot.function
-        owner = function.parent if function else None
-        if name not in _ACTIVITY + _FRAGMENT or not function or not owner or owner.kind != "class":
+def find(code: Code) -> Iterator[tuple[Use | int, str]]:
+    for function in code.functions:
+        member = function.scope.member
+        if not member or member.name not in _MARKING or not _is_checked(code, member):
             continue
-        if re.search(rf"\bsuper(?:<\w+>|@\w+)?\s*\.{name}\(", owner.text) or not re.search("[{=]", function.text):
+        definition = code.program.definition(member)
+        if not definition or not definition.body:
             continue
-        parameters = spot.arguments
-        overrides = len(parameters) == (name in _TAKES_ONE) and all(
-            re.search("Bundle|Context|Activity", p) for p in parameters
-        )
-        bases = (ACTIVITIES if name in _ACTIVITY else frozenset()) | (FRAGMENTS if name in _FRAGMENT else frozenset())
-        if overrides and region.context.is_a(region.source, owner, bases):
-            yield spot, f"{owner.name}.{name} does not call super.{name}"
+        if any(
+            lines.start < definition.lines.stop and definition.lines.start < lines.stop
+            for lines in code.flow.syntax.unread
+        ):
+            continue
+        name = f"`{member.owner.rpartition('.')[2]}`.{member.name}"
+        for use in function.uses:
+            if use.name in _ENDING or _marks(code, use, 0):
+                break
+            if (
+                use.name == "return"
+                and not use.state.dead
+                and use.scope.nearest("function", "lambda") is function.scope
+            ):
+                yield use, f"{name} returns before it calls super.{member.name}"
+                break
+        else:
+            yield line_of(definition.name_at), f"{name} does not call super.{member.name}"
+
+
+def _is_checked(code: Code, member: Member) -> bool:
+    overrides = next((each for base, each in _CHECKED.items() if code.program.is_a(member.owner, base)), {})
+    if member.name not in overrides or member.parameters is None or member.receiver:
+        return False
+    given = [parameter.type.name for parameter in member.parameters]
+    if given not in ([[name] for name in overrides[member.name]] or [[]]):
+        return False
+    return member.name != "onConfigurationChanged" or _handles_changes(code, member.owner)
+
+
+def _handles_changes(code: Code, owner: str) -> bool:
+    """Otherwise Android makes the activity anew, and does not tell it of the change."""
+    context = code.context
+    for path, parsed in context.manifests:
+        for element in parsed:
+            if element.tag == "activity" and element.attributes.get("android:configChanges"):
+                name = element.attributes.get("android:name", "")
+                if "." not in name[1:] or name.startswith("."):
+                    name = f"{context.namespace(path, parsed[0])}.{name.lstrip('.')}"
+                if code.program.is_a(name.replace("$", "."), owner):
+                    return True
+    return False
+
+
+def _marks(code: Code, use: Use, depth: int) -> bool:
+    """Whether the call may reach one of the platform's lifecycle methods."""
+    member = use.member
+    if use.kind not in (CALL, REFERENCE) or not use.is_on_this or not use.receiver:
+        return False
+    if use.name in _MARKING and (use.receiver.name == "super" or not member or not member.key):
+        return True
+    home = code.program.file_of(member) if member else None
+    if not member or not home or depth >= _MAX_DEPTH:
+        return False
+    flow, definition = code.flow.analysis.file(home.path), code.program.definition(member)
+    indices = (index for index, (_, each) in enumerate(flow.syntax.all_definitions) if each is definition)
+    return any(_marks(code, inner, depth + 1) for index in indices for inner in flow.function(index).uses)
 
 
 RULE = Rule(
@@ -35,20 +107,7 @@ RULE = Rule(
     about="An activity or fragment overrides a lifecycle method and does not call its super method. Android "
     "checks that it did.",
     cure="Call the super method.",
-    triggers=(
-        "onCreate(",
-        "onStart(",
-        "onRestart(",
-        "onResume(",
-        "onPause(",
-        "onStop(",
-        "onDestroy",
-        "onPostCreate(",
-        "onPostResume(",
-        "onAttach(",
-        "onDetach(",
-        "onActivityCreated(",
-        "onViewStateRestored(",
-    ),
     in_code=find,
+    source="android.app.Activity.performStart, performResume, performPause and performStop; ActivityThread for the "
+    "rest; android.app.Fragment's perform methods",
 )

@@ -1,18 +1,21 @@
 from collections.abc import Iterator
 
-from crashguard.findings.code import Region, Spot
+from crashguard.code.flow.use import Use
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 
+_GRANTS = ("takePersistableUriPermission", "releasePersistableUriPermission")
+_OPENERS = ("openInputStream", "openOutputStream", "openFileDescriptor", "openAssetFileDescriptor")
+_DENIED, _GONE = "java.lang.SecurityException", "java.io.FileNotFoundException"
 
-def find(region: Region) -> Iterator[tuple[Spot, str]]:
-    for spot in region.spots(
-        r"\.((?:take|release)PersistableUriPermission|open(?:InputStream|OutputStream|FileDescriptor))\("
-    ):
-        handled = spot.is_caught("SecurityException", "FileNotFoundException", "IOException") or spot.follows(
-            r"[tT]hrows"
-        )
-        if not handled and (region.is_kotlin or "Permission" in spot[1]):
-            yield spot, f"{spot[1]} fails when the file or the permission is gone"
+
+def find(code: Code) -> Iterator[tuple[Use, str]]:
+    # Java's compiler has made the author think of a file that cannot be opened.
+    for call in code.calls("android.content.ContentResolver", *_GRANTS, *(_OPENERS if code.is_kotlin else ())):
+        function = call.function
+        passes_on = function and (function.throws or any(each.name == "Throws" for each in function.annotations))
+        if not passes_on and not call.is_caught(_DENIED, *([_GONE] if call.name in _OPENERS else [])):
+            yield call, f"{call.name} fails when the file or the permission is gone"
 
 
 RULE = Rule(
@@ -22,6 +25,5 @@ RULE = Rule(
     about="A content URI is opened, or its permission kept, with no handler. The file may be gone or the grant "
     "revoked.",
     cure="Catch SecurityException and FileNotFoundException.",
-    triggers=("PersistableUriPermission(", "openInputStream(", "openOutputStream(", "openFileDescriptor("),
     in_code=find,
 )

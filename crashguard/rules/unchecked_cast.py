@@ -1,21 +1,36 @@
 from collections.abc import Iterator
 
-from crashguard.findings.code import Region, Spot
+from crashguard.code.flow.use import Use
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 
-_VALUE = r"(?:getContext|context|getBackground|background|getParent|parent|getAdapter)"
-_JAVA = rf"\(([A-Z][\w.]*)\) ?(?:[\w()]+\.)*({_VALUE})\(\)(?=[;,)])"
-_KOTLIN = rf"\b({_VALUE})(?:\(\))? as ([A-Z][\w.]*+)(?!\?)"
+_VIEW = "android.view.View"
+# By getter: whose it is, and the classes to which a cast of its result holds in practice.
+_UNSURE = {
+    "getContext": (
+        (_VIEW, "android.app.Dialog"),
+        ("android.content.ContextWrapper", "android.view.ContextThemeWrapper"),
+    ),
+    "getBackground": ((_VIEW,), ()),
+    "getDrawable": (("android.widget.ImageView",), ()),
+    "getParent": ((_VIEW,), (_VIEW, "android.view.ViewGroup")),
+    "getAdapter": (("android.widget.ListView",), ()),
+}
 
 
-def find(region: Region) -> Iterator[tuple[Spot, str]]:
-    for spot in region.spots(_KOTLIN if region.is_kotlin else _JAVA):
-        value, target = (spot[1], spot[2]) if region.is_kotlin else (spot[2], spot[1])
-        tested = f"is {target}" in region.text or f"instanceof {target}" in region.text
-        is_sure = target.endswith(("Application", "App", "ViewGroup", "View")) or spot.function_name == "onAttach"
-        if not tested and not is_sure and not spot.is_caught("ClassCastException"):
-            yield spot, f"`{value}` is cast to {target} without a test"
-            return
+def find(code: Code) -> Iterator[tuple[Use, str]]:
+    for cast in code.named("as"):
+        value, target = cast.receiver, cast.result.type_name
+        getter = value.defined.origin if value else None
+        if not value or not getter or getter.name not in _UNSURE or not target:
+            continue
+        owners, sure = _UNSURE[getter.name]
+        if not getter.is_on(*owners) or target in sure or code.program.is_a(value.type_name or "?", target):
+            continue
+        is_tested = any(each.form in ("is", "as?") and each.operands[0].key == value.key for each in cast.tested())
+        is_tested = is_tested or any(each.origin and each.origin.name == "getClass" for each in cast.tested())
+        if not is_tested and not cast.is_caught("java.lang.ClassCastException"):
+            yield cast, f"The result of {getter.name} is cast to `{target.rpartition('.')[2]}` without a test"
 
 
 RULE = Rule(
@@ -25,6 +40,5 @@ RULE = Rule(
     about="A view's context, parent, adapter or background is cast to one class without a test. Themes, "
     "wrappers and headers give another.",
     cure="Test the type first, or use `as?`.",
-    triggers=("ontext", "getAdapter", "Background", "ackground", "Parent", "arent"),
     in_code=find,
 )

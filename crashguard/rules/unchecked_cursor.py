@@ -1,16 +1,37 @@
-import re
 from collections.abc import Iterator
 
-from crashguard.findings.code import Region, Spot
+from crashguard.code.flow.use import Use
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 
+_CURSOR = "android.database.Cursor"
+_READS = ("getString", "getInt", "getLong", "getBlob", "getDouble", "getFloat", "getShort", "isNull")
+_ROW_TESTS = ("getCount", "isAfterLast", "isBeforeFirst", "moveToFirst", "moveToLast", "moveToNext", "moveToPosition")
+_ONE_ROW = ("count(", "sum(", "max(", "min(", "avg(", "total(", "exists", "pragma ", "last_insert_rowid(")
 
-def find(region: Region) -> Iterator[tuple[Spot, str]]:
-    for spot in region.spots(r"(?m)^[ \t]*(\w+)[?!]*\.(moveToFirst|moveToLast)\(\)(?= *(?:;|$))"):
-        read = re.search(r"\.get(?:String|Int|Long|Blob|Double|Float|Short)\(", spot.after)
-        tested = re.search(r"isAfterLast|[cC]ount\b", spot.before + spot.after[: read.start() if read else 0])
-        if read and not tested and not spot.is_caught("CursorIndexOutOfBoundsException"):
-            yield spot, f"`{spot[1]}` is read although {spot[2]} may have found no row"
+
+def find(code: Code) -> Iterator[tuple[Use, str]]:
+    for move in code.calls(_CURSOR, "moveToFirst", "moveToLast"):
+        cursor = move.receiver
+        if not cursor or any(word in str(part.constant).lower() for part in cursor.ingredients() for word in _ONE_ROW):
+            continue
+        reads = [
+            read
+            for read in code.calls(_CURSOR, *_READS)
+            if read.order > move.order
+            and read.function is move.function
+            and read.receiver
+            and read.receiver.key == cursor.key
+        ]
+        read = min(reads, key=lambda use: use.order, default=None)
+        if (
+            not read
+            or move.result.uses
+            or any(value.origin and value.origin.name in _ROW_TESTS for value in read.tested())
+        ):
+            continue
+        if not read.is_caught("android.database.CursorIndexOutOfBoundsException"):
+            yield read, f"A cursor is read although {move.name} may have found no row"
 
 
 RULE = Rule(
@@ -19,6 +40,5 @@ RULE = Rule(
     exception="CursorIndexOutOfBoundsException",
     about="A cursor is read after a move whose result was ignored. With no rows, there is nothing to read.",
     cure="Read it only if the move returns true.",
-    triggers=("moveToFirst(", "moveToPosition(", "moveToLast("),
     in_code=find,
 )

@@ -1,23 +1,28 @@
-import re
 from collections.abc import Iterator
 
-from crashguard.findings.code import Region, Spot
+from crashguard.code.flow.use import Use
+from crashguard.code.flow.value import Value
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
+from crashguard.rules.shared.positions import SEQUENCES, indexings
 
-_AS_INDEX = r"(?:\[|\b(?:substring|get|remove|removeAt|set|subList)\()(?:0, )?"
-_SEARCH = r"(?:[\w.]+(?:\(\))?\.)?((?:lastI|i)ndexOf)\((?![^\n]*\) ?\+ ?1)"
+_SEARCHES = ("indexOf", "lastIndexOf", "indexOfFirst", "indexOfLast")
+_PRESENCE = ("contains", "startsWith", "endsWith", "matches", "any", "none", *_SEARCHES)
 
 
-def find(region: Region) -> Iterator[tuple[Spot, str]]:
-    for spot in region.spots(rf"(?:{_AS_INDEX}|\b(\w+) = ){_SEARCH}"):
-        if name := spot[1]:
-            use = re.search(rf"{_AS_INDEX}{name}[\]),]", spot.after[:600])
-            if not use or re.search(rf"\b{name} *(?:[<>!=]|in )|[<>=] {name}\b", spot.after[: use.start()]):
-                continue
-        if not spot.follows(r"contains|ndexOf\([^\n]*\) *[<>!=]|startsWith|endsWith") and not spot.is_caught(
-            "IndexOutOfBoundsException"
-        ):
-            yield spot, f"The result of {spot[2]} is used as an index, and can be -1"
+def find(code: Code) -> Iterator[tuple[Use, str]]:
+    for search in code.calls((*SEQUENCES, "java.lang.Iterable"), *_SEARCHES):
+        for use in indexings(search.result)[:1]:
+            if search.receiver and not any(_looks_into(value, search.receiver) for value in use.tested()):
+                yield use, f"The result of {search.name} is used as an index, and can be -1"
+
+
+def _looks_into(condition: Value, searched: Value) -> bool:
+    if condition.form == "in":
+        return condition.operands[1].key == searched.key
+    use = condition.origin
+    parts = use.receiver.ingredients() if use and use.receiver and use.name in _PRESENCE else ()
+    return any(part.key == searched.key for part in parts)
 
 
 RULE = Rule(
@@ -26,6 +31,5 @@ RULE = Rule(
     exception="IndexOutOfBoundsException",
     about="A position from indexOf, which is -1 when nothing is found, is used as an index unchecked.",
     cure="Check the position first.",
-    triggers=("ndexOf(",),
     in_code=find,
 )
