@@ -10,13 +10,6 @@ from crashguard.rules.shared.intents import CONTEXT, flag_options, makings, runs
 _LEVEL = 34
 _EXPORT_FLAGS = 2 | 4
 _FLAGS_AT = {3: 2, 5: 4}  # by the number of arguments
-# The system also takes these for protected, whatever follows.
-_PROTECTED_PREFIXES = (
-    "android.net.netmon.lingerExpired",
-    "com.android.server.sip.SipWakeupTimer",
-    "com.android.internal.telephony.data-reconnect",
-    "android.net.netmon.launchCaptivePortalApp",
-)
 
 
 def find(code: Code) -> Iterator[tuple[Use, str]]:
@@ -50,7 +43,7 @@ def _actions(call: Use) -> Iterator[str]:
 
 def _is_unprotected(action: str) -> bool:
     """Modules of the system and makers of devices protect more of `android.*` than the framework's own list."""
-    if action in protected_broadcasts() or action.startswith(_PROTECTED_PREFIXES):
+    if action in protected_broadcasts():
         return False
     return not action.startswith("android.") or action.startswith("android.intent.action.DOWNLOAD_")
 
@@ -64,5 +57,6 @@ RULE = Rule(
     cure="Use ContextCompat.registerReceiver with RECEIVER_NOT_EXPORTED or RECEIVER_EXPORTED.",
     in_code=find,
     target_sdk=34,
+    source="com.android.server.am.BroadcastController.registerReceiverWithFeatureTraced",
     calls=("registerReceiver",),
 )
