@@ -1,27 +1,42 @@
 from collections.abc import Iterator
 
-from crashguard.findings.code import Region, Spot
+from crashguard.code.flow.use import Use
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
+from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS, ILLEGAL_STATE, late_callback
+from crashguard.rules.shared.surroundings import entries, is_guarded, method_name, neighbours
 
-_COMMITS = r"\.show\((?=[\w.()]*(?:[fF]ragmentManager|\bfm\b))|\.popBackStack\(|\.commit(?:Now)?(?:\(\)| \{)"
+_COMMITS = {
+    "FragmentTransaction": ("commit", "commitNow"),
+    "FragmentManager": ("commit", "commitNow", "popBackStack", "popBackStackImmediate"),
+    "DialogFragment": ("show", "showNow", "dismiss"),
+}
 _RESULTS = ("onActivityResult", "onRequestPermissionsResult")
-_LATE = (*_RESULTS, "onStop", "onDestroy", "onReceive", "onLoadFinished", "onSaveInstanceState")
+_STOPPING = ("onStop", "onDestroy", "onSaveInstanceState")
+_NOT_SAVED = {"isStateSaved": False, "isResumed": True, "isAtLeast": True}
 
 
-def find(region: Region) -> Iterator[tuple[Spot, str]]:
-    for spot in region.spots(_COMMITS):
-        late = spot.callback.name if spot.callback else spot.function_name if spot.function_name in _LATE else ""
-        # FragmentActivity's own method marks the state as not saved, and does so before it tells a fragment.
-        if late in _RESULTS and (spot.is_in("Fragment") or spot.follows(rf"super\.{late}\(")):
-            continue
-        is_transaction = "commit" not in spot[0] or spot.follows(r"beginTransaction|ragmentManager$")
-        if (
-            late
-            and is_transaction
-            and not spot.follows(r"isStateSaved|isResumed|isAtLeast")
-            and not spot.is_caught("IllegalStateException")
-        ):
-            yield spot, f"A fragment transaction is committed in {late}, when the state may be saved"
+def find(code: Code) -> Iterator[tuple[Use, str]]:
+    for owner, names in _COMMITS.items():
+        for call in code.calls((f"androidx.fragment.app.{owner}", f"android.app.{owner}"), *names):
+            allows_loss = call.argument("allowStateLoss")
+            if (allows_loss and allows_loss.constant is not False) or (call.member and call.member.key):
+                continue
+            callback = late_callback(call)
+            late = callback.name if callback else next(filter(None, map(_late_method, entries(call))), "")
+            if late and not is_guarded(call, _NOT_SAVED) and not call.is_caught(ILLEGAL_STATE):
+                yield call, f"A fragment transaction is committed in `{late}`, when the state may be saved"
+
+
+def _late_method(use: Use) -> str:
+    name = method_name(use)
+    if name in (*_RESULTS, "onSaveInstanceState"):
+        after_super = any(each.name == name and each.order < use.order for each in neighbours(use))
+        if name in _RESULTS:  # FragmentActivity's own marks the state as not saved, before it tells a fragment
+            return name if use.is_in(ACTIVITY) and not after_super else ""
+        return name if after_super else ""
+    is_stopping = name in _STOPPING and use.is_in(ACTIVITY, *FRAGMENTS)
+    return name if is_stopping or name in ("onReceive", "onLoadFinished") else ""
 
 
 RULE = Rule(
@@ -31,6 +46,5 @@ RULE = Rule(
     about="A fragment transaction or dialog fragment is committed from a callback, or as the screen stops, when"
     " its state may already be saved.",
     cure="Check isStateSaved first, or use commitAllowingStateLoss.",
-    triggers=(".commit", ".show(", "popBackStack", "dismiss("),
     in_code=find,
 )

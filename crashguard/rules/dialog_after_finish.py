@@ -1,16 +1,21 @@
 from collections.abc import Iterator
 
-from crashguard.findings.code import Region, Spot
+from crashguard.code.flow.use import Use
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
+from crashguard.rules.shared.lifecycle import ATTACHED, late_callback
+from crashguard.rules.shared.surroundings import is_guarded
+
+_DIALOGS = ("android.app.Dialog", "android.app.AlertDialog.Builder", "androidx.appcompat.app.AlertDialog.Builder")
+_THROWS = {"show": "android.view.WindowManager.BadTokenException", "dismiss": "java.lang.IllegalArgumentException"}
+_ALIVE = {**ATTACHED, "isFinishing": False, "isDestroyed": False}
 
 
-def find(region: Region) -> Iterator[tuple[Spot, str]]:
-    for spot in region.spots(r"(?:\w*[dD]ialog\w*|[bB]uilder)[?!]*\.(show|dismiss)\(\)"):
-        guarded = spot.follows(r"isFinishing|isDestroyed|isAdded") or spot.is_caught(
-            "BadTokenException", "IllegalArgumentException"
-        )
-        if spot.callback and not guarded:
-            yield spot, f"A dialog's {spot[1]}() is called in {spot.callback.name}, when the activity may be gone"
+def find(code: Code) -> Iterator[tuple[Use, str]]:
+    for call in code.calls(_DIALOGS, *_THROWS):
+        callback = late_callback(call)
+        if callback and not is_guarded(call, _ALIVE) and not call.is_caught(_THROWS[call.name]):
+            yield call, f"A dialog's {call.name}() is called in `{callback.name}`, when the activity may be gone"
 
 
 RULE = Rule(
@@ -19,6 +24,5 @@ RULE = Rule(
     exception="WindowManager.BadTokenException or IllegalArgumentException",
     about="A dialog is shown or dismissed from a callback, when its activity may have finished.",
     cure="Check that the activity is neither finishing nor destroyed.",
-    triggers=("ialog",),
     in_code=find,
 )

@@ -1,23 +1,23 @@
-import re
 from collections.abc import Iterator
 
-from crashguard.findings.code import Region, Spot
+from crashguard.code.flow.use import Use
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
+from crashguard.rules.shared.dereferences import dereferenced
+from crashguard.rules.shared.lifecycle import ATTACHED, goes_with_view, late_callback
+from crashguard.rules.shared.surroundings import clearings, is_guarded, own_field
 
 
-def find(region: Region) -> Iterator[tuple[Spot, str]]:
-    if " = null" not in region.source.code:
-        return
-    cleared = set(re.findall(r"(?m)^[ \t]++(?:this\.)?(\w+) = null", region.source.code))
+def find(code: Code) -> Iterator[tuple[Use, str]]:
+    reads = [use for use in code.uses if own_field(use) and use.result.null is not False and late_callback(use)]
     seen = set()
-    for spot in region.spots(r"(?<![\w.])([a-z]\w+)!!" if region.is_kotlin else r"(?<![\w.])([a-z]\w+)\.\w"):
-        name = spot[1]
-        if name in cleared and name not in seen and (callback := spot.callback):
-            seen.add(name)
-            if not spot.follows(rf"\b{name}\s*(?:[!=]?=|\?)|isAdded", callback) and not spot.is_caught(
-                "NullPointerException"
-            ):
-                yield spot, f"`{name}` is used in {callback.name}, and may have been set to null"
+    for read, use in dereferenced(code, reads):
+        field, callback = read.member, late_callback(read)
+        if not field or not callback or (field.key, callback) in seen or goes_with_view(read, field):
+            continue
+        seen.add((field.key, callback))
+        if any(each.callback is not callback for each in clearings(read, field)) and not is_guarded(use, ATTACHED):
+            yield use, f"`{field.name}` is used in `{callback.name}`, and may have been set to null"
 
 
 RULE = Rule(
@@ -26,6 +26,5 @@ RULE = Rule(
     exception="NullPointerException",
     about="A callback uses a field that the class sets to null elsewhere, which can happen before the callback runs.",
     cure="Copy the field to a local variable, and check that for null.",
-    triggers=("Runnable", "post", "subscribe", "onPostExecute", "onResponse", "runOn"),
     in_code=find,
 )

@@ -1,30 +1,78 @@
 from collections.abc import Iterator
 
-from crashguard.findings.code import Region, Spot
+from crashguard.code.flow.use import Use
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
+from crashguard.rules.shared.dereferences import dereferenced
+from crashguard.rules.shared.surroundings import is_guarded
 
-_CALLS = """getStringExtra getExtras getQueryParameter listFiles
-    getExternalFilesDir getExternalCacheDir findFragmentByTag findFragmentById getCurrentFocus
-    getLaunchIntentForPackage getActiveNetworkInfo getLastKnownLocation getDefaultAdapter getScheme getHost
-    getLastPathSegment getCause getPrimaryClip findViewHolderFor\\w+ findViewByPosition getDialog
-    (?:(?<=ntent\\.)|(?<=ntent\\(\\)\\.))get(?:Action|Data) (?<=\\be\\.)getMessage (?<=esponse\\.)body"""
-_PROPERTIES = (
-    r"(?:ntent\??\.(?:data|action|extras)|\be\.message|currentFocus|lastPathSegment|[uU]ri\.path|externalCacheDir)"
-)
+_INTENT = "android.content.Intent"
+_NULLABLE = {
+    (_INTENT,): ("getStringExtra", "getExtras", "getAction", "getData"),
+    ("android.net.Uri",): ("getQueryParameter", "getScheme", "getHost", "getPath", "getLastPathSegment"),
+    ("java.io.File",): ("listFiles", "list"),
+    ("java.lang.Throwable",): ("getMessage", "message", "getLocalizedMessage", "getCause", "cause"),
+    ("android.content.Context",): ("getExternalFilesDir", "getExternalCacheDir"),
+    ("android.app.Activity", "android.app.Dialog", "android.view.Window"): ("getCurrentFocus",),
+    ("androidx.fragment.app.FragmentManager", "android.app.FragmentManager"): ("findFragmentByTag", "findFragmentById"),
+    ("androidx.fragment.app.DialogFragment", "android.app.DialogFragment"): ("getDialog",),
+    ("android.content.pm.PackageManager",): ("getLaunchIntentForPackage",),
+    ("android.content.ContentResolver",): ("getType",),
+    ("android.net.ConnectivityManager",): ("getActiveNetworkInfo", "getNetworkInfo", "getNetworkCapabilities"),
+    ("android.location.LocationManager",): ("getLastKnownLocation",),
+    ("android.bluetooth.BluetoothAdapter", "android.nfc.NfcAdapter"): ("getDefaultAdapter",),
+    ("android.content.ClipboardManager",): ("getPrimaryClip", "getPrimaryClipDescription"),
+    ("android.content.ClipData.Item",): ("getText",),
+    ("androidx.documentfile.provider.DocumentFile",): ("findFile", "createFile", "createDirectory"),
+    ("androidx.recyclerview.widget.RecyclerView",): (
+        "findViewHolderForAdapterPosition",
+        "findViewHolderForLayoutPosition",
+        "findViewHolderForItemId",
+    ),
+    ("androidx.recyclerview.widget.RecyclerView.LayoutManager",): ("findViewByPosition",),
+    ("retrofit2.Response",): ("body",),
+}
+_PROMISED_BY = {
+    "getStringExtra": {"hasExtra": True, "containsKey": True},
+    "getExtras": {"hasExtra": True},
+    "getQueryParameter": {"contains": True},
+    "getPrimaryClip": {"hasPrimaryClip": True, "getPrimaryClipDescription": True},
+    "getPrimaryClipDescription": {"hasPrimaryClip": True, "getPrimaryClip": True},
+    "getText": {"hasMimeType": True},
+    "body": {"isSuccessful": True},
+}
 
 
-def find(region: Region) -> Iterator[tuple[Spot, str]]:
-    for spot in region.spots(rf"\b({'|'.join(_CALLS.split())})(?:<\w+>)?\("):
-        checked = spot.follows_word(spot[1], r"\([^()]*\)\s*[!=]= null") or spot.follows(r"hasExtra\(|isSuccessful")
-        if (
-            spot.is_dereferenced(r"\.(?!isNullOr|orEmpty|toString|let|also|takeIf)\w")
-            and not checked
-            and not spot.is_caught("NullPointerException")
-        ):
-            yield spot, f"{spot[1]}() can return null"
-    for spot in region.spots(rf"{_PROPERTIES}(?=!!)") if "!!" in region.text else ():
-        if not spot.checks_null(name := spot[0].rpartition(".")[2]) and not spot.is_caught("NullPointerException"):
-            yield spot, f"`{name}` can be null"
+def find(code: Code) -> Iterator[tuple[Use, str]]:
+    calls = [call for owners, names in _NULLABLE.items() for call in code.calls(owners, *names)]
+    for call, use in dereferenced(code, [call for call in calls if not (call.member and call.member.key)]):
+        if use.is_null(call.result) or not _is_promised(code, call, use):
+            yield use, f"{call.name}() can return null" if call.kind == "call" else f"{call.name} can be null"
+
+
+def _is_promised(code: Code, call: Use, use: Use) -> bool:
+    if call.name in _PROMISED_BY and is_guarded(use, _PROMISED_BY[call.name]):
+        return True
+    if call.name == "getDialog":  # a dialog fragment has its dialog for as long as it is shown
+        return call.is_on_this and call.callback is None
+    if call.name == "getAction":  # a filter lets only its actions through to a receiver that is registered in code
+        return (
+            any(scope.kind == "object" for scope in call.scope)
+            and call.function is not None
+            and call.function.name == "onReceive"
+        )
+    return call.name in ("getStringExtra", "getExtras") and _is_supplied(code, call)
+
+
+def _is_supplied(code: Code, call: Use) -> bool:
+    """Whether the extra is put by this file or by the one that declares its key, as a screen's own factory does."""
+    key = call.arguments[0] if call.arguments else None
+    home = code.program.file_of(key.origin.member) if key and key.origin and key.origin.member else None
+    for flow in [code.flow, *([code.context.app.flow(home.path)] if home else [])]:
+        for put in flow.uses_named("putExtra"):
+            if key is None or (key.constant is not None and any(key.constant == a.constant for a in put.arguments[:1])):
+                return True
+    return False
 
 
 RULE = Rule(
@@ -33,38 +81,5 @@ RULE = Rule(
     exception="NullPointerException",
     about="Android returns null from this call in ordinary use, and the result is dereferenced or forced with `!!`.",
     cure="Check it for null.",
-    triggers=(
-        "getExtras(",
-        "getData(",
-        "getAction(",
-        ".data!!",
-        "getStringExtra(",
-        ".action!!",
-        "extras!!",
-        "getQueryParameter(",
-        "listFiles(",
-        "getExternal",
-        "externalCacheDir!!",
-        "getMessage(",
-        "message!!",
-        "findFragmentBy",
-        "getCurrentFocus(",
-        "currentFocus!!",
-        "getLaunchIntent",
-        "getActiveNetwork",
-        "getLastKnown",
-        "getDefaultAdapter(",
-        "getScheme(",
-        "getHost(",
-        "getLastPathSegment(",
-        "Segment!!",
-        "path!!",
-        "getCause(",
-        "body()",
-        "getPrimaryClip(",
-        "findViewHolderFor",
-        "findViewByPosition(",
-        "getDialog(",
-    ),
     in_code=find,
 )

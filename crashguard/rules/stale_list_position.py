@@ -1,23 +1,37 @@
-import re
 from collections.abc import Iterator
 
-from crashguard.findings.code import Region, Spot
+from crashguard.code.flow.use import Use
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
+from crashguard.rules.shared.lifecycle import is_listener
+
+_ADAPTERS = ("androidx.recyclerview.widget.RecyclerView.Adapter", "android.widget.Adapter")
+_POSITION_AT = {"onBindViewHolder": 1, "getView": 0}
 
 
-def find(region: Region) -> Iterator[tuple[Spot, str]]:
-    for spot in (
-        region.spots(r"(?:\w\[|\b(?:get|getItem|remove|removeAt)\()(position|pos)[\])]")
-        if re.search("onBind|getView|bindView", region.text[:300])
-        else ()
-    ):
-        inner = next((scope for scope in spot.scopes if scope.kind in ("lambda", "object")), None)
-        if (
-            inner
-            and (inner.name.endswith("Listener") or spot.callback)
-            and not spot.follows(r"size|[cC]ount|\bint pos", inner)
-        ):
-            yield spot, f"`{spot[1]}` is the position from when the row was bound"
+def find(code: Code) -> Iterator[tuple[Use, str]]:
+    for function in code.functions:
+        member, parameters = function.scope.member, function.scope.parameters
+        if not member or _POSITION_AT.get(member.name, len(parameters)) >= len(parameters):
+            continue
+        position = parameters[_POSITION_AT[member.name]]
+        for use in position.uses if code.program.is_a(member.owner, *_ADAPTERS) else ():
+            if not _is_lookup(use) or use.arguments[0].key != position.key:
+                continue
+            later = next((scope for scope in use.scope if is_listener(scope) or scope is use.callback), None)
+            if later is None or use.is_caught("java.lang.IndexOutOfBoundsException"):
+                continue
+            sizes = (value.origin for value in use.tested() if value.origin and later in value.origin.scope)
+            if not any(size.name in ("size", "getItemCount", "getCount", "indices", "lastIndex") for size in sizes):
+                yield use, f"`{position.name}` is the position from when the row was bound"
+
+
+def _is_lookup(use: Use) -> bool:
+    if not use.arguments:
+        return False
+    if use.name == "getItem":
+        return use.is_on(*_ADAPTERS)
+    return use.name in ("get", "set", "remove", "removeAt") and use.is_on("java.util.List")
 
 
 RULE = Rule(
@@ -27,6 +41,5 @@ RULE = Rule(
     about="A listener or callback indexes a list with the position that a row had when it was bound. The list "
     "may have shrunk since.",
     cure="Capture the item itself, or read bindingAdapterPosition in the listener and check it.",
-    triggers=("osition", "pos"),
     in_code=find,
 )

@@ -1,0 +1,76 @@
+"""What else the function or the class of a use does."""
+
+from collections.abc import Iterator, Mapping
+
+from crashguard.code.flow.state import TRUTH, Assumption, State
+from crashguard.code.flow.use import JUMP, READ, WRITE, Use
+from crashguard.code.flow.value import EITHER
+from crashguard.symbols import Member
+
+_MAX_DEPTH = 2
+
+
+def neighbours(use: Use) -> list[Use]:
+    """All the uses of the outermost function around it."""
+    touched = use.file.syntax.touched_by([range(use.line, use.line + 1)])
+    return next((uses for index, _, _ in touched if use in (uses := use.file.function(index).uses)), [])
+
+
+def entries(use: Use, depth: int = 0) -> Iterator[Use]:
+    """The use, and the calls in the file that lead to its function."""
+    yield use
+    if depth < _MAX_DEPTH and (function := use.function) and "override" not in function.modifiers:
+        for call in use.file.callers(function):
+            yield from entries(call, depth + 1)
+
+
+def method_name(use: Use) -> str:
+    """Of the method that runs it at once; empty within a lambda that may run at another time."""
+    scope = next((each for each in use.scope if each.member or (each.kind == "lambda" and not each.inline)), None)
+    return scope.member.name if scope and scope.member else ""
+
+
+def always_runs(use: Use) -> bool:
+    """Whether its function cannot return without it."""
+    if any(scope.kind in ("if", "switch", "loop", "catch") or scope.catches for scope in use.scope):
+        return False
+    earlier = (each for each in neighbours(use) if each.order < use.order)
+    return not any(each.kind == JUMP and each.name == "return" and method_name(each) for each in earlier)
+
+
+def own_field(use: Use) -> Member | None:
+    """The field or property of the app that it reads from `this`."""
+    return use.member if use.kind == READ and use.is_on_this and use.member and use.member.key else None
+
+
+def clearings(use: Use, field: Member) -> list[Use]:
+    """Where the use's file sets a field to null."""
+    writes = (each for each in use.file.callers(field) if each.kind == WRITE)
+    return [each for each in writes if each.arguments[0].null and not method_name(each).startswith("<")]
+
+
+def is_guarded(use: Use, answers: Mapping[str, bool]) -> bool:
+    """Whether one of these methods is known to have given its answer, where "not null" counts as true."""
+    return any(
+        answers.get(guard.name) is truth or _helper_shows(guard, truth, answers) for guard, truth in use.guards()
+    )
+
+
+def _helper_shows(guard: Use, truth: bool, answers: Mapping[str, bool]) -> bool:
+    analysis, member = guard.file.analysis, guard.member
+    if not member or not member.key or guard.result.type_name != "boolean":
+        return False
+    if member.parameters is None and "computed" not in member.modifiers:
+        return False
+    if (result := analysis.result_of(member)) is None:
+        return False
+    if result.form == EITHER and (home := analysis.program.file_of(member)):  # which return was taken is not known
+        uses = (each for name in answers for each in analysis.file(home.path).uses_named(name))
+        return any(each.function is member for each in uses)
+    state = Assumption(analysis.expand)(State({}), result, truth)
+    for value in result.ingredients():
+        if value.origin and (answer := answers.get(value.origin.name)) is not None:
+            is_present = value.type_name != "boolean" and state.is_null(value) is False
+            if state.facts.get((TRUTH, value.key), is_present or None) is answer:
+                return True
+    return False
