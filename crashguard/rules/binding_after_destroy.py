@@ -11,6 +11,7 @@ from crashguard.rules.shared.surroundings import is_guarded, neighbours, own_fie
 from crashguard.symbols import Member
 
 _BINDINGS = ("androidx.viewbinding.ViewBinding", "androidx.databinding.ViewDataBinding")
+_FORCING = ("!!", "requireNotNull", "checkNotNull", "requireNonNull")
 _PAUSING = ("repeatOnLifecycle", "flowWithLifecycle", "whenStarted", "whenResumed")
 
 
@@ -20,6 +21,8 @@ def find(code: Code) -> Iterator[tuple[Use, str]]:
     own = [use for use in code.uses if use.is_on_this and use.member and use.member.key and not use.arguments]
     late = {use: scope for use in own if use.is_in(*FRAGMENTS) and (scope := late_callback(use) or _resumed(use))}
     fields = [use for use in late if (field := own_field(use)) and goes_with_view(use, field)]
+    # An accessor is judged where it is called.
+    fields = [use for use in fields if not (use.function and _forced_field(code, use.function))]
     needs = [(read, use, read.name) for read, use in dereferenced(code, fields)]
     needs += [(use, use, name) for use in late if use.member and (name := _insists_on(code, use, use.member))]
     seen = set()
@@ -39,6 +42,10 @@ def _insists_on(code: Code, use: Use, member: Member) -> str:
         is_binding = any(code.program.is_a(name, *_BINDINGS) for name in [use.result.type_name, *names] if name)
         is_lazy = isinstance(body.receiver, t.Call) and body.receiver.name == "lazy"
         return member.name if is_binding and not is_lazy else ""
+    return _forced_field(code, member)
+
+
+def _forced_field(code: Code, member: Member) -> str:
     if member.parameters is None and "computed" not in member.modifiers:
         return ""
     result = code.flow.analysis.result_of(member)

@@ -26,7 +26,8 @@ def find(code: Code) -> Iterator[tuple[Use, str]]:
 
 
 def _may_repeat(call: Use, listener: Scope) -> bool:
-    if call.file.program.is_a(listener.owner, *_CALLED_ONCE) or any(map(timing.of_call, listener.calls)):
+    is_posted = any(known and known.later for known in map(timing.of_call, listener.calls))
+    if is_posted or call.file.program.is_a(listener.owner, *_CALLED_ONCE):
         return False
     inside = [use for use in neighbours(call) if listener in use.scope]
     if any(given.form == "this" and given.type_name == listener.owner for use in inside for given in use.arguments):

@@ -26,10 +26,9 @@ def _is_filled(call: Use) -> bool:
 
 
 def _follows_filling(use: Use) -> bool:
-    # Unlike a fragment's, these are always given the menu that their own class made.
-    if method_name(use) == "onPrepareActionMode" or (
-        method_name(use) == "onPrepareOptionsMenu" and use.is_in(ACTIVITY)
-    ):
+    # Unlike a fragment's onPrepareOptionsMenu, these are always given the menu that their own class made.
+    name = method_name(use)
+    if name in ("onPrepareActionMode", "onPrepareMenu") or (name == "onPrepareOptionsMenu" and use.is_in(ACTIVITY)):
         return True
     earlier = (each for each in neighbours(use) if each.order < use.order)
     return any(each.name in _FILLING or (each.name == "add" and each.is_on("android.view.Menu")) for each in earlier)

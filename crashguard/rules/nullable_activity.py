@@ -7,6 +7,11 @@ from crashguard.rules.shared.dereferences import dereferenced
 from crashguard.rules.shared.lifecycle import ATTACHED, FRAGMENTS
 from crashguard.rules.shared.surroundings import entries, is_guarded, method_name
 
+_UNTIED = ("onLoadFinished", "onSharedPreferenceChanged", "onReceive", "setUserVisibleHint")
+_ON_SCREEN = (
+    *("android.view.View", "android.view.MenuItem", "android.app.Dialog", "android.widget.Adapter"),
+    *("androidx.recyclerview.widget.RecyclerView.Adapter", "androidx.recyclerview.widget.RecyclerView.ViewHolder"),
+)
 _WITHOUT_VIEW = ("onAttach", "onCreate", "onCreateView", "onDestroy", "onDetach", "onSaveInstanceState")
 
 
@@ -28,18 +33,37 @@ def _may_be_gone(call: Use) -> bool:
 
 
 def _is_called_from_outside(use: Use) -> bool:
-    """By the app's other classes, which cannot tell whether the fragment is attached. Android's own calls can."""
-    function, program = use.function, use.file.program
-    if not function or not method_name(use) or not program.is_a(function.owner, *FRAGMENTS):
+    """By code that cannot tell whether the fragment is attached, as Android and the views on the screen can."""
+    scope = next((each for each in use.scope if each.member or (each.kind == "lambda" and not each.inline)), None)
+    if scope is None:
         return False
+    function, program = scope.member, use.file.program
+    if function is None:
+        return any(map(_may_keep, scope.calls))
+    if function.name in _UNTIED:
+        return True
     if function.parameters is None or not function.modifiers.isdisjoint(("private", "protected")):
         return False
     inherited = [each for each in program.members(function.owner, function.name) if each.owner != function.owner]
     if not inherited:
-        return "override" not in function.modifiers and not function.annotations and not use.file.callers(function)
-    # Most of the app's interfaces are for clicks. Where the fragment asks whether it is attached, some are not.
+        is_entry = "override" not in function.modifiers and not use.file.callers(function)
+        is_bound = any(annotation.name.startswith("On") for annotation in function.annotations)  # Butter Knife's
+        return is_entry and not is_bound and program.is_a(function.owner, *FRAGMENTS)
     owner = program.find_class(inherited[-1].owner)
-    return bool(inherited[-1].key and owner and owner.kind == "interface" and use.file.uses_named("isAdded"))
+    if not inherited[-1].key or not owner or owner.kind != "interface":
+        return False
+    related = [owner.name.rpartition(".")[0], *(parameter.type.name for parameter in function.parameters)]
+    if any(program.is_a(name, *_ON_SCREEN) for name in related if name):
+        return False
+    return all(map(_may_keep, scope.parent.calls if scope.parent else ()))
+
+
+def _may_keep(call: Use) -> bool:
+    """Whether it is a function of the app that may hold on to a callback for longer than the screen lasts."""
+    member = call.member
+    if not member or not member.key or "inline" in member.modifiers or call.is_on_this:
+        return False
+    return member.name != "<init>" and not member.receiver and not call.is_on(*_ON_SCREEN)
 
 
 RULE = Rule(

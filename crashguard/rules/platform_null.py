@@ -4,7 +4,7 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 from crashguard.rules.shared.dereferences import dereferenced
-from crashguard.rules.shared.surroundings import is_guarded
+from crashguard.rules.shared.surroundings import entries, is_guarded, method_name
 
 _INTENT = "android.content.Intent"
 _NULLABLE = {
@@ -32,6 +32,8 @@ _NULLABLE = {
     ("androidx.recyclerview.widget.RecyclerView.LayoutManager",): ("findViewByPosition",),
     ("retrofit2.Response",): ("body",),
 }
+_RESULT_OK = -1
+_INFLATING = ("onCreate", "onCreateView", "onViewCreated")
 _PROMISED_BY = {
     "getStringExtra": {"hasExtra": True, "containsKey": True},
     "getExtras": {"hasExtra": True},
@@ -56,11 +58,11 @@ def _is_promised(code: Code, call: Use, use: Use) -> bool:
     if call.name == "getDialog":  # a dialog fragment has its dialog for as long as it is shown
         return call.is_on_this and call.callback is None
     if call.name == "getAction":  # a filter lets only its actions through to a receiver that is registered in code
-        return (
-            any(scope.kind == "object" for scope in call.scope)
-            and call.function is not None
-            and call.function.name == "onReceive"
-        )
+        return method_name(call) == "onReceive" and call.scope.nearest("object") is not None
+    if call.name == "findFragmentById":  # the layout that was just inflated holds it
+        return any(method_name(entry) in _INFLATING for entry in entries(call))
+    if call.name == "getData" and method_name(call) == "onActivityResult":  # a picker that succeeds names its pick
+        return any(value.constant == _RESULT_OK for value in use.tested())
     return call.name in ("getStringExtra", "getExtras") and _is_supplied(code, call)
 
 

@@ -29,9 +29,9 @@ def guards_of(function: Function, lines: set[int]) -> Iterator[Guard]:
     for scope in function.scopes:
         if scope.kind == "if" and scope.value and (line := line_of(scope.at)) in lines:
             protected = [use for use in function.uses if scope in use.scope]
-            if protected and protected[-1].kind == JUMP and protected[-1].scope is scope:
+            if protected and protected[-1].kind == JUMP and protected[-1].scope is scope and (outer := scope.parent):
                 end = protected[-1].order
-                protected += [use for use in function.uses if use.order > end and scope.parent in use.scope]
+                protected += [use for use in function.uses if use.order > end and outer in use.scope]
             yield from (Guard(line, protected, check) for check in _checks(scope.value))
         elif scope.catches:
             clauses = (line_of(s.at) for s in function.scopes if s.kind == "catch" and s.parent is scope.parent)
