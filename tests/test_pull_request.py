@@ -208,7 +208,7 @@ def live_text(markdown):
 def test_the_requests_text_stays_text(job):
     nasty = "@team `x` [a](evil.example) <img src=evil> ##[error]evil\n::error::evil,%0A"
     files = crashing(name=nasty) | {f"{SRC}/{nasty}.java": b"\0"}
-    files[f"{SRC}/W.kt"] = f"fun f() {{\n::evil.also {{ a.listFiles()!! }} // {nasty.splitlines()[0]}\n}}\n"
+    files[f"{SRC}/W.kt"] = f"fun f(a: File) {{\n::evil.also {{ a.listFiles()!! }} // {nasty.splitlines()[0]}\n}}\n"
     job.repo.commit(HARMLESS, nasty)
     result = job.push(files, "--dry-run", message=nasty)
     assert not re.search("evil|@team", live_text(job.summary))

@@ -85,7 +85,7 @@ FAULT = "    total += folder.listFiles()!!.size"
 
 
 def function(*lines):
-    return "fun count() {\n" + "".join(f"{line}\n" for line in lines) + "}\n"
+    return "fun count(folder: File, other: File) {\n" + "".join(f"{line}\n" for line in lines) + "}\n"
 
 
 def lines_found(repo):

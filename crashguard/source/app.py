@@ -1,5 +1,6 @@
 """The whole app on one side of a change, read only as far as a question needs."""
 
+import gc
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -181,6 +182,7 @@ class Apps:
             if self._change:
                 self.tree.advance(self._change)
             self._change, self._sides = change, {}
+            gc.collect(0)  # now that the last change's flow is all garbage, one look at it is enough
         if after not in self._sides:
             self._sides[after] = App(self.tree, change, after)
         return self._sides[after]

@@ -43,7 +43,7 @@ class Measured(NamedTuple):
 
 
 def measure_commits(repo: Repository, settings: Settings, head: str, commits: Sequence[Commit]) -> Measured:
-    gc.set_threshold(50_000, 5, 5)
+    gc.set_threshold(500_000, 5, 5)
 
     def work(folder: str) -> Measured:
         with ExitStack() as stack:

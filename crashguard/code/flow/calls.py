@@ -45,7 +45,8 @@ class Calls(Members):
         result = self.invoke(node, target, arguments)
         if node.safe and receiver:
             self.state = before
-            if result.null is False or (result.origin is None and result.key != receiver.key):
+            is_own = result.origin is not None and result.origin.at is node.at
+            if result.null is False or not (is_own or result.key == receiver.key):
                 result = Value(result.type, form="?.", operands=(receiver, result))
         return result
 

@@ -26,8 +26,7 @@ def part(node: SgNode, name: str) -> SgNode:
     raise LookupError(name)
 
 
-def read_file(lowering: Lowering, root: SgNode) -> None:
-    file = lowering.file
+def read_file(lowering: Lowering, root: SgNode, file: t.FileTree) -> None:
     for node in root.named_children():
         kind = node.kind()
         if kind == "import_declaration":
@@ -151,7 +150,9 @@ def _read_members(lowering: Lowering, body: SgNode, tree: t.ClassTree) -> None:
 def _read_member(lowering: Lowering, node: SgNode, tree: t.ClassTree) -> None:
     kind = node.kind()
     if kind in ("method_declaration", "constructor_declaration", "annotation_type_element_declaration"):
-        tree.definitions.append(_read_function(lowering, node, tree.symbol))
+        tree.definitions.append(
+            lowering.recall(node, tree.symbol.kind, partial(_read_function, lowering, node, tree.symbol))
+        )
     elif kind in ("field_declaration", "constant_declaration"):
         modifiers = _modifiers(node)
         declared = declared_type(node, modifiers)

@@ -44,8 +44,7 @@ class KotlinLowering(Lowering):
         return [t.Call(n, None, _annotation_name(n), *self.arguments(by_kind(n).get("value_arguments"))) for n in nodes]
 
 
-def read_file(lowering: KotlinLowering, root: SgNode) -> None:
-    file = lowering.file
+def read_file(lowering: KotlinLowering, root: SgNode, file: t.FileTree) -> None:
     for node in root.named_children():
         kind = node.kind()
         if kind == "import_list":
@@ -63,6 +62,9 @@ def _dotted(node: SgNode) -> str:
 
 
 def _read_import(node: SgNode) -> t.Import:
+    keyword, _, name = node.text().strip().partition(" ")
+    if keyword == "import" and name.replace(".", "").isidentifier():  # as nearly all are
+        return t.Import(name, name.rpartition(".")[2], node)
     first, *rest = named(node)
     name = _dotted(first)
     return t.Import(name, _dotted(rest[0]).removeprefix("as") if rest else name.rpartition(".")[2], node)
@@ -93,7 +95,8 @@ def _define(
     lower: Callable[[], t.Node] | None,
     end: SgNode | None = None,
 ) -> t.Definition:
-    member = member._replace(modifiers=member.modifiers | modifiers.words, annotations=modifiers.annotations)
+    if modifiers.words or modifiers.annotations:
+        member = member._replace(modifiers=member.modifiers | modifiers.words, annotations=modifiers.annotations)
     return t.Definition(node, name or node, member, lower, partial(lowering.annotations, modifiers.nodes), end)
 
 
@@ -113,9 +116,12 @@ def _read_members(lowering: KotlinLowering, body: SgNode, owner: t.ClassTree | t
 def _read_member(lowering: KotlinLowering, node: SgNode, later: list[SgNode], owner: t.ClassTree | t.FileTree) -> None:
     kind = node.kind()
     if kind in ("function_declaration", "secondary_constructor"):
-        owner.definitions.append(read_function(lowering, node))
+        owner.definitions.append(lowering.recall(node, "", partial(read_function, lowering, node)))
     elif kind == "property_declaration":
-        owner.definitions += _read_property(lowering, node, later)
+        if "set(" in node.text() or (later and later[0].kind() in ("getter", "setter")):
+            owner.definitions += _read_property(lowering, node, later)
+        else:
+            owner.definitions.append(lowering.recall(node, "", lambda: _read_property(lowering, node, [])[0]))
     elif kind in _CLASSES:
         owner.classes.append(read_class(lowering, node))
     elif kind == "anonymous_initializer":
@@ -125,9 +131,9 @@ def _read_member(lowering: KotlinLowering, node: SgNode, later: list[SgNode], ow
         name, own = by_kind(node)["simple_identifier"], Type(owner.symbol.name, (), False)
         member = Member("", identifier(name), own, None, words("static", "final", "entry"))
         owner.definitions.append(t.Definition(node, name, member, partial(_enum_entry, lowering, node, own)))
-    elif kind == "type_alias":
+    elif kind == "type_alias" and isinstance(owner, t.FileTree):
         parts = by_kind(node)
-        lowering.file.aliases[identifier(parts["type_identifier"])] = type_among(parts) or t.UNKNOWN
+        owner.aliases[identifier(parts["type_identifier"])] = type_among(parts) or t.UNKNOWN
     elif kind == "ERROR":
         _read_members(lowering, node, owner)
 

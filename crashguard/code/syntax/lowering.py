@@ -9,14 +9,29 @@ from typing import Any, ClassVar, NamedTuple
 
 from ast_grep_py import SgNode
 
-from crashguard.code.syntax.tree import Assign, FileTree, Literal, Name, Node, Select, Unknown, lines_of
-from crashguard.symbols import Annotation
+from crashguard.code.syntax.tree import Assign, Definition, Literal, Name, Node, Select, Unknown, lines_of
+from crashguard.symbols import Annotation, Member
 
 MAX_DEPTH = 400
 COMMENTS = frozenset(["line_comment", "block_comment", "multiline_comment"])
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "s": " ", "0": "\0"}
 
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 50 * MAX_DEPTH))  # each pass over a tree takes some frames a level
+
+_MEMBERS_KEPT = 50_000
+_members: dict[int, Member] = {}
+
+
+class Recalled(Definition):
+    def __init__(self, at: SgNode, member: Member, read: Callable[[], Definition]) -> None:
+        self.at, self.member, self.end, self._read = at, member, None, read
+
+    def __getattr__(self, name: str) -> Any:
+        """What lowers its body and its annotations is only worked out if either is asked for."""
+        if name not in ("name_at", "_lower", "_annotate"):
+            raise AttributeError(name)
+        vars(self).update(vars(self._read()))
+        return vars(self)[name]
 
 
 class Modifiers(NamedTuple):
@@ -33,8 +48,8 @@ class Lowering:
     def __init_subclass__(cls) -> None:
         cls._handlers = {name[1:]: getattr(cls, name) for name in dir(cls) if name[0] == "_" and name[1] != "_"}
 
-    def __init__(self, file: FileTree) -> None:
-        self.file, self.depth = file, 0
+    def __init__(self, unread: list[range]) -> None:
+        self.unread, self.depth = unread, 0
         self.assigned: list[str] = []
 
     def lower(self, node: SgNode) -> Node:
@@ -54,8 +69,19 @@ class Lowering:
     def lower_all(self, nodes: Iterable[SgNode]) -> tuple[Node, ...]:
         return tuple([self.lower(node) for node in nodes])
 
+    def recall(self, node: SgNode, context: str, read: Callable[[], Definition]) -> Definition:
+        """Most members are the same from one version of a file to the next, and need not be read again."""
+        key = hash((type(self), context, node.text()))
+        if member := _members.get(key):
+            return Recalled(node, member, read)
+        if len(_members) >= _MEMBERS_KEPT:
+            _members.clear()
+        definition = read()
+        _members[key] = definition.member
+        return definition
+
     def give_up(self, node: SgNode) -> Node:
-        self.file.unread.append(lines_of(node))
+        self.unread.append(lines_of(node))
         return Unknown(node)
 
     def assign(self, at: SgNode, target: Node, value: Node, operator: str) -> Node:
