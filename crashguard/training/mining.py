@@ -34,8 +34,9 @@ T = TypeVar("T")
 _URL = re.compile(r"[\w+]+://|[\w.-]+@[\w.-]+:")
 _MIN_BATCH, _MAX_BATCH, _PMD_BATCH = 64, 250, 500  # commits; neighbours share files, which are then parsed once
 _KEPT_BYTES = "500M"
-_MEASURING = ("features", "findings", "git", "history", "source", "training/measuring.py")
-_LABELLING = ("git", "history", "source", "training/szz", "training/labels.py", "training/dataset.py")
+_READING = ("git", "history", "project", "source", "code/syntax")
+_MEASURING = (*_READING, "code", "facts/platform.bin", "features", "findings", "rules", "training/measuring.py")
+_LABELLING = (*_READING, "training/szz", "training/labels.py", "training/dataset.py")
 
 
 class App(NamedTuple):
@@ -151,7 +152,13 @@ def _prepare(app: App) -> None:
 
 def _measure(app: App, commits: list[Commit]) -> Measured:
     settings = load_settings(repo := app.open())
-    steering = (settings.exclude, settings.ignore_rules, settings.ignore_paths, repo.read_file(".mailmap"))
+    steering = (
+        settings.exclude,
+        settings.levels,
+        settings.ignore_rules,
+        settings.ignore_paths,
+        repo.read_file(".mailmap"),
+    )
     key = (_version(*_MEASURING), steering, [commit.hash for commit in commits])
     return _stored(repo, key, lambda: measure_commits(repo, settings, app.revision, commits))
 
