@@ -118,7 +118,9 @@ def _is_guarded(use: Use, level: int, depth: int) -> bool:
 
 
 def _may_check_version(test: Use) -> bool:
-    """A library's helper, which we cannot look into, is given no object to ask about."""
+    """A helper that we cannot see through: one marked as a check, or a library's that has no object to ask about."""
+    if test.member and any(annotation.name == "ChecksSdkIntAtLeast" for annotation in test.member.annotations):
+        return test.member.key > 0
     is_free = not test.receiver or test.receiver.form == CLASS
     return not test.member and is_free and all(argument.constant is not None for argument in test.arguments)
 

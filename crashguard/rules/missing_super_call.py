@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.use import CALL, REFERENCE, Use
+from crashguard.code.flow.value import FUNCTION, Value
 from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
@@ -55,10 +56,19 @@ def find(code: Code) -> Iterator[tuple[Use | int, str]]:
                 and not use.state.dead
                 and use.scope.nearest("function", "lambda") is function.scope
             ):
-                yield use, f"{name} returns before it calls super.{member.name}"
+                if not any(map(_may_take_over, use.tested())):
+                    yield use, f"{name} returns before it calls super.{member.name}"
                 break
         else:
             yield line_of(definition.name_at), f"{name} does not call super.{member.name}"
+
+
+def _may_take_over(condition: Value) -> bool:
+    """A helper that is handed the screen may make the call for it, or end the process."""
+    call = condition.origin
+    if not call or call.kind != CALL or (call.member and not call.member.key):
+        return False
+    return bool(call.arguments) and any(value.form in ("this", FUNCTION) for value in call.inputs)
 
 
 def _is_checked(code: Code, member: Member) -> bool:

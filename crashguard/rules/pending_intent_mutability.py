@@ -58,5 +58,6 @@ RULE = Rule(
     in_code=find,
     target_sdk=31,
     in_app=find_raised,
+    source="android.app.PendingIntent.checkFlags and isNewMutableDisallowedImplicitPendingIntent",
     calls=("PendingIntent",),
 )

@@ -8,6 +8,7 @@ from crashguard.findings.rule import Rule
 from crashguard.rules.shared.intents import CONTEXT, flag_options, makings, runs_from
 
 _LEVEL = 34
+_FRAMEWORK = "android.intent.action."
 _EXPORT_FLAGS = 2 | 4
 _FLAGS_AT = {3: 2, 5: 4}  # by the number of arguments
 
@@ -42,10 +43,11 @@ def _actions(call: Use) -> Iterator[str]:
 
 
 def _is_unprotected(action: str) -> bool:
-    """Modules of the system and makers of devices protect more of `android.*` than the framework's own list."""
+    """Modules of the system, such as the media scanner, protect more of `android.*` than the framework lists."""
     if action in protected_broadcasts():
         return False
-    return not action.startswith("android.") or action.startswith("android.intent.action.DOWNLOAD_")
+    is_frameworks = action.startswith(_FRAMEWORK) and not action.startswith(f"{_FRAMEWORK}MEDIA_SCANNER_")
+    return is_frameworks or not action.startswith("android.")
 
 
 RULE = Rule(

@@ -27,7 +27,7 @@ _OWN = (
     *("java.util.regex.MatchResult", "kotlin.text.MatchResult"),
 )
 _EXAMINING = ("matches", "matcher", "isDigitsOnly", "all", "toIntOrNull", "toLongOrNull", "toDoubleOrNull")
-_EMPTINESS = ("isEmpty", "isNotEmpty", "isNullOrEmpty", "isBlank", "isNotBlank", "isNullOrBlank")
+_EMPTINESS = ("equals", "isEmpty", "isNotEmpty", "isNullOrEmpty", "isBlank", "isNotBlank", "isNullOrBlank")
 _TYPED = "android.text.Editable"
 _THROWN = "java.lang.NumberFormatException"
 _TEXTS = ("java.lang.String", "java.lang.CharSequence")
