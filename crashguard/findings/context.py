@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from crashguard.findings.doubts import MALFORMED, about_level
-from crashguard.findings.resources import Resources
 from crashguard.findings.rule import Place
 from crashguard.git.objects import ABSENT
 from crashguard.history.past import Past
@@ -29,7 +28,6 @@ class Context:
         self.after = latest is None
         self.app = apps.of(change, self.after)
         self.unknown_levels: list[tuple[Which, str]] = []  # those that were asked for, with the doubt
-        self.resources = Resources(self.app)
 
     @cached_property
     def earlier(self) -> "Context":
@@ -45,24 +43,22 @@ class Context:
     def changed(self, *kinds: str) -> list[FileChange]:
         return [file for file in self.change.files if file.kind in kinds]
 
-    def names(self, pattern: str, *kinds: str, deleted: bool = False) -> set[str]:
-        """The pattern's group, wherever the change adds (or deletes) it in files of these kinds."""
-        texts = (file.deleted_text if deleted else file.added_text for file in self.changed(*kinds))
-        return {name for text in texts for name in re.findall(pattern, text)}
-
     def mentions(self, word: str) -> tuple[Place, ...]:
         """Where the change adds a word, then where it deletes it: the cause of a fault that lies in another file."""
-        files = self.change.files
         added = [
-            (f.path, i) for f in files if word in f.added_text for i in f.added_code if word in f.after.code_lines[i]
+            (file.path, line)
+            for file in self.change.files
+            if word in file.after.text
+            for line in file.added
+            if word in file.after.lines[line] and file.after.holds_code(line)
         ]
         deleted = [
             (file.path, hunk.new.start if file.after.text else line)
-            for file in files
-            if word in file.deleted_text
+            for file in self.change.files
+            if word in file.before.text
             for hunk in file.hunks
             for line in hunk.old
-            if word in file.before.code_lines[line]
+            if word in file.before.lines[line] and file.before.holds_code(line)
         ]
         return (*added, *deleted)
 
@@ -126,6 +122,13 @@ class Context:
         module = self.app.project.home(manifest).module
         return (module and module.namespace) or root.attributes.get("package", "")
 
+    def component_class(self, manifest: str, written: str) -> str:
+        """The qualified name, which starts with a dot if the package that it is relative to cannot be read."""
+        if "." not in written[1:] or written.startswith("."):
+            root = (elements(self.app.source(manifest)) or [Element("", {}, range(0))])[0]
+            written = f"{self.namespace(manifest, root)}.{written.lstrip('.')}"
+        return written.replace("$", ".")
+
     def ancestors(self, source: Source, declaration: Scope) -> list[str]:
         """The superclasses of a class, followed through the app's own files to the first that is not among them."""
         names: list[str] = []
@@ -134,7 +137,7 @@ class Context:
             names.append(name := scope.superclass)
             found = source.find_class(name)
             if found is None or found is scope:
-                paths = self.app.class_files(name, source)
+                paths = self.app.class_files(name)
                 source = self.app.source(paths[0] if paths else "")
                 found = source.find_class(name)
             scope = None if found is scope else found

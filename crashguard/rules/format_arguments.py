@@ -1,24 +1,31 @@
 from collections.abc import Iterator
 
-from crashguard.findings import formats
+from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Fault, Rule
+from crashguard.rules.shared import formats
+from crashguard.rules.shared.format_strings import Format
 
 
-def find(context: Context) -> Iterator[Fault]:
-    edited = formats.edited_names(context, translations=False)
-    for path, call in formats.affected_calls(context, edited):
-        texts = formats.definitions(context, {call.resource}, translations=False)[call.resource]
-        problems = [call.problem(text) for text in texts]
-        # Modules can define one name each for themselves, and which of them the call gets cannot be told.
-        if texts and {text.path for text in texts} == {
-            text.path for text, why in zip(texts, problems, strict=True) if why
-        }:
-            text, problem = next(pair for pair in zip(texts, problems, strict=True) if pair[1])
-            places = ((path, call.spot.line), (text.path, text.line))
-            yield Fault(
-                call.name, f"R.{call.kind}.{call.name} {problem}", places[::-1] if call.name in edited else places
-            )
+def find(code: Code) -> Iterator[tuple[int, str]]:
+    for call in formats.calls(code):
+        if call.resource not in formats.edited(code.context.latest, translations=False):
+            yield from ((call.line, detail) for _, detail in _misfit(code.context, call))
+
+
+def across(context: Context) -> Iterator[Fault]:
+    """A string changes under calls that may stay as they are."""
+    for call in formats.calls_of(context, formats.edited(context.latest, translations=False)):
+        for text, detail in _misfit(context, call):
+            yield Fault(call.resource, detail, (text.place, (call.path, call.line)))
+
+
+def _misfit(context: Context, call: formats.Call) -> Iterator[tuple[Format, str]]:
+    texts = formats.texts(context, call.resource, translations=False)
+    wrong = [(text, problem) for text in texts if (problem := call.problem(text))]
+    # Modules can define one name each for themselves, and which of them the call gets cannot be told.
+    if wrong and {text.entry.path for text in texts} == {text.entry.path for text, _ in wrong}:
+        yield wrong[0][0], f"{call.title} {wrong[0][1]}"
 
 
 RULE = Rule(
@@ -28,5 +35,7 @@ RULE = Rule(
     about="A call formats a string resource with too few arguments, or with one of the wrong type. A spare "
     "argument is harmless.",
     cure="Make the call and the string agree.",
-    in_app=find,
+    in_code=find,
+    in_app=across,
+    source="android.content.res.Resources.getString and getQuantityString, through java.util.Formatter.format",
 )

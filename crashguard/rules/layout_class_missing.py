@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from crashguard.findings.class_names import missing_classes
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Fault, Rule
+from crashguard.rules.shared.class_names import missing_classes
 from crashguard.source.xml import Element
 
 
@@ -23,4 +23,5 @@ RULE = Rule(
     about="A layout names a custom view or a fragment whose class was renamed, moved or removed.",
     cure="Correct the name in the layout.",
     in_app=find,
+    source="android.view.LayoutInflater.createViewFromTag",
 )

@@ -1,16 +1,20 @@
 from collections.abc import Iterator
 
-from crashguard.findings.class_names import missing_classes
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Fault, Rule
+from crashguard.rules.shared.class_names import missing_classes
+from crashguard.source.xml import Element
 
 _COMPONENTS = ("application", "activity", "service", "receiver", "provider")
 
 
 def find(context: Context) -> Iterator[Fault]:
-    return missing_classes(
-        context, "AndroidManifest", lambda element: element.name if element.tag in _COMPONENTS else ""
-    )
+    return missing_classes(context, "AndroidManifest", _class_of)
+
+
+def _class_of(element: Element) -> str:
+    """Android never loads a component that is disabled."""
+    return element.name if element.tag in _COMPONENTS and element.attributes.get("android:enabled") != "false" else ""
 
 
 RULE = Rule(
@@ -21,4 +25,5 @@ RULE = Rule(
     "renamed, moved or removed.",
     cure="Correct the entry, or remove it.",
     in_app=find,
+    source="android.app.AppComponentFactory.instantiateActivity and its like",
 )

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from crashguard.findings.class_names import missing_classes
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Fault, Rule
+from crashguard.rules.shared.class_names import missing_classes
 
 _DESTINATIONS = ("fragment", "dialog", "activity")
 
@@ -18,4 +18,5 @@ RULE = Rule(
     about="A navigation graph names a destination whose class was renamed, moved or removed.",
     cure="Correct the destination's android:name.",
     in_app=find,
+    source="androidx.fragment.app.FragmentFactory.loadFragmentClass",
 )

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from crashguard.findings.class_names import missing_classes
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Fault, Rule
+from crashguard.rules.shared.class_names import missing_classes
 from crashguard.source.xml import Element
 
 
@@ -22,4 +22,5 @@ RULE = Rule(
     about="A preference screen names a custom preference or a fragment whose class was renamed, moved or removed.",
     cure="Correct the name in the preference file.",
     in_app=find,
+    source="androidx.preference.PreferenceInflater.createItemFromTag",
 )

@@ -1,13 +1,15 @@
 import re
 from collections.abc import Iterator
 
+from crashguard.code.flow.value import RESOURCE
+from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Fault, Rule
-from crashguard.source.file import Source
+from crashguard.rules.shared import resources
+from crashguard.rules.shared.configurations import may_depend_on_configuration
 from crashguard.source.paths import stem_of
+from crashguard.source.xml import elements
 
-_VALUES = "string|dimen|color|bool|integer|plurals|array"
-_TYPES = f"{_VALUES}|layout|drawable|menu|raw|xml|anim"
 _FROM_LIBRARIES = ("abc_", "appbar_", "bottom_sheet_behavior", "common_google_", "design_", "exo_", "m3_", "mtrl_")
 _SUFFIXES = (".java", ".kt", ".xml")
 # Densities and the smallest sizes match every device, and TV and watch resources belong to apps of their own.
@@ -16,62 +18,45 @@ _OPPOSITES = (("land", "port"), ("night", "notnight"), ("ldltr", "ldrtl"), ("lon
 
 
 def find(context: Context) -> Iterator[Fault]:
-    before = "".join(file.before.code for file in context.change.files if "/values-" not in file.path)
-    used = {
-        name for name in _used(context, deleted=False) if name not in before and name.replace(".", "/") not in before
-    }
-    added = _defined(context, deleted=False)
+    edits = resources.edits(context.latest)
     # A default that goes together with a use of it is being tidied away.
-    removed = _defined(context, deleted=True) - _used(context, deleted=True)
-    suspects = (used | removed) - added
-    if len(removed - added) > 1:
-        words = [word for name in removed - added for word in (f"R.{name}", f"@{name.replace('.', '/')}")]
-        users = "".join(source.code for _, source in context.app.sources(context.app.users(words, _SUFFIXES)))
-        suspects = {name for name in suspects if name in used or name in users or name.replace(".", "/") in users}
-    for resource in sorted(suspects):
-        kind, name = resource.split(".")
-        if not name.startswith(_FROM_LIBRARIES) and (folder := _only_in(context, kind, name)):
-            words = [f"R.{resource}", f"@{kind}/{name}"]
-            for path, source in context.app.sources(context.app.users(words, _SUFFIXES)):
-                for found in re.finditer(
-                    rf'(?<![\w.])R\.{resource}\b|(?:android|app):(?!resource=)\w+="@{kind}/{name}"', source.code
-                ):
-                    if not _is_conditional(path, source, found.start()):
-                        places = ((path, source.line_at(found.start())), *context.mentions(f'"{name}"'))
-                        files = [(file.path, 0) for file in context.change.files if stem_of(file.old_path) == name]
-                        yield Fault(resource, f"R.{resource} is in {folder} but has no default", (*places, *files))
+    removed = edits.removed - edits.no_longer_named - edits.added
+    if len(removed) > 1:
+        sources = context.app.sources(resources.users(context, removed, _SUFFIXES))
+        removed &= {name for _, source in sources for name in resources.named_in(source.text)}
+    suspects = removed | (edits.newly_named - edits.named_before - edits.added)
+    lacking = {resource: folder for resource in sorted(suspects) if (folder := _only_in(context, resource))}
+    for path in resources.users(context, lacking, _SUFFIXES):
+        for line, resource in _unconditional_uses(context, path):
+            if folder := lacking.get(resource):
+                name = resource.partition("/")[2]
+                files = [(file.path, 0) for file in context.change.files if stem_of(file.old_path) == name]
+                detail = f"{resources.title(resource)} is in {folder} but has no default"
+                yield Fault(resource, detail, ((path, line), *context.mentions(f'"{name}"'), *files))
 
 
-def _used(context: Context, deleted: bool) -> set[str]:
-    in_code = context.names(rf"R\.(?<![\w.]R\.)((?:{_TYPES})\.\w+)", "java", "kotlin", deleted=deleted)
-    in_xml = context.names(rf'"@((?:{_TYPES})/\w+)"', "resource", "manifest", deleted=deleted)
-    return in_code | {name.replace("/", ".") for name in in_xml}
+def _unconditional_uses(context: Context, path: str) -> Iterator[tuple[int, str]]:
+    source = context.app.source(path)
+    if source.is_code:
+        for use in Code(context, path).uses:
+            names = [value.name for value in use.arguments if value.form == RESOURCE]
+            yield from ((use.line, name) for name in names if not may_depend_on_configuration(use))
+    elif source.kind == "manifest" or "-" not in resources.folder_of(path):
+        for element in elements(source) or ():
+            for key, value in element.attributes.items():
+                if value.startswith("@") and key.startswith(("android:", "app:")) and key != "android:resource":
+                    yield next((i for i in element.lines if value in source.lines[i]), element.lines[0]), value[1:]
 
 
-def _defined(context: Context, deleted: bool) -> set[str]:
-    """The defaults that the change deletes, or adds."""
-    found = set()
-    for file in context.changed("resource"):
-        folder = (file.old_path if deleted else file.path).split("/")[-2:][0]
-        if folder == "values":
-            pairs = re.findall(
-                rf'<(?:\w+-)?({_VALUES}) [^>]*?name="(\w+)"', file.deleted_text if deleted else file.added_text
-            )
-            found |= {f"{kind}.{name}" for kind, name in pairs}
-        elif folder in _TYPES.split("|") and (file.before if deleted else file.after).text:
-            found.add(f"{folder}.{stem_of(file.old_path if deleted else file.path)}")
-    return found
-
-
-def _only_in(context: Context, kind: str, name: str) -> str:
+def _only_in(context: Context, resource: str) -> str:
     """A folder that has the resource, if none that matches every device has it."""
+    kind, _, name = resource.partition("/")
     folders, conditions = set(), set()
-    for path, folder in context.resources.folders(kind, name):
-        condition = "-".join(q for q in folder.split("-")[1:] if not _always_matches(context, path, q))
+    for path in () if name.startswith(_FROM_LIBRARIES) else resources.of(context.app).files(resource):
+        folders.add(folder := resources.folder_of(path))
+        conditions.add(condition := "-".join(q for q in folder.split("-")[1:] if not _always_matches(context, path, q)))
         if not condition:
             return ""
-        folders.add(folder)
-        conditions.add(condition)
     if not folders or any(map(conditions.issuperset, _OPPOSITES)):
         return ""
     return "" if any((kind, name) in module.res_values for module in context.app.project.modules) else min(folders)
@@ -81,19 +66,6 @@ def _always_matches(context: Context, path: str, qualifier: str) -> bool:
     if version := re.fullmatch(r"v(\d+)", qualifier):
         return int(version[1]) <= 21 or not 0 < context.level(path, "minSdk") < int(version[1])
     return bool(re.fullmatch(_ALWAYS_MATCHES, qualifier))
-
-
-def _is_conditional(path: str, source: Source, offset: int) -> bool:
-    if not source.is_code:
-        return "-" in path.split("/")[-2:][0] and source.kind == "resource"
-    scopes = source.scopes_at(offset)
-    function = next((scope for scope in scopes if scope.kind == "function"), None)
-    versioned = function and re.search("SDK_INT|RequiresApi|TargetApi", function.text)
-    return (
-        bool(versioned)
-        or any(s.kind in ("if", "switch", "try") for s in scopes)
-        or " ? " in source.code_lines[source.line_at(offset)]
-    )
 
 
 RULE = Rule(
@@ -106,4 +78,5 @@ RULE = Rule(
     cure="Add it to the folder without qualifiers.",
     in_app=find,
     reads_min_sdk=True,
+    source="android.content.res.ResourcesImpl.getValue, and Resources.getText",
 )

@@ -1,59 +1,107 @@
-import re
+from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from crashguard.findings import room
+from crashguard.code.flow.use import CALL, Use
+from crashguard.code.flow.value import LITERAL, PARAMETER
+from crashguard.code.syntax.tree import CONSTRUCTOR
+from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Fault, Rule
-from crashguard.source.file import Source
+from crashguard.rules.shared import room
 
-_SETS_VERSION = r"(?i)version\w*(?:: Int)? ?= ?\d"
-_FALLS_BACK = r"fallbackToDestructiveMigration(?!OnDowngrade)"
-_MIGRATION = r"(Auto)?(?:Migration\w*|super)\s*\(\s*(?:\w+ = )?[\w.]+\s*,\s*(?:\w+ = )?(\d+|[A-Z][\w.]*)"
-_NAMED = r"(\w+)(?:: \w+)? =\s*(?:new|object ?:) *$|object (\w+) ?: *$"
-_OTHER_MENTION = r"(?i)migrat\w*+(?!\s*(?::\s*\w+\s*)?=|\(\w+: |\(@|\(Supp)"
+_MIGRATION = "androidx.room.migration.Migration"
+
+
+class _Step(NamedTuple):
+    start: int
+    end: int
+    holder: str = ""  # the field or class that must be named a second time, or nothing registers it
 
 
 def find(context: Context) -> Iterator[Fault]:
-    files = [file for file in context.change.code_files if re.search(_SETS_VERSION, file.deleted_text)]
-    if not context.after or not files:
-        return
-    own = [file.path for file in files if "@Database" in file.after.code]
-    for database in room.databases(context, own or context.app.search(["@Database"])):
-        earlier, version = room.earlier(context, database), database.version
-        if not (earlier and earlier.version and version and version > earlier.version):
-            continue
-        builders = "".join(source.code for source in room.builders(context, database))
-        if builders and not re.search(_FALLS_BACK, builders) and not _can_migrate(context, version):
-            detail = f"{database.name} goes from version {earlier.version} to {version} without a migration"
-            yield Fault(database.name, detail, ((database.path, database.line), *context.mentions(f"= {version}")))
+    for before, after in room.databases(context):
+        old, new = before.version, after.version
+        if old < new and not _can_migrate(context, after, old) and room.is_on_disk(context, after):
+            detail = f"`{after.simple_name}` goes from version {old} to {new}, and no migrations lead all the way"
+            causes = [(file.path, file.hunks[0].new.start) for file in room.with_edited_constants(context)]
+            yield Fault(after.name, detail, (after.place, *context.mentions(f"= {new}"), *causes))
 
 
-def _can_migrate(context: Context, version: int) -> bool:
-    for _, source in context.app.sources(context.app.search(["Migration"])):
-        for found in re.finditer(_MIGRATION, source.code):
-            leads_there = room.number(context, source, found[2]) == version
-            if leads_there and (found[1] or _is_registered(context, source, found.start())):
-                return True
-    # The app's own helpers may build migrations in ways that cannot be followed.
-    added = (file.after.code_lines[line] for file in context.change.code_files for line in file.added_code)
-    return any(re.search(_OTHER_MENTION, line) for line in added if "Migration(" not in line)
-
-
-def _is_registered(context: Context, source: Source, offset: int) -> bool:
-    """A migration that is given a name must be mentioned a second time."""
-    named = re.search(_NAMED, source.code[max(0, offset - 100) : offset])
-    if not named:
+def _can_migrate(context: Context, database: room.Database, old: int) -> bool:
+    if database.auto_migrations is None:
         return True
-    name = named[1] or named[2]
-    return sum(user.code.count(name) for _, user in context.app.sources(context.app.search([name]))) > 1
+    steps = [_Step(*pair) for pair in database.auto_migrations]
+    if database.version in _reached(old, steps):
+        return True
+    paths = {*context.app.search(["Migration"]), *(file.path for file in context.change.code_files if file.after.text)}
+    for use in (use for path in sorted(paths) for use in Code(context, path).uses if use.kind == CALL):
+        if _falls_back(use, database, old) or _adds_unknown(use):
+            return True
+        versions = [value for value in use.arguments if value.type_name in ("int", "")] if _builds(use) else []
+        numbers = [number for value in versions if isinstance(number := value.constant, int)]
+        if len(numbers) == 2:
+            start, end = sorted(numbers) if use.labels else numbers
+            steps += [_Step(start, end, _holder(use))] if old <= start < end else []
+        elif any(value.form != PARAMETER for value in versions):  # they are worked out at run time
+            return True
+    sources = context.app.sources(context.app.search(step.holder for step in steps if step.holder))
+    lines = (line for _, source in sources for line in source.tokens if line[:1] != ["import"])
+    mentions = Counter(token for line in lines for token in line)
+    return database.version in _reached(old, [step for step in steps if not step.holder or mentions[step.holder] > 1])
+
+
+def _reached(old: int, steps: list[_Step]) -> set[int]:
+    reached = {old}
+    for step in sorted(steps):
+        if step.start in reached:
+            reached.add(step.end)
+    return reached
+
+
+def _falls_back(use: Use, database: room.Database, old: int) -> bool:
+    if use.name == "fallbackToDestructiveMigrationFrom":
+        if not any(value.constant in (old, None) and value.constant is not True for value in use.arguments):
+            return False
+    elif use.name != "fallbackToDestructiveMigration":
+        return False
+    named = {value.name for value in use.receiver.ingredients() if value.form == LITERAL} if use.receiver else set()
+    is_a = use.file.program.is_a
+    return database.name in named or not any(is_a(name, room.DATABASE) for name in named if name)
+
+
+def _adds_unknown(use: Use) -> bool:
+    """Migrations from a library, or from code that cannot be followed."""
+    given = use.arguments if use.name == "addMigrations" else ()
+    return any(value.origin and not value.origin.member for each in given for value in each.ingredients())
+
+
+def _builds(use: Use) -> bool:
+    """Migration's constructor, or one of the app's own constructors and functions that gives a migration."""
+    is_made = use.name == CONSTRUCTOR or bool(use.member and use.member.key)
+    return is_made and use.file.program.is_a(use.result.type_name or "?", _MIGRATION)
+
+
+def _holder(use: Use) -> str:
+    """Empty where it is built within a function, or is injected."""
+    member = [scope.member for scope in use.scope if scope.member][-1]
+    if member.annotations and member.name == CONSTRUCTOR:
+        return ""
+    if member.name == CONSTRUCTOR:
+        return member.owner.rpartition(".")[2] if use.file.program.is_a(member.owner, _MIGRATION) else ""
+    is_handed_on = any(
+        other.name == "addMigrations" for other in use.file.uses_named("addMigrations") if other.function == member
+    )
+    return member.name if member.parameters is None and not is_handed_on else ""
 
 
 RULE = Rule(
     name="room-migration-missing",
     severity="error",
     exception="IllegalStateException",
-    about="A Room database gets a new version that no registered migration, auto-migration or destructive "
-    "fallback leads to.",
+    about="A Room database gets a new version that no path of registered migrations and auto-migrations "
+    "leads to from the old one, and it has no destructive fallback.",
     cure="Add a Migration or an AutoMigration to the new version, and register it.",
     in_app=find,
+    source="androidx.room.RoomOpenHelper.onUpgrade",
 )

@@ -1,75 +1,67 @@
 from collections.abc import Iterator
 
-from crashguard.findings import room
 from crashguard.findings.context import Context
-from crashguard.findings.rule import Fault, Place, Rule
-from crashguard.source.file import Source
+from crashguard.findings.rule import Fault, Rule
+from crashguard.rules.shared import room, room_tables
+from crashguard.rules.shared.room_tables import Fact, Table
 
 
 def find(context: Context) -> Iterator[Fault]:
-    if not context.after:
-        return
-    altered = _altered_entities(context)
-    own = [file.path for file in context.change.code_files if "@Database" in file.after.code]
-    for database in room.databases(context, context.app.search(["@Database"]) if altered else own):
-        earlier = room.earlier(context, database)
-        if not earlier or database.version is None or database.version != earlier.version:
-            continue
-        unchanged = f"while {database.name} stays at version {database.version}"
-        faults = [
-            Fault(name, f"{name} changes column `{column}` {unchanged}", _places(context, column, place))
-            for name, (place, column) in altered.items()
-            if name in database.entities & earlier.entities
-        ]
-        # The same number of entities may be a class renamed, over the same table.
-        if len(database.entities) != len(earlier.entities):
-            name = min(database.entities ^ earlier.entities)
-            places = _places(context, name, (database.path, database.line))
-            faults.append(Fault(name, f"Table {name} is added or removed {unchanged}", places))
-        if faults and room.builders(context, database):
-            yield from faults
+    for before, after in room.databases(context):
+        if before.version == after.version and (before.tables != after.tables or _is_edited(context, after)):
+            faults = list(_faults(context, before, after))
+            yield from faults if faults and room.is_on_disk(context, after) else ()
 
 
-def _altered_entities(context: Context) -> dict[str, tuple[Place, str]]:
-    """Where each is declared, and a column that differs."""
-    files = context.change.code_files
-    old = {name: columns for file in files for name, columns in room.entities(file.before).items()}
-    # Inherited columns are not read, so those that move between a class and its superclass would look new.
-    reparented = {
-        name for file in files for name in old if _superclass(file.before, name) != _superclass(file.after, name)
-    }
-    return {
-        name: ((file.path, file.after.line_at(file.after.class_names.get(name, 0))), column)
-        for file in files
-        for name, columns in room.entities(file.after).items()
-        if name in old and name not in reparented and (column := _difference(old[name], columns))
-    }
+def _is_edited(context: Context, database: room.Database) -> bool:
+    changed = {file.path for file in context.change.code_files}
+    return bool(room.with_edited_constants(context)) or not changed.isdisjoint(
+        room_tables.files(context.app, database.tables)
+    )
 
 
-def _superclass(source: Source, name: str) -> str:
-    declaration = source.find_class(name)
-    return declaration.superclass if declaration else ""
+def _faults(context: Context, before: room.Database, after: room.Database) -> Iterator[Fault]:
+    old = [room_tables.read(context.earlier.app, name) for name in before.tables]
+    new = [room_tables.read(context.app, name) for name in after.tables]
+    was, now = ({table.name: table for table in tables if table and table.name} for tables in (old, new))
+    unchanged = f"while `{after.simple_name}` stays at version {after.version}"
+    if len(old) != len(new) or (len(was) == len(old) and len(now) == len(new) and was.keys() != now.keys()):
+        classes = sorted(name.rpartition(".")[2] for name in {*before.tables} ^ {*after.tables})
+        places = [place for name in classes[:1] for place in context.mentions(name) if place[0] == after.path]
+        places += [table.place for name, table in now.items() if name not in was]
+        name = min(now.keys() - was.keys() or was.keys() - now.keys() or classes, default="")
+        yield Fault(name, f"Table `{name}` is added, removed or renamed {unchanged}", (*places, after.place))
+    for name, table in now.items():
+        if name in was and (fact := _difference(was[name], table)):
+            places = [fact.place] if fact in table.facts else []
+            places += [place for place in context.mentions(fact.word) if place[0] == fact.place[0]]
+            what = f"{fact.kind} `{fact.name}`" if fact.name else f"its {fact.kind}"
+            causes = [(file.path, file.hunks[0].new.start) for file in room.with_edited_constants(context)]
+            yield Fault(name, f"Table `{name}` changes {what} {unchanged}", (*places, table.place, *causes))
 
 
-def _places(context: Context, word: str, declaration: Place) -> tuple[Place, ...]:
-    return (*(place for place in context.mentions(word) if place[0] == declaration[0]), declaration)
-
-
-def _difference(old: dict[str, str], new: dict[str, str]) -> str:
-    """A column that differs. One named by a constant cannot be compared, so then only the number of columns counts."""
-    renamed = sorted(old.keys() ^ new.keys(), key=lambda name: (name not in new, name))
-    if len(old) != len(new) or (renamed and not any(name.isupper() for name in renamed)):
-        return renamed[0]
-    return next((name for name in new if old.get(name) and new[name] and old[name] != new[name]), "")
+def _difference(old: Table, new: Table) -> Fact | None:
+    """Of facts that cannot be read in full, only the number and the known parts count."""
+    if old.unread != new.unread:
+        return None
+    for kind in dict.fromkeys(fact.kind for fact in (*new.facts, *old.facts)):
+        was, now = ([fact for fact in table.facts if fact.kind == kind] for table in (old, new))
+        for these, others in ((now, was), (was, now)):
+            if odd := next((fact for fact in these if not any(map(fact.may_be, others))), None):
+                return odd
+        if len(was) != len(now):
+            return max(was, now, key=len)[-1]
+    return None
 
 
 RULE = Rule(
     name="room-schema-changed",
     severity="error",
     exception="IllegalStateException",
-    about="A Room entity gains, loses or retypes a column, or the database gains or loses a table, and the "
+    about="A table, column, key, index or view of a Room database changes, and the "
     "version stays the same. Room then refuses to open what is on the device, even with a destructive "
     "fallback.",
     cure="Raise the @Database version, and add a migration.",
     in_app=find,
+    source="androidx.room.RoomOpenHelper.checkIdentity",
 )

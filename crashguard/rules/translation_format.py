@@ -1,40 +1,40 @@
 from collections.abc import Iterator
 
-from crashguard.findings import formats
+from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Fault, Rule
+from crashguard.rules.shared import formats, resources
+from crashguard.rules.shared.format_strings import FLOAT, INTEGER, Format
 
 
-def find(context: Context) -> Iterator[Fault]:
-    edited = formats.edited_names(context, translations=True) | formats.edited_names(context, translations=False)
-    suspects = []
-    for path, call in formats.affected_calls(context, edited):
-        if call.name in edited or _is_new_use(context, call):
-            defaults = formats.definitions(context, {call.resource}, translations=False)[call.resource]
-            if defaults and not any(map(call.problem, defaults)):
-                suspects.append((path, call, defaults[-1]))
-    translations = formats.definitions(context, {call.resource for _, call, _ in suspects}, translations=True)
-    for path, call, default in suspects:
-        for text in translations[call.resource]:
-            if problem := call.problem(text) or _other_number(text, default):
-                places = ((text.path, text.line), (path, call.spot.line))
-                yield Fault(
-                    f"{text.folder}/{call.name}", f"R.{call.kind}.{call.name} in {text.folder} {problem}", places
-                )
+def find(code: Code) -> Iterator[tuple[int, str]]:
+    """A new use of an old string. Reading every translation is too slow to do for each call."""
+    latest = code.context.latest
+    for call in formats.calls(code):
+        edits = resources.edits(latest)
+        is_new_use = call.resource not in edits.named_before and call.resource not in edits.added
+        if is_new_use and not any(call.resource in formats.edited(latest, translations=t) for t in (False, True)):
+            yield from [(call.line, detail) for _, detail in _misfits(code.context, call)][:1]
 
 
-def _is_new_use(context: Context, call: formats.Call) -> bool:
-    """Of a string that may have translations: reading them all is too slow to do for every call."""
-    is_new_string = any(
-        f'"{call.name}"' in file.added_text for file in context.changed("resource") if "/values/" in file.path
-    )
-    was_used = any(f".{call.name}," in file.before.code for file in context.change.code_files)
-    return not is_new_string and not was_used
+def across(context: Context) -> Iterator[Fault]:
+    edited = formats.edited(context.latest, translations=True) | formats.edited(context.latest, translations=False)
+    for call in formats.calls_of(context, edited):
+        for text, detail in _misfits(context, call):
+            yield Fault(f"{text.entry.folder}/{call.resource}", detail, (text.place, (call.path, call.line)))
 
 
-def _other_number(text: formats.Format, default: formats.Format) -> str:
+def _misfits(context: Context, call: formats.Call) -> Iterator[tuple[Format, str]]:
+    defaults = formats.texts(context, call.resource, translations=False)
+    if defaults and not any(map(call.problem, defaults)):
+        for text in formats.texts(context, call.resource, translations=True):
+            if problem := call.problem(text) or _other_number(text, defaults[-1]):
+                yield text, f"{call.title} in {text.entry.folder} {problem}"
+
+
+def _other_number(text: Format, default: Format) -> str:
     for position, wanted in text.needs.items():
-        if {wanted, given := default.needs.get(position)} == {"an integer", "a float"}:
+        if {wanted, given := default.needs.get(position)} == {INTEGER, FLOAT}:
             return f"needs {wanted} as argument {position} and gets {given}"
     return ""
 
@@ -46,5 +46,7 @@ RULE = Rule(
     about="A translation's format specifiers do not fit the call that formats it, so the app crashes in that "
     "language only.",
     cure="Give the translation the specifiers of the default string, and write a percent sign as %%.",
-    in_app=find,
+    in_code=find,
+    in_app=across,
+    source="android.content.res.Resources.getString and getQuantityString, through java.util.Formatter.format",
 )

@@ -1,56 +1,124 @@
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
+from crashguard.code.flow.definitions import Function
+from crashguard.code.flow.use import CALL, Use
+from crashguard.code.flow.value import LITERAL, Value
+from crashguard.code.syntax import tree as t
+from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Fault, Rule
-from crashguard.source.file import Source
 
-_STARTED = (
-    r"(?:\bIntent\([^;\n]{0,80}?,\s*|\bsetClass\([^;\n]{0,80}?,\s*)(\w+)(?:::class\.java|\.class)"
-    r"|\bstartActivity<(\w+)>"
-)
-
-
-def find(context: Context) -> Iterator[Fault]:
-    files = [file for file in context.change.code_files if "class" in file.added_text or "Activity<" in file.added_text]
-    added = {
-        a or b
-        for file in files
-        for a, b in re.findall(r"(\w+)(?:::class\.java|\.class)|Activity<(\w+)>", file.added_text)
-    }
-    entries = r'android:name="[\w.]*?(\w+)"'
-    undeclared = context.names(entries, "manifest", deleted=True) - context.names(entries, "manifest")
-    users = {context.side(file)[0] for file in files if "Intent" in file.after.code or "Activity<" in file.added_text}
-    for name in sorted((added if users else set()) | undeclared):
-        if not _is_undeclared_activity(context, name):
-            continue
-        for path, source in context.app.sources(context.app.users([name]) if name in undeclared else sorted(users)):
-            for found in re.finditer(_STARTED, source.code):
-                is_self = name in undeclared and name in source.class_names
-                if name in found.groups() and not is_self and not _is_only_pending(source, found.start()):
-                    line = source.line_at(found.end())
-                    places = context.mentions(name) if name in undeclared else ()
-                    yield Fault(name, f"{name} is started but is in no manifest", ((path, line), *places))
+_INTENT = "android.content.Intent"
+_STARTS = ("startActivity", "startActivityForResult", "startActivityIfNeeded", "launch")
+_AIMS = (t.CONSTRUCTOR, "setClass", "setClassName", "setComponent")
+_MAX_HELPERS = 2  # within one another
 
 
-def _is_only_pending(source: Source, offset: int) -> bool:
+def find(code: Code) -> Iterator[tuple[int, str]]:
+    for line, name in _undeclared(code):
+        if _simple(name) not in _withdrawn(code.context.latest):
+            yield line, _detail(name)
+
+
+def across(context: Context) -> Iterator[Fault]:
+    """An entry leaves the manifest under code that stays as it is."""
+    withdrawn = _withdrawn(context.latest) if context.after else set()
+    for path in context.app.users(name for name in withdrawn if name):
+        code = Code(context, path)
+        for line, name in _undeclared(code):
+            # An activity that is being retired often keeps the helper that started it.
+            if _simple(name) in withdrawn and name not in code.classes:
+                yield Fault(name, _detail(name), ((path, line), *context.mentions(_simple(name))))
+
+
+def _detail(name: str) -> str:
+    return f"`{_simple(name)}` is started but is in no manifest"
+
+
+def _simple(name: str) -> str:
+    return name.replace("$", ".").rpartition(".")[2]
+
+
+@lru_cache(maxsize=2)
+def _declared(context: Context) -> set[str]:
+    return {_simple(element.name) for _, element in context.components("activity", "activity-alias")}
+
+
+@lru_cache(maxsize=1)
+def _withdrawn(context: Context) -> set[str]:
+    if not any("android:name" in file.deleted_text for file in context.changed("manifest")):
+        return set()
+    return _declared(context.earlier) - _declared(context)
+
+
+def _undeclared(code: Code) -> Iterator[tuple[int, str]]:
+    context = code.context
+    for line, name in sorted({*_started(code.uses, _MAX_HELPERS), *_reified(code)}):
+        home = None if _simple(name) in _declared(context) else code.program.home_of(name, code.path)
+        if home and not context.manifests_hide(_simple(name), home.path) and context.manifests:
+            yield line, name
+
+
+def _started(uses: Iterable[Use], depth: int) -> Iterator[tuple[int, str]]:
     """The system starts a pending intent's activity, and throws nothing in the app when there is none."""
-    text = next((scope.text for scope in source.scopes_at(offset) if scope.kind == "function"), "")
-    return "PendingIntent" in text and not re.search(r"startActivit|launch\(", text)
+    for use in uses:
+        names: list[str] = []
+        if use.name in _STARTS:
+            names = [name for value in use.arguments for name in _targets(value, depth)]
+        elif use.member and use.member.key and depth and any(map(_may_name_activity, use.arguments)):
+            names = [name for _, name in _started(helper.uses, depth - 1)] if (helper := _run(use)) else []
+            given = {name for value in use.arguments for name in (_class_in(value), *_targets(value, 0))}
+            names = [name for name in names if name in given]
+        if names and not use.is_caught("android.content.ActivityNotFoundException"):
+            yield from ((use.line, name) for name in names)
 
 
-def _is_undeclared_activity(context: Context, name: str) -> bool:
-    changed = [context.side(file)[0] for file in context.change.code_files if f"class {name}" in file.added_text]
-    paths = context.app.class_files(name) or changed
-    declared = (element.name for _, element in context.components("activity", "activity-alias"))
-    if not paths or any(re.split(r"[.$]", entry)[-1] == name for entry in declared):
-        return False
-    classes = [(source, source.find_class(name)) for _, source in context.app.sources(paths)]
-    is_activity = all(
-        scope and "abstract" not in scope.header and "".join(context.ancestors(source, scope)[-1:]).endswith("Activity")
-        for source, scope in classes
-    )
-    return is_activity and not context.manifests_hide(name, paths[0]) and bool(context.manifests)
+def _may_name_activity(value: Value) -> bool:
+    return bool(value.type_name == "java.lang.Class" or (value.type_name == _INTENT and any(_targets(value, 0))))
+
+
+def _targets(value: Value, depth: int) -> Iterator[str]:
+    """The classes that an intent is aimed at."""
+    for intent in value.alternatives() if value.type_name == _INTENT else ():
+        history = intent.history()
+        aims = [use for use in history if use.name in _AIMS and use.arguments and use.is_on(_INTENT)]
+        if aims:
+            last = aims[-1].arguments[-1]
+            is_component = last.origin and last.type_name == "android.content.ComponentName"
+            last = last.origin.arguments[-1] if is_component and last.origin and last.origin.arguments else last
+            yield from filter(None, map(_class_in, last.alternatives()))
+        elif history and depth and history[0].result.type_name == _INTENT and (factory := _run(history[0])):
+            yield from _targets(factory.result, depth - 1)
+
+
+def _class_in(value: Value) -> str:
+    if value.origin and value.origin.name == "java" and value.origin.receiver:
+        value = value.origin.receiver
+    return value.name if value.form == LITERAL else ""
+
+
+def _run(call: Use) -> Function | None:
+    """One of the app's own functions, with the arguments of this call."""
+    member, program = call.member, call.file.program
+    if not member or call.kind != CALL or not (home := program.file_of(member)):
+        return None
+    definition, file = program.definition(member), call.file.analysis.file(home.path)
+    if not definition or file.program is not program:
+        return None
+    return file.walker(definition).run(member, definition, () if call.labels else call.arguments)
+
+
+def _reified(code: Code) -> Iterator[tuple[int, str]]:
+    """Kotlin's `startActivity<Editor>()`."""
+    lines = {use.line: use for use in code.named(*_STARTS[:2]) if all(v.type_name != _INTENT for v in use.arguments)}
+    for _, _, definition in code.flow.syntax.touched_by([range(line, line + 1) for line in lines]):
+        for node in t.walk(definition.body):
+            if isinstance(node, t.Call) and node.name in _STARTS and (use := lines.get(t.line_of(node.at))):
+                names = (code.flow.names.qualify(each, use.scope.owner).name for each in node.type_arguments[:1])
+                yield from (
+                    (use.line, n) for n in names if not use.is_caught("android.content.ActivityNotFoundException")
+                )
 
 
 RULE = Rule(
@@ -59,5 +127,7 @@ RULE = Rule(
     exception="ActivityNotFoundException",
     about="An explicit intent names an activity that no manifest of any module or flavour declares.",
     cure="Declare it with an <activity> element in AndroidManifest.xml.",
-    in_app=find,
+    in_code=find,
+    in_app=across,
+    source="android.app.Instrumentation.checkStartActivityResult",
 )

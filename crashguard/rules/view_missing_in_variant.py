@@ -1,84 +1,100 @@
-import re
 from collections.abc import Iterator
+from functools import lru_cache
 
-from crashguard.findings.code import Region, Spot
+from crashguard.code.flow.use import Use
+from crashguard.code.flow.value import RESOURCE
+from crashguard.code.names.view_binding import field_name, layout_of
+from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Fault, Rule
-from crashguard.source.file import Source
+from crashguard.rules.shared import resources
+from crashguard.rules.shared.configurations import may_depend_on_configuration
+from crashguard.source.app import App
 from crashguard.source.paths import stem_of
+from crashguard.source.xml import elements
 
-_LOOKUP = r"\bfindViewById(?:<[\w.]+>)?\((?=R\.id\.(\w+)\))|\b\w*[bB]inding\.(\w+)(?=!!|\.\w)"
-_ALWAYS_RUN = ("onCreate", "onViewCreated", "onStart", "onResume")
+_ALWAYS_RUN = ("onCreate", "onCreateView", "onViewCreated", "onStart", "onResume")
+_Lack = tuple[str, str]  # a variant, and the id that it does not have
 
 
-def find(context: Context) -> Iterator[Fault]:
+def find(code: Code) -> Iterator[tuple[Use, str]]:
+    for use, lack in _misses(code):
+        if stem_of(lack[0]) not in _edited(code.context.latest):
+            yield use, _detail(*lack)
+
+
+def across(context: Context) -> Iterator[Fault]:
+    """A layout changes under code that may stay as it is."""
+    edited = _edited(context.latest)
+    varied = [name for name in edited if len(_variants(context.app, name)) > 1 and _views(context.app, name)[0]]
+    words = [word for name in varied for word in (f"R.layout.{name}", f"{field_name('_' + name)}Binding")]
+    for path in context.app.users(words):
+        for use, (variant, view) in _misses(Code(context, path)):
+            if stem_of(variant) in edited:
+                places = ((path, use.line), *context.mentions(f'id/{view}"'), (variant, 0))
+                yield Fault(f"{variant}#{view}", _detail(variant, view), places)
+
+
+def _detail(variant: str, view: str) -> str:
+    return f"{'/'.join(variant.split('/')[-2:])} has no view `{view}`"
+
+
+@lru_cache(maxsize=1)
+def _edited(context: Context) -> set[str]:
     layouts = [file for file in context.changed("resource") if "/layout" in file.path]
-    edited = {stem_of(file.path) for file in layouts if "id/" in file.changed_text or not file.before.text}
-    varied = [name for name in edited if len(_variants(context, name)) > 1]
-    users = context.app.search([word for name in varied for word in (f"R.layout.{name}", f"{_camel(name, 0)}Binding")])
-    looks_up = [
-        file for file in context.change.code_files if re.search(r"findViewById|inding\.|null", file.changed_text)
-    ]
-    for path, source in context.app.sources(sorted({*users, *(context.side(file)[0] for file in looks_up)})):
-        if lacking := _lacking(context, source):
-            for spot in Region.whole(context, path, source).spots(_LOOKUP):
-                view = _camel(spot[1], 1) if spot[1] else spot[2]
-                if view in lacking and _is_unguarded(spot, view):
-                    variant, name = lacking[view]
-                    places = ((path, spot.line), *context.mentions(f"id/{name}"), (variant, 0))
-                    yield Fault(f"{variant}#{name}", f"{'/'.join(variant.split('/')[-2:])} has no view {name}", places)
+    return {stem_of(file.path) for file in layouts if "id/" in file.changed_text or not file.before.text}
 
 
-def _camel(name: str, skip: int) -> str:
-    parts = name.split("_")
-    return "".join(parts[:skip] + [part[:1].upper() + part[1:] for part in parts[skip:]])
+def _misses(code: Code) -> Iterator[tuple[Use, _Lack]]:
+    app, layouts = code.context.app, None
+    for lookup in code.uses:
+        member, lack = lookup.member, None
+        if lookup.name == "findViewById" and lookup.arguments and lookup.arguments[0].form == RESOURCE:
+            if layouts is None:
+                named = resources.named_in(app.source(code.path).text)
+                names = [name.removeprefix("layout/") for name in sorted(named) if name.startswith("layout/")]
+                is_varied = any(len(_variants(app, name)) > 1 for name in names)
+                layouts = [_views(app, name) for name in names] if is_varied else []
+            view = field_name(lookup.arguments[0].name.partition("/")[2])
+            if not any(view in everywhere for _, everywhere in layouts):
+                lack = next((lacking[view] for lacking, _ in layouts if view in lacking), None)
+        elif member and member.type and member.type.nullable and (layout := layout_of(member.owner)):
+            is_certain = lookup.function and lookup.function.name in _ALWAYS_RUN
+            lack = _views(app, layout)[0].get(member.name) if is_certain else None
+        uses = (use for use in lookup.result.uses if use.dereferences(lookup.result))
+        if lack and (use := next(uses, None)) and not may_depend_on_configuration(use):
+            yield use, lack
 
 
-def _variants(context: Context, layout: str) -> list[str]:
-    return [path for path in context.app.named(layout, ".xml") if "/layout" in path]
+def _variants(app: App, layout: str) -> list[str]:
+    return [path for path in app.named(layout, ".xml") if "/layout" in path]
 
 
-def _ids(context: Context, path: str, seen: frozenset[str] = frozenset()) -> set[str]:
-    code = context.app.source(path).code
-    ids = set(re.findall(r'android:id="@\+?id/(\w+)"', code))
-    for layout in set(re.findall(r'layout="@layout/(\w+)"', code)) - seen:
-        for included in _variants(context, layout):
-            ids |= _ids(context, included, seen | {layout})
-    return ids
-
-
-def _lacking(context: Context, source: Source) -> dict[str, tuple[str, str]]:
-    """For the ids that the file's layouts have in some variants only: a variant without it, and the id."""
-    bindings = (re.sub(r"\B([A-Z])", r"_\1", name[:-7]).lower() for name in source.imports if name.endswith("Binding"))
-    layouts = [_variants(context, name) for name in sorted({*re.findall(r"R\.layout\.(\w+)", source.code), *bindings})]
+def _views(app: App, layout: str) -> tuple[dict[str, _Lack], set[str]]:
+    """By the name of its field in a binding: each view that some variant lacks, and those that all have."""
+    variants = _variants(app, layout)
+    # The same name in another module or flavour is another layout.
+    variants = [path for path in variants if path.split("/layout")[0] == variants[0].split("/layout")[0]]
+    ids = {path: _ids(app, path, {layout}) for path in variants}
     lacking, everywhere = {}, set()
-    for variants in layouts if any(len(variants) > 1 for variants in layouts) else ():
-        # The same name in another module or flavour is another layout.
-        ids = {
-            path: _ids(context, path)
-            for path in variants
-            if path.split("/layout")[0] == variants[0].split("/layout")[0]
-        }
-        for name in set().union(*ids.values()):
-            if without := [path for path in ids if name not in ids[path]]:
-                lacking[_camel(name, 1)] = (without[0], name)
-            else:
-                everywhere.add(_camel(name, 1))
-    return {view: found for view, found in lacking.items() if view not in everywhere}
+    for view in set().union(*ids.values()):
+        if without := [path for path in ids if view not in ids[path] and elements(app.source(path))]:
+            lacking[field_name(view)] = (without[0], view)
+        else:
+            everywhere.add(field_name(view))
+    return lacking, everywhere
 
 
-def _is_unguarded(spot: Spot, view: str) -> bool:
-    """Any condition around the use may be a test of the configuration, and so may an early return."""
-    variable = re.search(r"(\w+) = (?:\(\w+\) ?)?[\w.()]*$", spot.before[-120:]) if spot[1] else None
-    name = variable[1] if variable else view
-    declared_nullable = re.search(r"\w\?\s*=\s*[\w.]*$", spot.before[-80:])
-    if declared_nullable or re.search(rf"\b{name}(?: [!=]= null|\?)", spot.source.code):
-        return False
-    first_use = spot.end + max(0, spot.after.find(f"{name}.")) if variable else spot.start
-    is_conditional = any(scope.kind in ("if", "switch", "try") for scope in spot.source.scopes_at(first_use))
-    if is_conditional or spot.follows(r"\breturn\b"):
-        return False
-    return spot.is_dereferenced() if spot[1] else spot.function_name.startswith(_ALWAYS_RUN)
+def _ids(app: App, path: str, seen: set[str]) -> set[str]:
+    ids = set()
+    for element in elements(app.source(path)) or ():
+        attributes = element.attributes
+        ids |= {attributes[key].rpartition("/")[2] for key in ("android:id", "android:inflatedId") if key in attributes}
+        layout = attributes.get("layout", attributes.get("android:layout", "")).rpartition("/")[2]
+        if layout and layout not in seen:
+            seen.add(layout)
+            ids.update(*(_ids(app, included, seen) for included in _variants(app, layout)))
+    return ids
 
 
 RULE = Rule(
@@ -89,4 +105,5 @@ RULE = Rule(
     " not have it.",
     cure="Add the view to that variant, or check it for null.",
     in_app=find,
+    source="android.view.View.findViewById, which returns null",
 )

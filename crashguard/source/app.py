@@ -2,8 +2,9 @@
 
 import gc
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from crashguard.code.flow.analysis import Analysis
 from crashguard.code.flow.file import FileFlow
@@ -20,7 +21,7 @@ from crashguard.source.file import Source
 from crashguard.source.paths import file_kind, stem_of
 from crashguard.source.tree import Tree
 
-_MAX_WORDS = 200
+_MAX_WORDS = 200  # with more, git takes longer to search the files than we take to read them
 _MAX_ANALYSED = 120
 
 
@@ -122,7 +123,7 @@ class App:
         return ((path, self.source(path)) for path in paths)
 
     def search(self, words: Iterable[str], suffixes: tuple[str, ...] = CODE_SUFFIXES) -> list[str]:
-        """All the files that hold one of the words outside comments. It reads the whole app, so ask it last."""
+        """All the files that hold one of the words on a line of code. It reads the whole app, so ask it last."""
         found, absent = self._search(words, suffixes)
         if absent:
             raise UnreadableError(absent[0], ABSENT)
@@ -136,37 +137,53 @@ class App:
 
     def _search(self, words: Iterable[str], suffixes: tuple[str, ...]) -> tuple[list[str], list[str]]:
         """The files found, and those that could not be searched."""
-        wanted, repo = tuple(sorted(words))[:_MAX_WORDS], self._reader.repo
+        wanted, repo = tuple(sorted(set(words))), self._reader.repo
         if wanted and (wanted, suffixes) not in self._searches:
-            groups = self._tree.at(self._base).by_extension if fetched_packs(repo) else {}
+            is_long = len(wanted) > _MAX_WORDS
+            groups = self._tree.at(self._base).by_extension if is_long or fetched_packs(repo) else {}
             listed = self._existing(path for suffix in suffixes for path in groups.get(suffix[1:], ()))
-            if absent := self.absent(listed):  # git grep stops at the first
-                found = sorted(set(listed).difference(absent))
+            if (absent := self.absent(listed)) or is_long:  # git grep stops at the first that is absent
+                found = listed
             else:
                 found = search_tree(repo, self._base, wanted, suffixes) if self._base else []
             changed = self._existing(path for path in self._changed if path.endswith(suffixes))
             absent += self.absent(changed)
+            pattern = re.compile("|".join(map(re.escape, wanted)))
             sources = self.sources(self._own({*found, *changed}.difference(absent)))
-            found = [path for path, s in sources if any(word in s.text and word in s.code for word in wanted)]
+            found = [path for path, source in sources if _holds(source, pattern)]
             self._searches[wanted, suffixes] = found, self._own(absent)
         return self._searches.get((wanted, suffixes), ([], []))
 
-    def class_files(self, name: str, user: Source | None = None) -> list[str]:
-        """The files named after a class; with `user`, only those of the class that it means by that name."""
-        paths = self.named(name, *CODE_SUFFIXES)
-        if user is None or name not in user.imports:
-            return paths
-        return [path for path in paths if f"{self.source(path).package}.{name}" == user.imports[name]]
+    def class_files(self, name: str) -> list[str]:
+        """The files named after a class."""
+        return self.named(name, *CODE_SUFFIXES)
 
-    def declarations(self, name: str, package: str) -> list[str]:
-        """Every file that declares a class of this simple name, whatever the file is called."""
-        declares = re.compile(rf"\b(?:class|object|interface|typealias)\s+{re.escape(name)}\b").search
-        found, absent = self._search([f"{kind} {name}" for kind in ("class", "object", "typealias")], CODE_SUFFIXES)
+    def declarations(self, names: Collection[str]) -> dict[str, list[str]]:
+        """For each simple name, the qualified names of the classes that have it, whatever their files are called."""
+        found, absent = self._search([name.rpartition(".")[2] for name in names], CODE_SUFFIXES)
+        folders = {part for name in names for part in [p for p in name.split(".") if p.islower()][-1:] or [""]}
         for path in absent:  # only a file in its package's folder is likely to declare it
-            if not package or path.rpartition("/")[0].endswith(f"/{package.rpartition('.')[2]}"):
+            if "" in folders or f"/{path}".split("/")[-2] in folders:
                 raise UnreadableError(path, ABSENT)
-        paths = {*self.class_files(name), *found}
-        return [path for path in sorted(paths) if declares(self.source(path).code)]
+        declared: dict[str, list[str]] = {}
+        for _, source in self.sources(found):
+            for name in classes_in(source):
+                declared.setdefault(name.rpartition(".")[2], []).append(name)
+        return declared
+
+
+def _holds(source: Source, pattern: re.Pattern[str]) -> bool:
+    lines = enumerate(source.lines) if pattern.search(source.text) else ()
+    return any(pattern.search(text) and source.holds_code(line) for line, text in lines)
+
+
+def classes_in(source: Source) -> list[str]:
+    """Qualified. Where a part of the file does not parse, each class that its tokens declare may be at the top."""
+    syntax = source.syntax
+    names = list(syntax.all_classes)
+    if syntax.unread:
+        names += [name for line in source.tokens for word, name in pairwise(line) if word == "class"]
+    return [f"{syntax.package}.{name}".lstrip(".") for name in names]
 
 
 class Apps:

@@ -24,8 +24,9 @@ def elements(source: Source) -> list[Element] | None:
     parser = expat.ParserCreate()
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        line = parser.CurrentLineNumber - 1
-        last = source.line_at(max(source.offsets[line], source.code.find(">", source.offsets[line])))
+        line = last = parser.CurrentLineNumber - 1
+        while ">" not in source.lines[last]:
+            last += 1
         found.append(Element(tag, attributes, range(line, last + 1)))
 
     parser.StartElementHandler = start

@@ -1,0 +1,131 @@
+"""Classes that XML names and Android loads by reflection, so that no compiler notices when they are gone."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from crashguard.findings.context import Context
+from crashguard.findings.doubts import IN_SUBMODULE, MALFORMED
+from crashguard.findings.rule import Fault, Place
+from crashguard.project.files import UnreadableError
+from crashguard.project.graph import FOR_TESTS, TESTS
+from crashguard.project.layout import CODE_SUFFIXES
+from crashguard.source.app import App, classes_in
+from crashguard.source.change import FileChange
+from crashguard.source.xml import Element, elements
+
+_GENERATED = r"_$|^(?:Hilt_|Dagger|Sentry|Flutter)"
+_LIBRARIES = ("android.", "androidx.", "com.google.android.")
+
+
+class _Reference(NamedTuple):
+    name: str  # if it starts with a dot, it is relative to a package that could not be read, and any will do
+    written: str
+    place: Place
+    is_new: bool
+
+    @property
+    def simple_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    def means(self, qualified: str) -> bool:
+        return f".{qualified}".endswith(self.name) if self.name.startswith(".") else qualified == self.name
+
+
+def missing_classes(context: Context, folder: str, named_by: Callable[[Element], str]) -> Iterator[Fault]:
+    """`folder` is a part of the paths of the XML files to look in."""
+    removed = _removed_classes(context.latest)
+    suspects = [each for each in _references(context, folder, named_by) if _may_be_missing(context, each)]
+    declared = context.app.declarations({each.name for each in suspects}) if suspects else {}
+    for reference in suspects:
+        simple, (path, _) = reference.simple_name, reference.place
+        namesakes = declared.get(simple, [])
+        if any(map(reference.means, namesakes)) or _may_be_unread(context, reference, namesakes):
+            continue
+        causes = [file for gone, file in removed.get(simple, {}).items() if reference.means(gone)]
+        places = [place for place in context.mentions(f"class {simple}") if place[0].endswith(CODE_SUFFIXES)]
+        places = [] if reference.is_new else [*places, *((file, 0) for file in causes)]
+        detail = f"{path.rpartition('/')[2]} names `{reference.written}`, and there is no such class"
+        yield Fault(simple, detail, (*places, reference.place))
+
+
+def _references(context: Context, folder: str, named_by: Callable[[Element], str]) -> Iterator[_Reference]:
+    """Those that the change writes, and those to a class that it removes."""
+    app, removed = context.app, _removed_classes(context.latest)
+    files = [file for file in context.changed("manifest", "resource") if folder in file.path]
+    written = {context.side(file)[0]: _capitalised(file.added_text) for file in files}
+    paths = {path for path, names in written.items() if names}
+    for path, source in app.sources(app.present(app.paths(".xml", containing=folder)) if removed else ()):
+        paths |= set() if _capitalised(source.text).isdisjoint(removed) else {path}
+    for path, source in app.sources(sorted(paths)):
+        parsed = elements(source) or []
+        if source.text and not parsed:
+            app.passed_over.append(UnreadableError(path, MALFORMED))
+        for element in parsed:
+            text = named_by(element)
+            if not text or "${" in text or element.attributes.get("tools:node") == "remove":
+                continue
+            name = context.component_class(path, text) if source.kind == "manifest" else text.replace("$", ".")
+            parts = _capitalised(f".{text}")
+            if (is_new := not parts.isdisjoint(written.get(path, ()))) or not parts.isdisjoint(removed):
+                line = next((line for line in element.lines if text in source.lines[line]), element.lines.start)
+                yield _Reference(name, text, (path, line), is_new)
+
+
+def _capitalised(text: str) -> set[str]:
+    """The parts of names that may be a class's."""
+    return set(re.findall(r'[.$"]([A-Z]\w*)', text))
+
+
+@lru_cache(maxsize=1)
+def _removed_classes(context: Context) -> dict[str, dict[str, str]]:
+    """By simple name, then by qualified name: the path that each is removed from."""
+    files = context.change.code_files
+    before = {name: file.path for file in files if _may_remove_class(file) for name in classes_in(file.before)}
+    kept = {name for file in files if file.after.text for name in classes_in(file.after)} if before else set()
+    removed: dict[str, dict[str, str]] = {}
+    for name in before.keys() - kept:
+        removed.setdefault(name.rpartition(".")[2], {})[name] = before[name]
+    return removed
+
+
+def _may_remove_class(file: FileChange) -> bool:
+    return any(word in file.before.lines[line] for line in file.deleted for word in ("class ", "package "))
+
+
+def _was_here(context: Context, reference: _Reference) -> bool:
+    return any(map(reference.means, _removed_classes(context.latest).get(reference.simple_name, ())))
+
+
+def _may_be_missing(context: Context, reference: _Reference) -> bool:
+    """A class that was never here may come from a library, unless its package is one of the app's own."""
+    name, simple = reference.name, reference.simple_name
+    if not simple[:1].isupper() or re.search(_GENERATED, simple) or name.startswith(_LIBRARIES):
+        return False
+    if not name.startswith(".") and context.app.program.home_of(name):
+        return False
+    package = re.split(r"\.[A-Z]", name)[0]
+    return name.startswith(".") or _was_here(context, reference) or _has_package(context.app, package)
+
+
+@lru_cache(maxsize=8)
+def _has_package(app: App, package: str) -> bool:
+    return bool(app.paths(*CODE_SUFFIXES, containing=f"/{package.replace('.', '/')}/"))
+
+
+def _may_be_unread(context: Context, reference: _Reference, namesakes: list[str]) -> bool:
+    """In vendored or generated code, in a library that the change adds, or in a submodule."""
+    app, top = context.app, next(part for part in reference.name.split(".") if part[:1].isupper())
+    named = (path for path in app.all_named(top) if path.endswith((*CODE_SUFFIXES, ".scala", ".groovy")))
+    if any(app.project.home(path).left_out not in (TESTS, FOR_TESTS) for path in named) and not app.class_files(top):
+        return True
+    libraries = (re.search(r"(?:mplementation|api|compile)\b", file.added_text) for file in context.changed("gradle"))
+    if not namesakes and any(libraries):
+        return True
+    submodules, before = context.latest.app.submodules, context.latest.earlier.app
+    # A class that was here can have moved only into a submodule that the change moves too.
+    was_here = _was_here(context, reference)
+    homes = [path for path, commit in submodules.items() if not was_here or before.submodules.get(path) != commit]
+    app.passed_over += [UnreadableError(path, IN_SUBMODULE) for path in homes[:1]]
+    return bool(homes)

@@ -1,0 +1,128 @@
+"""The calls that format a string resource, and the strings whose specifiers a change alters."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from crashguard.code.flow.use import Use
+from crashguard.code.flow.value import CLASS, RESOURCE, Value
+from crashguard.findings.changed_code import Code
+from crashguard.findings.context import Context
+from crashguard.rules.shared import resources
+from crashguard.rules.shared.format_strings import ANYTHING, CHARACTER, FLOAT, INTEGER, Format, formats_of
+from crashguard.source.file import Source
+from crashguard.symbols import ARRAY
+
+# How many of their arguments come before those to format.
+_GETTERS = {"getString": 1, "stringResource": 1, "getQuantityString": 2, "pluralStringResource": 2}
+_TYPES = {
+    INTEGER: "int long short byte java.lang.Integer java.lang.Long java.lang.Short java.lang.Byte",
+    FLOAT: "float double java.lang.Float java.lang.Double",
+    CHARACTER: "char java.lang.Character",
+    "a string": "java.lang.String java.lang.CharSequence",
+    "a boolean": "boolean java.lang.Boolean",
+}
+_GIVES = {name: given for given, names in _TYPES.items() for name in names.split()}
+
+
+class Call(NamedTuple):
+    path: str
+    line: int
+    resource: str
+    values: tuple[str, ...]  # what each argument is, or "" if that is unknown
+
+    @property
+    def title(self) -> str:
+        return resources.title(self.resource)
+
+    def problem(self, text: Format) -> str:
+        """Why formatting this text throws, if it does. A spare argument is harmless."""
+        if text.flaw:
+            return f"has the invalid specifier `{text.flaw}`"
+        if (needed := max(text.needs, default=0)) > len(self.values):
+            return f"needs {needed} format argument{'s' if needed > 1 else ''} and gets {len(self.values)}"
+        for position, wanted in text.needs.items():
+            given = self.values[position - 1]
+            if wanted != ANYTHING and given not in ("", wanted) and (wanted, given) != (CHARACTER, INTEGER):
+                return f"needs {wanted} as argument {position} and gets {given}"
+        return ""
+
+
+def calls(code: Code) -> Iterator[Call]:
+    for getter in code.named(*_GETTERS):
+        if (
+            not getter.arguments
+            or (getter.member and getter.member.key)
+            or getter.labels[:1] not in ((), ("",), ("id",))
+        ):
+            continue
+        given = getter.arguments[_GETTERS[getter.name] :]
+        for use, values in [(getter, given)] if given else _formatted_later(getter.result):
+            is_spread = any(value.form in ("*", "array") or value.type_name == ARRAY for value in values)
+            if is_spread or "formatArgs" in use.labels or use.is_caught("java.util.IllegalFormatException"):
+                continue
+            for value in getter.arguments[0].defined.alternatives():
+                if value.form == RESOURCE and value.name.startswith(("string/", "plurals/")):
+                    yield Call(code.path, use.line, value.name, tuple(map(_what_is, values)))
+
+
+def _formatted_later(text: Value) -> Iterator[tuple[Use, tuple[Value, ...]]]:
+    """`String.format(text, a)` and Kotlin's `text.format(a)`, each with or without a locale."""
+    for use in text.uses:
+        if use.name in ("format", "formatted") and use.is_on("java.lang.String", "kotlin.text"):
+            values = [value for value in use.inputs if value.form != CLASS]
+            locales = [value for value in values[:2] if value.type_name.endswith(".Locale") or value.null]
+            values = [value for value in values if value not in locales[:1]]
+            if values[0].key == text.key:
+                yield use, tuple(values[1:])
+
+
+def _what_is(value: Value) -> str:
+    kinds = {_GIVES.get(each.type_name, "") for each in value.alternatives()}
+    return kinds.pop() if len(kinds) == 1 else ""
+
+
+def calls_of(context: Context, edited: set[str]) -> Iterator[Call]:
+    """All over the app."""
+    for path in resources.users(context, edited):
+        yield from (call for call in calls(Code(context, path)) if call.resource in edited)
+
+
+def texts(context: Context, resource: str, translations: bool) -> list[Format]:
+    entries = resources.of(context.app).entries(resource, translations)
+    return [text for entry in entries for text in formats_of(entry, resource)]
+
+
+@lru_cache(maxsize=2)
+def edited(context: Context, translations: bool) -> set[str]:
+    """The strings whose specifiers the change alters; of translations, those that then differ from the default."""
+    names = set()
+    for file in context.changed("resource"):
+        if "/values" not in file.path or ("/values/" in file.path) == translations or "%" not in file.added_text:
+            continue
+        before = _with_percent(file.old_path, file.before)
+        for name, entry in _with_percent(file.path, file.after).items():
+            if name in before and _content(before[name], name) == _content(entry, name):
+                continue
+            new = [text[2:] for text in formats_of(entry, name)]
+            old = [text[2:] for text in formats_of(before[name], name)] if name in before else []
+            existed = name in resources.definitions(file.before)[1]
+            if new != old and (_strays(context, formats_of(entry, name), name) if translations else existed):
+                names.add(name)
+    return names
+
+
+def _with_percent(path: str, source: Source) -> dict[str, resources.Entry]:
+    text, starts = resources.definitions(source)
+    entries = ((name, resources.Entry(path, text, start)) for name, start in starts.items())
+    return {name: e for name, e in entries if name.startswith(("string/", "plurals/")) and "%" in _content(e, name)}
+
+
+def _content(entry: resources.Entry, resource: str) -> str:
+    return entry.text[entry.start : max(entry.start, entry.text.find(f"</{resource.partition('/')[0]}>", entry.start))]
+
+
+def _strays(context: Context, translated: list[Format], resource: str) -> bool:
+    offered = {pair for default in texts(context, resource, translations=False) for pair in default.needs.items()}
+    offered |= {(position, ANYTHING) for position, _ in offered}
+    return bool(offered) and any(text.flaw or not offered.issuperset(text.needs.items()) for text in translated)

@@ -1,0 +1,124 @@
+"""Where resources are defined and named. A resource goes by its type and name, as in "string/title"."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from crashguard.findings.context import Context
+from crashguard.project.layout import CODE_SUFFIXES
+from crashguard.source.app import App
+from crashguard.source.file import Source
+from crashguard.source.paths import stem_of
+
+_VALUES = "string|dimen|color|bool|integer|plurals|array|drawable"
+_FILES = ("layout", "drawable", "menu", "raw", "xml", "anim", "color")
+_TYPES = "|".join([_VALUES, *_FILES])
+_IN_CODE = rf"R\.(?<!\wR\.)(?<!android\.R\.)({_TYPES})\.(\w+)"
+_IN_XML = rf"@({_TYPES})/(\w+)"
+_DEFINITION = rf"""<(?:(?:\w+-)?({_VALUES})|item(?=[^>]*\btype=["']({_VALUES})))\s[^>]*?\bname=["']([\w.]+)[^>]*>"""
+
+
+class Entry(NamedTuple):
+    """A definition in a file of values."""
+
+    path: str
+    text: str  # of the whole file, without comments
+    start: int  # of what follows the start tag
+
+    @property
+    def folder(self) -> str:
+        return folder_of(self.path)
+
+
+def folder_of(path: str) -> str:
+    return f"/{path}".split("/")[-2]
+
+
+def title(resource: str) -> str:
+    return f"`R.{resource.replace('/', '.')}`"
+
+
+def named_in(text: str) -> set[str]:
+    return {f"{kind}/{name}" for pattern in (_IN_CODE, _IN_XML) for kind, name in re.findall(pattern, text)}
+
+
+def users(context: Context, resources: Iterable[str], suffixes: tuple[str, ...] = CODE_SUFFIXES) -> list[str]:
+    words = [f"R.{resource.replace('/', '.')}" for resource in resources]
+    return context.app.users([*words, *(f"@{each}" for each in resources if ".xml" in suffixes)], suffixes)
+
+
+@lru_cache(maxsize=128)
+def definitions(source: Source) -> tuple[str, dict[str, int]]:
+    """The text without comments, and where the content of each value starts."""
+    text = "\n".join(source.bare_lines) if "<!--" in source.text else source.text
+    return text, {f"{m[1] or m[2]}/{m[3].replace('.', '_')}": m.end() for m in re.finditer(_DEFINITION, text)}
+
+
+class Resources:
+    """Each file of values is read at most once, and only when the likelier ones leave a question open."""
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._entries: dict[str, list[Entry]] = {}
+        self._read: set[str] = set()
+        self._groups: set[tuple[bool, str]] = set()
+
+    @cached_property
+    def value_files(self) -> list[str]:
+        return self._app.paths(".xml", containing="/values")
+
+    def entries(self, resource: str, qualified: bool, stem: str = "") -> list[Entry]:
+        """In the folders with qualifiers, or in those without; at least in the files whose name holds `stem`."""
+        if (qualified, stem) not in self._groups:
+            paths = [p for p in self.value_files if ("/values/" not in p) == qualified and stem in stem_of(p)]
+            for path, source in self._app.sources(path for path in paths if path not in self._read):
+                text, starts = definitions(source)
+                self._read.add(path)
+                for name, start in starts.items():
+                    self._entries.setdefault(name, []).append(Entry(path, text, start))
+            self._groups.add((qualified, stem))
+        return [entry for entry in self._entries.get(resource, ()) if ("/values/" not in entry.path) == qualified]
+
+    def files(self, resource: str) -> Iterator[str]:
+        """Lazily, and the likeliest default first, as most questions end there. A file may come twice."""
+        kind, _, name = resource.partition("/")
+        if kind in _FILES:
+            paths = (path for path in self._app.all_named(name) if folder_of(path).partition("-")[0] == kind)
+            yield from sorted(paths, key=folder_of)
+        if kind in _VALUES.split("|"):
+            for qualified, stem in ((False, kind), (False, ""), (True, "")):
+                yield from (entry.path for entry in self.entries(resource, qualified, stem))
+
+
+@lru_cache(maxsize=2)
+def of(app: App) -> Resources:
+    return Resources(app)
+
+
+class Edits(NamedTuple):
+    added: set[str]  # defaults
+    removed: set[str]
+    newly_named: set[str]  # on an added line
+    no_longer_named: set[str]  # on a deleted line
+    named_before: set[str]  # anywhere in the files that change
+
+
+@lru_cache(maxsize=1)
+def edits(context: Context) -> Edits:
+    found = Edits(set(), set(), set(), set(), set())
+    for file in context.changed("java", "kotlin", "resource", "manifest"):
+        if folder_of(file.path).startswith("values-"):
+            continue
+        sides = (file.path, file.after, file.added), (file.old_path, file.before, file.deleted)
+        for (path, source, lines), named, defined in zip(sides, found[2:4], found[:2], strict=True):
+            text = "\n".join([source.lines[line] for line in lines])
+            named |= named_in(text)
+            if (folder := folder_of(path)) == "values":
+                text = "\n".join([source.bare_lines[line] for line in lines])
+                defined |= {f"{a or b}/{name.replace('.', '_')}" for a, b, name in re.findall(_DEFINITION, text)}
+            elif folder in _FILES and source.text and not source.is_code:
+                defined.add(f"{folder}/{stem_of(path)}")
+    for file in context.change.files if found.newly_named else ():
+        found.named_before.update(() if folder_of(file.path).startswith("values-") else named_in(file.before.text))
+    return found

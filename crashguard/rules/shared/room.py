@@ -1,0 +1,108 @@
+"""The Room databases that a change may bear on, before and after it."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from crashguard.code.syntax import tree as t
+from crashguard.findings.context import Context
+from crashguard.findings.rule import Place
+from crashguard.project.layout import CODE_SUFFIXES
+from crashguard.rules.shared.annotations import arguments, constant, nested
+from crashguard.source.app import App
+from crashguard.source.change import FileChange
+
+DATABASE = "androidx.room.RoomDatabase"
+_MARKS = ("@Database", "@Entity", "@ColumnInfo", "@Embedded", "@PrimaryKey")
+_LIKELY_FILES = ("Database", "Db.", "DB.")
+
+
+class Database(NamedTuple):
+    name: str
+    path: str
+    line: int  # of the version
+    version: int
+    tables: tuple[str, ...]  # the classes of its entities and views
+    auto_migrations: list[tuple[int, int]] | None  # None if they cannot be read
+
+    @property
+    def simple_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def place(self) -> Place:
+        return self.path, self.line
+
+
+@lru_cache(maxsize=1)
+def databases(context: Context) -> list[tuple[Database, Database]]:
+    pairs = []
+    for path in _candidates(context) if context.after else ():
+        if "@Database" in context.app.source(path).text:
+            former = context.change.former_paths.get(path, path)
+            before = {each.simple_name: each for each in _declared(context.earlier.app, former)}
+            now = _declared(context.app, path) if before else ()
+            pairs += [(before[each.simple_name], each) for each in now if each.simple_name in before]
+    return pairs
+
+
+def _candidates(context: Context) -> list[str]:
+    """A class without Room's annotations may be embedded or inherited. That is too rare to search the app for."""
+    files = [file for file in context.change.code_files if file.before.text]
+    if any(mark in file.before.text for file in files for mark in _MARKS) or _edits_a_number(context):
+        return context.app.search(["@Database"])
+    if not any(_fields(file, after) for file in files for after in (False, True)):
+        return []
+    paths = context.app.paths(*CODE_SUFFIXES, containing="D")
+    return context.app.present(
+        [path for path in paths if any(part in path.rpartition("/")[2] for part in _LIKELY_FILES)]
+    )
+
+
+def _fields(file: FileChange, after: bool) -> list[t.Definition]:
+    """Those that the change touches."""
+    source, places = (file.after, [h.new for h in file.hunks]) if after else (file.before, [h.old for h in file.hunks])
+    touched = source.syntax.touched_by([place for place in places if place]) if source.text else []
+    return [definition for _, _, definition in touched if definition.member.parameters is None]
+
+
+def _constants(file: FileChange) -> Iterator[object]:
+    """The old values of the constants that stay, and get another."""
+    kept = {each.member.name: each.body for each in _fields(file, after=True)} if file.deleted else {}
+    for definition in _fields(file, after=False) if kept else ():
+        modifiers, old, new = definition.member.modifiers, definition.body, kept.get(definition.member.name)
+        is_constant = "const" in modifiers or modifiers >= {"static", "final"}
+        if is_constant and isinstance(old, t.Literal) and isinstance(new, t.Literal) and old.value != new.value:
+            yield old.value
+
+
+def _edits_a_number(context: Context) -> bool:
+    return any(type(value) is int for file in context.change.code_files for value in _constants(file))
+
+
+def with_edited_constants(context: Context) -> list[FileChange]:
+    return [file for file in context.change.code_files if list(_constants(file))]
+
+
+def _declared(app: App, path: str) -> Iterator[Database]:
+    if "@Database" not in app.source(path).text:
+        return
+    flow = app.flow(path)
+    for inner, tree in flow.syntax.all_classes.items():
+        name = flow.names.prefix + inner
+        given = arguments(flow, name, tree, "Database", "entities") or {}
+        if isinstance(version := constant(given, "version", None), int) and flow.program.is_a(name, DATABASE):
+            call = next(each for each in tree.annotations if each.name == "Database")
+            line = t.line_of(call.arguments[call.labels.index("version")].at)
+            tables = tuple(value.name for key in ("entities", "views") for value in given.get(key, ()))
+            steps = [nested(value, "from", "to", "spec") for value in given.get("autoMigrations", ())]
+            pairs = [(constant(step, "from", None), constant(step, "to", None)) for step in steps]
+            known = [(start, end) for start, end in pairs if isinstance(start, int) and isinstance(end, int)]
+            yield Database(name, path, line, version, tables, known if known == pairs else None)
+
+
+def is_on_disk(context: Context, database: Database) -> bool:
+    """A builder in a file that does not name the database may be a helper for any."""
+    sources = [source for _, source in context.app.sources(context.app.search(["atabaseBuilder"]))]
+    naming = [source for source in sources if any(database.simple_name in line for line in source.tokens)]
+    return any("databaseBuilder" in line for source in naming or sources for line in source.tokens)
