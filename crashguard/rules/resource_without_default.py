@@ -28,7 +28,7 @@ def find(context: Context) -> Iterator[Fault]:
     lacking = {resource: folder for resource in sorted(suspects) if (folder := _only_in(context, resource))}
     for path in resources.users(context, lacking, _SUFFIXES):
         for line, resource in _unconditional_uses(context, path):
-            if folder := lacking.get(resource):
+            if folder := lacking.get(resource, ""):
                 name = resource.partition("/")[2]
                 files = [(file.path, 0) for file in context.change.files if stem_of(file.old_path) == name]
                 detail = f"{resources.title(resource)} is in {folder} but has no default"
@@ -78,5 +78,5 @@ RULE = Rule(
     cure="Add it to the folder without qualifiers.",
     in_app=find,
     reads_min_sdk=True,
-    source="android.content.res.ResourcesImpl.getValue, and Resources.getText",
+    source="android.content.res.Resources.getTextArray, getStringArray and their like",
 )

@@ -104,6 +104,6 @@ RULE = Rule(
     about="Code uses a view without a null check, and one variant of the layout (landscape, tablet, night) does"
     " not have it.",
     cure="Add the view to that variant, or check it for null.",
-    in_app=find,
-    source="android.view.View.findViewById, which returns null",
+    in_code=find,
+    in_app=across,
 )

@@ -18,6 +18,7 @@ _TYPES = {
 }
 _AFFINITIES = {name: affinity for affinity, names in _TYPES.items() for name in names.split()}
 _FOREIGN_KEY = ("entity", "parentColumns", "childColumns", "onDelete", "onUpdate", "deferred")
+_ACTIONS = {"NO_ACTION": 1, "RESTRICT": 2, "SET_NULL": 3, "SET_DEFAULT": 4, "CASCADE": 5}
 _MAX_EMBEDDED = 6  # within one another
 
 
@@ -112,9 +113,13 @@ def _of_entity(app: App, table: Table, entity: Arguments) -> Iterator[Fact]:
     for value in entity.get("foreignKeys", ()):
         key = nested(value, *_FOREIGN_KEY)
         columns_of_both = [_names(key.get(side, [])) for side in _FOREIGN_KEY[1:3]]
-        actions = [constant(key, action, 1) for action in _FOREIGN_KEY[3:5]]
+        actions = [_action(key[event][0]) if key.get(event) else 1 for event in _FOREIGN_KEY[3:5]]
         parts = (_table_of(app, key.get("entity", [])), *columns_of_both, *actions, constant(key, "deferred", False))
         yield fact("foreign keys", value, parts, "ForeignKey")
+
+
+def _action(value: Value) -> object:
+    return value.constant or (_ACTIONS.get(value.origin.name) if value.origin else None)
 
 
 def _index_name(table: Table, columns: tuple[object, ...] | None) -> str | None:
