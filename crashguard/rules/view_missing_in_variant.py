@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from crashguard.code.flow.use import Use
-from crashguard.code.flow.value import RESOURCE
+from crashguard.code.flow.use import CAST, FORCE, Use
+from crashguard.code.flow.value import RESOURCE, Value
 from crashguard.code.names.view_binding import field_name, layout_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
@@ -61,9 +61,17 @@ def _misses(code: Code) -> Iterator[tuple[Use, _Lack]]:
         elif member and member.type and member.type.nullable and (layout := layout_of(member.owner)):
             is_certain = lookup.function and lookup.function.name in _ALWAYS_RUN
             lack = _views(app, layout)[0].get(member.name) if is_certain else None
-        uses = (use for use in lookup.result.uses if use.dereferences(lookup.result))
+        uses = (use for use in lookup.result.uses if _needs(use, lookup.result))
         if lack and (use := next(uses, None)) and not may_depend_on_configuration(use):
             yield use, lack
+
+
+def _needs(use: Use, view: Value) -> bool:
+    """Kotlin's `findViewById<Button>` is typed as never null, so what the flow knows of that does not count."""
+    if not use.receiver or use.receiver.key != view.key or use.safe or use.kind == CAST:
+        return False
+    is_member = bool(use.member and not use.member.receiver) or use.kind == FORCE or not use.file.is_kotlin
+    return is_member and all(value.key != view.key for value in use.tested())
 
 
 def _variants(app: App, layout: str) -> list[str]:
