@@ -10,6 +10,7 @@ from crashguard.rules.shared.surroundings import is_guarded, neighbours
 
 _SUSPENDING = ("suspendCoroutine", "suspendCancellableCoroutine")
 _WAITING = {"isActive": True, "isCompleted": False, "compareAndSet": True, "getAndSet": False}
+_FINAL = ("setOnCancelListener", "setOnDismissListener")
 _CALLED_ONCE = ("okhttp3.Callback", "retrofit2.Callback")
 
 
@@ -32,7 +33,7 @@ def _may_repeat(call: Use, listener: Scope) -> bool:
     inside = [use for use in neighbours(call) if listener in use.scope]
     if any(given.form == "this" and given.type_name == listener.owner for use in inside for given in use.arguments):
         return listener.kind == "lambda"  # an object that hands itself over is removing itself
-    takers = (each.name for each in listener.calls if each.member and not each.member.key)
+    takers = (each.name for each in listener.calls if each.member and not each.member.key and each.name not in _FINAL)
     return listener.kind == "object" or any(name.startswith(("setOn", "addOn", "register")) for name in takers)
 
 

@@ -4,8 +4,8 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 from crashguard.rules.shared.dereferences import dereferenced
-from crashguard.rules.shared.lifecycle import ACTIVITY
-from crashguard.rules.shared.surroundings import entries, method_name, neighbours
+from crashguard.rules.shared.lifecycle import FRAGMENTS
+from crashguard.rules.shared.surroundings import entries, method_name, neighbours, own_field
 
 _FILLING = ("inflate", "inflateMenu", "onCreateOptionsMenu", "onCreateContextMenu")
 
@@ -19,17 +19,18 @@ def find(code: Code) -> Iterator[tuple[Use, str]]:
 
 
 def _is_filled(call: Use) -> bool:
-    menus = call.receiver.ingredients() if call.receiver else ()
-    if any(menu.origin and menu.origin.name in ("getMenu", "getSubMenu") for menu in menus):  # a layout fills it
+    made = [menu.origin for menu in call.receiver.ingredients() if menu.origin] if call.receiver else []
+    if any(use.name in ("getMenu", "getSubMenu") for use in made):  # a layout fills it
         return True
-    return any(map(_follows_filling, entries(call)))
+    ways = list(entries(call))
+    if any(map(_follows_filling, ways)):
+        return True
+    # A menu that is handed over is ready, unless it is the activity's, which a fragment shares with others.
+    is_shared = any(method_name(way) == "onPrepareOptionsMenu" and way.is_in(*FRAGMENTS) for way in ways)
+    return not is_shared and not any(map(own_field, made))
 
 
 def _follows_filling(use: Use) -> bool:
-    # Unlike a fragment's onPrepareOptionsMenu, these are always given the menu that their own class made.
-    name = method_name(use)
-    if name in ("onPrepareActionMode", "onPrepareMenu") or (name == "onPrepareOptionsMenu" and use.is_in(ACTIVITY)):
-        return True
     earlier = (each for each in neighbours(use) if each.order < use.order)
     return any(each.name in _FILLING or (each.name == "add" and each.is_on("android.view.Menu")) for each in earlier)
 

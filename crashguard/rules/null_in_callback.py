@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.use import Use
+from crashguard.code.flow.use import WRITE, Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 from crashguard.rules.shared.dereferences import dereferenced
@@ -16,6 +16,9 @@ def find(code: Code) -> Iterator[tuple[Use, str]]:
         if not field or not callback or (field.key, callback) in seen or goes_with_view(read, field):
             continue
         seen.add((field.key, callback))
+        writes = (each for each in code.flow.callers(field) if each.kind == WRITE and not each.arguments[0].null)
+        if any(write.callback is callback and write.function is not read.function for write in writes):
+            continue  # the callback sets it, and then calls this function
         if any(each.callback is not callback for each in clearings(read, field)) and not is_guarded(use, ATTACHED):
             yield use, f"`{field.name}` is used in `{callback.name}`, and may have been set to null"
 

@@ -6,10 +6,10 @@ from crashguard.findings.rule import Rule
 from crashguard.rules.shared.dereferences import dereferenced
 from crashguard.rules.shared.surroundings import entries, is_guarded, method_name
 
-_INTENT = "android.content.Intent"
+_INTENT, _URI = "android.content.Intent", "android.net.Uri"
 _NULLABLE = {
     (_INTENT,): ("getStringExtra", "getExtras", "getAction", "getData"),
-    ("android.net.Uri",): ("getQueryParameter", "getScheme", "getHost", "getPath", "getLastPathSegment"),
+    (_URI,): ("getQueryParameter", "getScheme", "getHost", "getPath", "getLastPathSegment"),
     ("java.io.File",): ("listFiles", "list"),
     ("java.lang.Throwable",): ("getMessage", "message", "getLocalizedMessage", "getCause", "cause"),
     ("android.content.Context",): ("getExternalFilesDir", "getExternalCacheDir"),
@@ -32,7 +32,6 @@ _NULLABLE = {
     ("androidx.recyclerview.widget.RecyclerView.LayoutManager",): ("findViewByPosition",),
     ("retrofit2.Response",): ("body",),
 }
-_RESULT_OK = -1
 _INFLATING = ("onCreate", "onCreateView", "onViewCreated")
 _PROMISED_BY = {
     "getStringExtra": {"hasExtra": True, "containsKey": True},
@@ -57,13 +56,30 @@ def _is_promised(code: Code, call: Use, use: Use) -> bool:
         return True
     if call.name == "getDialog":  # a dialog fragment has its dialog for as long as it is shown
         return call.is_on_this and call.callback is None
-    if call.name == "getAction":  # a filter lets only its actions through to a receiver that is registered in code
-        return method_name(call) == "onReceive" and call.scope.nearest("object") is not None
+    if (
+        call.name == "getAction"
+    ):  # a nested receiver is registered in code, with a filter that lets only actions through
+        return method_name(call) == "onReceive" and sum(s.kind in ("class", "object") for s in call.scope) > 1
     if call.name == "findFragmentById":  # the layout that was just inflated holds it
         return any(method_name(entry) in _INFLATING for entry in entries(call))
-    if call.name == "getData" and method_name(call) == "onActivityResult":  # a picker that succeeds names its pick
-        return any(value.constant == _RESULT_OK for value in use.tested())
+    if call.name == "getData":  # a picker that succeeds names its pick
+        return any(value.origin and value.origin.name == "RESULT_OK" for value in use.tested())
+    if call.is_on(_URI):
+        return _has_known_shape(call, use)
     return call.name in ("getStringExtra", "getExtras") and _is_supplied(code, call)
+
+
+def _has_known_shape(call: Use, use: Use) -> bool:
+    made = {value.origin.name for value in call.receiver.ingredients() if value.origin} if call.receiver else set()
+    if call.name == "getQueryParameter":
+        return "appendQueryParameter" in made
+    if call.is_in("android.content.ContentProvider") or not made.isdisjoint(("fromFile", "build", "getUriForFile")):
+        return True
+    if call.name != "getPath":
+        return False
+    # Only an opaque one, such as `mailto:`, has no path, and those come from outside.
+    asks_scheme = any(value.origin and value.origin.name == "getScheme" for value in use.tested())
+    return asks_scheme or made.isdisjoint(("getData", "parse", "toUri"))
 
 
 def _is_supplied(code: Code, call: Use) -> bool:

@@ -7,7 +7,6 @@ from crashguard.code.flow.value import EITHER, Value
 from crashguard.findings.changed_code import Code
 
 NULL_POINTER = "java.lang.NullPointerException"
-_PASSING = ("let", "run")
 _MAX_STEPS = 30
 
 
@@ -41,10 +40,7 @@ def _sources(use: Use, receiver: Value) -> Iterator[Use]:
             continue
         if value.origin:
             yield value.origin
-            lets = (
-                call for scope in value.origin.scope if scope.inline for call in scope.calls if call.name in _PASSING
-            )
-            pending += [each.receiver for each in (value.origin, *lets) if each.safe and each.receiver]
+            pending += [value.origin.receiver] if value.origin.safe and value.origin.receiver else []
         elif value.form == EITHER:
             # What held in each branch is forgotten where they meet, so one that was tested may have been replaced.
             tested = {each.key for each in use.tested()}
