@@ -45,7 +45,8 @@ def _balances(take: Use, release: Use) -> bool:
     methods = [method_name(entry) for entry in entries(release)]
     if not any(method in _PAIRS for method in methods):
         # A class with its own start and stop leaves the order to its callers.
-        return not any(method_name(entry) in starts for entry in entries(take) for starts in _PAIRS.values())
+        lifecycle = {name for names in _PAIRS.values() for name in names} - {"<init>", "<block>"}
+        return not any(method_name(entry) in lifecycle for entry in entries(take))
     starts = {start for method in methods for start in _PAIRS.get(method, ())}
     return any(
         method_name(entry) in starts and (is_conditional or (always_runs(take) and always_runs(entry)))
