@@ -1,70 +1,130 @@
+"""Reading code: what does not parse costs only its own statement, and no text breaks or stalls the engine."""
+
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from programs import java, kotlin, uses
 
-from crashguard.source.file import Source
-from crashguard.source.masking import mask
+from crashguard.code.syntax.complexity import cyclomatic
+from crashguard.code.syntax.parsing import parse
+from crashguard.code.syntax.tokens import tokens_by_line
 
-PIECES = [
-    "/*",
-    "*/",
-    "//",
-    '"',
-    '"""',
-    "'",
-    "\\",
-    "\n",
-    "${",
-    "{",
-    "}",
-    "(",
-    ")",
-    "é",
-    "`",
-    " a",
-    "class A ",
-    "fun f",
-    "->",
-]
+PIECES = [*'/* */ // " """ \' \\ ${ { } ( ) é ` -> ; = . @ ?: <'.split(), "\n", " a", "class A ", "fun f", "val "]
 SOUP = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
+JAVA = """package x;
+import java.util.*;
+@Deprecated public class A<T extends B> extends p.Base<B> implements C {
+    static final int[] N = {1, 0x2}; char c = '{';
+    enum E { X(1) { void g() {} }, Y; record R(int a) {} }
+    @Override public void f(int x, String... rest) throws Exception {
+        try (var in = open()) { v.post(new Runnable() { public void run() { a.b[0].c++; } }); } finally { A.super.g(); }
+        switch (x) { case 1: case 2: break; default: x = (int) y; }
+        outer: for (int i = 0; i < 3; i++) do { continue outer; } while (x instanceof B b && !b.ok);
+        Object o = switch (x) { case 1 -> A::new; default -> { yield (a, b) -> null; } };
+    }
+}
+"""
+KOTLIN = """@file:Suppress("x")
+package x
+import a.B as C
+data class D<T : Any>(val a: Int = 1, vararg b: T?) : I by d, Base(a) {
+    var s: String = "${d.let { "}" }} $a"
+        set(value) { field = value }
+    constructor() : this(1) { this@D.s += 1 }
+    companion object { const val K = 1 }
+    suspend fun <T> T.f(g: T.() -> Unit) = scope.launch(Dispatchers.IO) { (p, q), r ->
+        when (val v = g()) { is D<*>, in 1..2 -> return@launch; else -> v as? C ?: throw E() }
+        try { for ((i, j) in a) while (i!!) break } catch (e: E) { object : C() { init { ::s } } }
+    }
+}
+"""
 
 
-@given(SOUP, st.sampled_from(["java", "kotlin", "gradle", "xml"]))
-def test_masking_keeps_every_offset_and_line(text, language):
-    assert [len(line) for line in mask(text, language).split("\n")] == [len(line) for line in text.split("\n")]
+def names(files):
+    return [use.name for use in uses(files) if use.name.startswith("step")]
 
 
 @given(SOUP, st.sampled_from(["java", "kotlin"]))
-def test_scopes_of_any_text_nest_around_their_offset(text, language):
-    source = Source("", text.encode(), language)
-    for offset in range(len(source.code)):
-        assert all(scope.start <= offset < scope.end and scope.name is not None for scope in source.scopes_at(offset))
+def test_tokens_keep_every_line(text, language):
+    assert len(tokens_by_line(text, language)[0]) == text.count("\n") + 1
+
+
+@given(SOUP, st.sampled_from(["A.java", "A.kt"]))
+def test_any_text_is_read(text, path):
+    assert all(use.line <= text.count("\n") + 2 for use in uses({path: text}))
+
+
+@pytest.mark.parametrize(("path", "text"), [("A.java", JAVA), ("A.kt", KOTLIN)])
+def test_damage_to_any_construct_is_survived(path, text):
+    language, chance = "java" if path == "A.java" else "kotlin", random.Random(1)
+    assert not parse(text, language).unread
+    for _ in range(60):
+        cut = chance.randrange(len(text))
+        damaged = text[:cut] + chance.choice(["", *PIECES]) + text[cut + chance.randrange(6) :]
+        assert all(use.line <= damaged.count("\n") + 12 for use in uses({path: damaged})), damaged
 
 
 @pytest.mark.parametrize(
-    ("language", "text", "expected"),
+    "files",
     [
-        (
-            "java",
-            """class A extends p.Base<B> implements C { char c = '{'; void a() { }
-               @Override public void f(int x) {
-                   try { v.post(new Runnable() { public void run() { HERE; } }); } finally { } } }""",
-            [("function", "run"), ("object", "post"), ("try", None), ("function", "f"), ("class", "A")],
-        ),
-        (
-            "kotlin",
-            """data class D(val a: Int)
-               class A @Inject constructor(val d: D) : I, Base(d) {
-                   val s = "${d.let { "}" }}"
-                   companion object { }
-                   suspend fun <T> T.f() = scope.launch(Dispatchers.IO) { if (a) HERE }
-               }""",
-            [("if", None), ("lambda", "launch"), ("function", "f"), ("class", "A")],
-        ),
+        java("step1();\nint = = 3;\nstep2();", "void g() { step0(); }"),
+        java("step1();\nlog(a, ] b);\nstep2();", "void g() { step0(); }"),
+        kotlin("step1()\nval = = 3\nstep2()", "fun g() { step0() }"),
+        kotlin("step1()\nlog(a, ] b\nstep2()", "fun g() { step0() }"),
+        kotlin("c.run { step1()\n# what\nstep2() }", "fun g() { step0() }"),
     ],
 )
-def test_scopes_around_a_place(language, text, expected):
-    source = Source("", text.encode(), language)
-    scopes = source.scopes_at(text.index("HERE"))
-    assert [(scope.kind, None if scope.kind in ("if", "try") else scope.name) for scope in scopes] == expected
-    assert scopes[-1].superclass == "Base"
+def test_a_statement_that_does_not_parse_costs_only_itself(files):
+    ((path, text),) = files.items()
+    assert names(files) == ["step0", "step1", "step2"]
+    assert parse(text, "java" if path == "A.java" else "kotlin").unread == [range(5, 6)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "context(a: Activity)\nfun f() { step() }",
+        "class A {\n  val all: List<Int>\n    field = mutableListOf()\n  fun f() { step() }\n}",
+        "class A\n  @Inject // why\n  constructor(a: Int) : B() {\n  fun f() { step() }\n}",
+        "@Preview(a = true)\n@Composable\nprivate fun f() { step() }",
+        "fun f(a: (@Composable () -> Unit)? = null) { step() }",
+        "fun f() {\n  log()\n  (a as B).c = step()\n}",
+        'fun f() = step($$"a $b")',
+        "class A { fun f() = step() }",
+        'fun f() = step()\n@Suppress("x")\nval a = 1',
+    ],
+)
+def test_kotlin_that_the_grammar_lacks(text):
+    (step,) = (use for use in uses({"A.kt": text}) if use.name == "step")
+    assert "step" in text.split("\n")[step.line]
+    assert not parse(text, "kotlin").unread
+
+
+@pytest.mark.parametrize("wrap", [java, kotlin])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "log(" * 3000 + ")" * 3000 + ";",
+        "if (s != null) {" * 3000 + "}" * 3000,
+        "s" + ".trim()" * 3000 + ";",
+        "log(1" + " + 1" * 3000 + ");",
+    ],
+    ids=["calls", "blocks", "chain", "sum"],
+)
+def test_deep_nesting_costs_only_itself(wrap, body):
+    assert names(wrap(f"step1();\n{body}\nstep2();")) == ["step1", "step2"]
+
+
+def test_a_function_of_ten_thousand_lines():
+    body = "\n".join(f"String v{n} = next({n}); if (v{n} == null) return; step(v{n}.trim());" for n in range(10_000))
+    assert len(names(java(body))) == 10_000
+
+
+def test_complexity_is_the_same_in_both_languages():
+    bodies = [
+        ("java", "class A { void f() { if (a && b) g(); else if (c) h(); for (X x : y) try {} catch (E e) {} } }"),
+        ("kotlin", "class A { fun f() { when { a && b -> g()\nc -> h() }\nfor (x in y) try {} catch (e: E) {} }\n}"),
+    ]
+    assert [cyclomatic(parse(text, language).all_definitions[0][1].body) for language, text in bodies] == [6, 6]

@@ -49,5 +49,5 @@ def _enter(found: Touched, definition: t.Definition) -> None:
 def _declare(found: Touched, name: str, written: Type | None, value: t.Node | None) -> None:
     if written:
         found.declared[name] = written.name.rpartition(".")[2]
-    elif type(value) is t.Call and value.name[0].isupper():
+    elif type(value) is t.Call and value.name[:1].isupper():
         found.declared[name] = value.name

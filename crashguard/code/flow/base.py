@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Variables = dict[str, Value]  # locals by name, and fields that were assigned to by their key
 Point = tuple[State, Variables]
+_MAX_VARIABLES = 400
 _epochs = count(1)
 
 
@@ -37,6 +38,7 @@ class Pass:
         self.program, self.names, self.lookup, self.is_kotlin = file.program, file.names, file.lookup, file.is_kotlin
         self.state = State({})
         self.variables: Variables = {}
+        self.settled: dict[str, Type | None] = {}
         self.hidden: list[tuple[str, Value | None]] = []  # by the declarations of the open blocks
         self.receivers: list[Value] = []  # what a bare name may be a member of, innermost first
         self.bounds: dict[str, Type] = {}  # of the type variables
@@ -75,11 +77,21 @@ class Pass:
         if known and known.name in self.bounds:
             bound = self.bounds[known.name]
             return bound if bound.name != "?" else Type("java.lang.Object")
-        return known if known and known.name[0] != "?" else None
+        return known if known and known.name[:1] != "?" else None
 
     def declare(self, name: str, value: Value) -> None:
+        if len(self.variables) > _MAX_VARIABLES:
+            self._settle()
         self.hidden.append((name, self.variables.get(name)))
         self.variables[name] = value
+
+    def _settle(self) -> None:
+        """Every branch copies the variables, so in a huge function the older ones keep only their types."""
+        for name in list(self.variables)[: _MAX_VARIABLES // 2]:
+            self.settled[name] = self.variables.pop(name).type
+
+    def local_named(self, name: str) -> Value | None:
+        return self.variables.get(name) or (Value(self.settled[name]) if name in self.settled else None)
 
     def close_block(self, mark: int) -> None:
         while len(self.hidden) > mark:
@@ -129,7 +141,8 @@ class Pass:
         """Goes on from where these ways come together."""
         live = [point for point in points if point[0].is_reached] or points[:1]
         self.state, self.variables = join([state for state, _ in live]), live[0][1].copy()
-        for name in {name for _, other in live[1:] for name, _ in other.items() ^ self.variables.items()}:
+        differing = (other.items() ^ self.variables.items() for _, other in live[1:] if other != self.variables)
+        for name in {name for pairs in differing for name, _ in pairs}:
             options = [(variables[name], state) for state, variables in live if name in variables]
             if len(options) == len(live):
                 self.variables[name] = either(options).as_type(None if self.is_kotlin else options[0][0].type)

@@ -45,8 +45,9 @@ class Calls(Members):
         result = self.invoke(node, target, arguments)
         if node.safe and receiver:
             self.state = before
-            is_own = result.origin is not None and result.origin.at is node.at
-            if result.null is False or not (is_own or result.key == receiver.key):
+            if result.origin and result.origin.at is node.at:
+                result.null = None
+            elif result.key != receiver.key:  # what the lambda of `let` or `run` gave
                 result = Value(result.type, form="?.", operands=(receiver, result))
         return result
 
@@ -115,7 +116,7 @@ class Calls(Members):
                     self.store(node.at, name, member, each, arguments[0])
                     return Value()
             return None
-        if name[0].isupper() and (created := self._class_called(name, receiver)):
+        if name[:1].isupper() and (created := self._class_called(name, receiver)):
             return self.constructor(
                 created._replace(arguments=tuple(map(self.qualify, node.type_arguments))), node, arguments
             )
@@ -170,6 +171,8 @@ class Calls(Members):
         for index, argument in enumerate(node.arguments):
             if type(argument) is t.Lambda:
                 returned = self._give_lambda(argument, use, index, bindings)
+        if created and member and member.parameters == (Parameter("", created),):
+            return arguments[0].as_type(created)  # Kotlin's `Runnable { }` is its lambda
         if created and bindings and not created.arguments and (known := self.program.find_class(created.name)):
             result.type = created._replace(
                 arguments=tuple([bindings.get(p.name) or t.UNKNOWN for p in known.type_parameters])

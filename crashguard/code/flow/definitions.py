@@ -70,6 +70,14 @@ class Walker(Statements):
                 elif any(value.constant == "NewApi" for value in values):
                     self.scope.suppressed = True
 
+    def annotated(self, node: t.Annotated) -> Value:
+        outer, lowest = self.scope, self.state.lowest
+        self.scope = Scope("statement", node.at, outer)
+        self._respect_marks(node.annotations)
+        is_raised, value = self.state.lowest > lowest, self.evaluate(node.statement)
+        self.scope, self.state = outer, self.state._replace(lowest=lowest) if is_raised else self.state
+        return value
+
     def annotation(self, node: t.Call) -> Value:
         """Its arguments are the operands, and it leaves no uses."""
         mark = len(self.uses)
@@ -191,5 +199,6 @@ Walker.handlers = {
     t.Loop: Walker.loop,
     t.Try: Walker.try_,
     t.Jump: Walker.jump,
+    t.Annotated: Walker.annotated,
     t.Declaration: Walker.declaration,
 }

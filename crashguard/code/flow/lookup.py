@@ -25,7 +25,7 @@ class Lookup:
             return found
         if companion := program.companion(owner):
             found = (*program.members(companion, name), *found)
-        if not found and owner.endswith("Kt"):  # Java's name for a Kotlin file
+        if not found and owner.endswith("Kt"):
             return [_as_static(member) for member in program.top_level(owner.rpartition(".")[0], name)]
         return found
 
@@ -46,7 +46,7 @@ class Lookup:
             found = [m for m in self.members(owner, is_static, name) if m.parameters is None and not m.receiver]
             if self._is_kotlin and (not found or self._is_private_java(found[0])):
                 getters = (
-                    (name,) if name.startswith("is") else (f"get{name[0].upper()}{name[1:]}", f"get{name.upper()}")
+                    (name,) if name.startswith("is") else (f"get{name[:1].upper()}{name[1:]}", f"get{name.upper()}")
                 )
                 found = [
                     m for each in getters for m in self._program.members(owner, each) if m.parameters == ()
@@ -86,9 +86,9 @@ class Lookup:
             if self._is_kotlin:
                 packages = platform.packages_with(name)
                 # As for classes: where nothing else has the name, its import is still to be written.
-                packages = tuple(p for p in packages if p in KOTLIN_PACKAGES) or (
-                    packages if not found and name not in names.imports and names.knows_all_imports() else ()
-                )
+                is_taken = found or name in names.imports or not packages or names.find_class(name, "")
+                is_missing = not is_taken and names.knows_all_imports()
+                packages = tuple(p for p in packages if p in KOTLIN_PACKAGES) or (packages if is_missing else ())
                 found += [member for package in packages for member in platform.members(package, name)]
             self._free[name] = tuple({id(member): member for member in found}.values())
         return self._free[name]

@@ -22,9 +22,9 @@ _INT = Type("int", (), False)
 class Members(Pass):
     def name(self, node: t.Name) -> Value:
         name = node.name
-        if local := self.variables.get(name):
+        if local := self.local_named(name):
             return local
-        if name[0].isupper() and name in self.names.imports and not self.lookup.free(name) and name != "R":
+        if name[:1].isupper() and name in self.names.imports and not self.lookup.free(name) and name != "R":
             imported = self.names.imports[name][0]
             if self.program.find_class(imported) or not (name.isupper() or imported.endswith(".R")):
                 return self.class_value(self.program.canonical(imported))
@@ -33,7 +33,7 @@ class Members(Pass):
         if name == "R" or self.names.imports.get(name, [""])[0].endswith(".R"):
             is_androids = self.names.imports.get(name) == ["android.R"]
             return self.class_value("android.R") if is_androids else Value(None, "R", False, RESOURCE)
-        if not name[0].islower() and (known := self.names.find_class(name, self.scope.owner)):
+        if not name[:1].islower() and (known := self.names.find_class(name, self.scope.owner)):
             return self.class_value(known)
         if name in ("com", "org", "net", "io", self.names.prefix.partition(".")[0]) or platform.has_package(name):
             return Value(None, name, False, PACKAGE, name=name)
@@ -108,7 +108,7 @@ class Members(Pass):
     def _in_package(self, node: t.Select, path: str) -> Value:
         if node.name == "R" and path != "android.R":
             return Value(None, "R", False, RESOURCE)
-        if node.name[0].islower():
+        if node.name[:1].islower():
             return Value(None, path, False, PACKAGE, name=path)
         return self.class_value(self.program.canonical(path))
 
@@ -181,7 +181,7 @@ class Members(Pass):
         return None if declared is None or declared.name == "?" else declared
 
     def write(self, target: t.Node, value: Value) -> None:
-        if isinstance(target, t.Name) and (old := self.variables.get(target.name)):
+        if isinstance(target, t.Name) and (old := self.local_named(target.name)):
             keeps_own = self.is_kotlin and value.type and not value.null
             self.variables[target.name] = value if keeps_own else value.as_type(old.type)
         elif isinstance(target, t.Name):

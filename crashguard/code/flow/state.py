@@ -9,7 +9,7 @@ from crashguard.symbols import Type
 ANY_VERSION = 10_000
 SDK_INT = "android.os.Build.VERSION.SDK_INT"
 NULL, TRUTH, TYPE = "null", "truth", "type"
-_MAX_FACTS = 1000
+_MAX_FACTS = 300  # beyond it the older half is forgotten
 _MAX_STEPS = 400
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
 _NEGATED = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "==": "!=", "!=": "=="}
@@ -25,9 +25,8 @@ class State(NamedTuple):
     dead: bool = False
 
     def knowing(self, kind: str, value: Value, fact: object) -> "State":
-        if len(self.facts) > _MAX_FACTS:
-            return self
-        return State({**self.facts, (kind, value.key): fact}, *self[1:])
+        facts = self.facts if len(self.facts) < _MAX_FACTS else dict(list(self.facts.items())[_MAX_FACTS // 2 :])
+        return State({**facts, (kind, value.key): fact}, self.lowest, self.highest, self.dead)
 
     def is_null(self, value: Value) -> bool | None:
         return self.facts.get((NULL, value.key), value.null)
@@ -48,9 +47,14 @@ def join(states: Sequence[State]) -> State:
     first, *rest = [state for state in states if state.is_reached] or states[:1]
     for other in rest:
         if other is not first:
-            facts = first.facts if first.facts is other.facts else dict(first.facts.items() & other.facts.items())
+            facts = first.facts if first.facts is other.facts else _common(first.facts, other.facts)
             first = State(facts, min(first.lowest, other.lowest), max(first.highest, other.highest))
     return first
+
+
+def _common(first: dict[tuple[str, str], Any], other: dict[tuple[str, str], Any]) -> dict[tuple[str, str], Any]:
+    """In their order."""
+    return {key: fact for key, fact in first.items() if other.get(key) == fact}
 
 
 def either(options: Sequence[tuple[Value, State]]) -> Value:
@@ -115,6 +119,8 @@ class Assumption:
             state = state.knowing(NULL, value, False)
             if value.form == "as?":
                 state, value = state.knowing(TYPE, value.operands[0], value.type), value.operands[0]
+            elif value.form == "?.":
+                value = value.operands[0]
             elif value.origin and value.origin.safe and value.origin.receiver:
                 value = value.origin.receiver
             else:

@@ -50,7 +50,7 @@ class FileNames:
             found = self._simple(first, owner)
             for name in rest if found else ():
                 found = self.program.nested_class(found or "", name) or f"{found}.{name}"
-            if not found and rest and first[0].islower():
+            if not found and rest and first[:1].islower():
                 found = written
             self._classes[key] = found and self.program.canonical(found)
         return self._classes[key]
@@ -65,9 +65,11 @@ class FileNames:
             return self.imports[name][0]
         if name in self.summary.classes:
             return self.prefix + name
-        if name[0].islower():
+        if name[:1].islower():
             return None
         if program.find_class(self.prefix + name, near=self.path):
+            return self.prefix + name
+        if name.endswith("Kt") and program.files.code_named(name[:-2]):  # Java's name for a Kotlin file
             return self.prefix + name
         if self.is_kotlin and name in _MAPPED:
             return _MAPPED[name]
@@ -83,7 +85,7 @@ class FileNames:
         """A class whose import is still to be written. Nothing in the app or in a library can have the name."""
         if name in ("R", "BuildConfig") or not self.knows_all_imports():
             return None
-        inherited = (ancestor for outer in outers for ancestor in self.program.ancestors(outer) if ancestor[0] != "?")
+        inherited = (ancestor for outer in outers for ancestor in self.program.ancestors(outer) if ancestor[:1] != "?")
         if not all(map(self.program.find_class, inherited)):
             return None
         found = platform.classes_named(name)
@@ -106,7 +108,7 @@ class FileNames:
         if not arguments and name not in variables and (known := self._types.get((name, owner, nullable))):
             return known
         known = self._qualify(name, arguments, nullable, owner, variables)
-        if not arguments and name not in variables and known.name[0] != "?":
+        if not arguments and name not in variables and known.name[:1] != "?":
             self._types[name, owner, nullable] = known
         return known
 

@@ -35,7 +35,7 @@ def _pruned(known: Type, depth: int) -> Type:
 
 def unify(declared: Type, actual: Type, bindings: Bindings, seen_as: Callable[[Type, str], Type | None]) -> None:
     """Binds the free variables of `declared` to what `actual` has in their places."""
-    if actual.name[0] == "?" or actual.name == "kotlin.Nothing":
+    if actual.name[:1] == "?" or actual.name == "kotlin.Nothing":
         return
     if declared.name in bindings:
         if bindings[declared.name] is None:

@@ -58,7 +58,7 @@ def _overrides(nearer: Member, other: Member) -> bool:
 
 def _is_class(name: str) -> bool:
     """Not a type variable, nor unknown."""
-    return name in BOXES or ("." in name and name[0] != "?")
+    return name in BOXES or ("." in name and name[:1] != "?")
 
 
 def _assign(

@@ -172,7 +172,9 @@ class Java(Lowering):
     def _local_variable_declaration(self, node: SgNode) -> Node:
         declared = declarations.declared_type(node)
         found = tuple([self.local(name, declared) for name in node.field_children("declarator")])
-        return found[0] if len(found) == 1 else t.Block(node, found, is_scope=False)
+        whole = found[0] if len(found) == 1 else t.Block(node, found, is_scope=False)
+        marks = declarations.annotations_of(self, node) if node.text().startswith(("@", "final @")) else ()
+        return t.Annotated(node, tuple(marks), whole) if marks else whole
 
     def _resource(self, node: SgNode) -> Node:
         return self.local(node, declarations.declared_type(node)) if node.field("type") else self.lower(named(node)[0])

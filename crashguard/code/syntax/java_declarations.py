@@ -97,6 +97,10 @@ def _modifiers(node: SgNode) -> Modifiers:
     return Modifiers(words(*keywords), tuple(annotations), tuple(nodes))
 
 
+def annotations_of(lowering: Lowering, node: SgNode) -> list[t.Call]:
+    return _annotator(lowering, _modifiers(node))()
+
+
 def _annotator(lowering: Lowering, modifiers: Modifiers) -> Callable[[], list[t.Call]]:
     return lambda: [call for call in lowering.lower_all(modifiers.nodes) if isinstance(call, t.Call)]
 

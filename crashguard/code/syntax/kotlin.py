@@ -118,7 +118,9 @@ class Kotlin(declarations.KotlinLowering):
         kind, value = operator.kind(), self.lower(operand)
         if kind in ("++", "--"):
             return self.assign(operator, value, t.Literal(operator, 1, "int"), kind[0])
-        return value if kind in ("annotation", "label") else t.Operation(operator, kind, (value,))
+        if kind == "annotation":
+            return t.Annotated(node, tuple(self.annotations(tuple(named(operator)))), value)
+        return value if kind == "label" else t.Operation(operator, kind, (value,))
 
     def _additive_expression(self, node: SgNode) -> Node:
         left, operator, right = children(node)
@@ -159,7 +161,9 @@ class Kotlin(declarations.KotlinLowering):
     def _property_declaration(self, node: SgNode) -> Node:
         parts = by_kind(node)
         declared = parts.get("variable_declaration") or parts["multi_variable_declaration"]
-        return t.Local(declared, read_variable(declared), self.initial_value(node))
+        local = t.Local(declared, read_variable(declared), self.initial_value(node))
+        marks = self.annotations(declarations.read_modifiers(parts.get("modifiers")).nodes)
+        return t.Annotated(node, tuple(marks), local) if marks else local
 
     def _function_declaration(self, node: SgNode) -> Node:
         return t.Declaration(node, declarations.read_function(self, node))

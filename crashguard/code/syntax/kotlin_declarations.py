@@ -20,7 +20,15 @@ class KotlinLowering(Lowering):
 
     def block(self, at: SgNode, statements: SgNode | None) -> t.Block:
         listed = named(statements) if statements else []
-        return t.Block(at, self.lower_all(node for node in listed if node.kind() not in ("label", "annotation")))
+        found, marks = [], list[SgNode]()
+        for node in listed:
+            if (kind := node.kind()) == "annotation":
+                marks += named(node)
+            elif kind != "label":
+                statement = self.lower(node)
+                found.append(t.Annotated(node, tuple(self.annotations(tuple(marks))), statement) if marks else statement)
+                marks = []
+        return t.Block(at, tuple(found))
 
     def arguments(self, listed: SgNode | None) -> tuple[tuple[t.Node, ...], tuple[str, ...]]:
         """With their names, if any has one."""
@@ -74,7 +82,7 @@ def _annotation_name(node: SgNode) -> str:
     return node.text().partition("(")[0].partition("<")[0].rpartition(".")[2].strip()
 
 
-def _modifiers(node: SgNode | None) -> Modifiers:
+def read_modifiers(node: SgNode | None) -> Modifiers:
     if node is None:
         return Modifiers()
     keywords, nodes = [], list[SgNode]()
@@ -172,7 +180,7 @@ def read_function(lowering: KotlinLowering, node: SgNode) -> t.Definition:
     name, body, modifiers = (
         parts.get("simple_identifier"),
         parts.get("function_body"),
-        _modifiers(parts.get("modifiers")),
+        read_modifiers(parts.get("modifiers")),
     )
     parameters, defaults = _read_parameters(parts.get("function_value_parameters"))
     is_constructor = node.kind() == "secondary_constructor"
@@ -218,7 +226,7 @@ def _read_property(lowering: KotlinLowering, node: SgNode, later: list[SgNode]) 
 
     has_value = getter or "=" in parts or "property_delegate" in parts
     found = [
-        _define(lowering, node, name, member, _modifiers(parts.get("modifiers")), lower if has_value else None, end)
+        _define(lowering, node, name, member, read_modifiers(parts.get("modifiers")), lower if has_value else None, end)
     ]
     if (setter := parts.get("setter")) and (body := (inner := by_kind(setter)).get("function_body")):
         value = Parameter(read_variable(inner["parameter_with_optional_type"]).name, variable.type or t.UNKNOWN)
@@ -229,7 +237,7 @@ def _read_property(lowering: KotlinLowering, node: SgNode, later: list[SgNode]) 
 
 def read_class(lowering: KotlinLowering, node: SgNode) -> t.ClassTree:
     parts, kind = by_kind(node), node.kind()
-    modifiers, name = _modifiers(parts.get("modifiers")), parts.get("type_identifier")
+    modifiers, name = read_modifiers(parts.get("modifiers")), parts.get("type_identifier")
     specifiers = [named(part)[-1] for part in node.named_children() if part.kind() == "delegation_specifier"]
     specifiers.sort(key=lambda specifier: specifier.kind() != "constructor_invocation")
     supertypes = tuple(read_type(each if each.kind().endswith("type") else named(each)[0]) for each in specifiers)
@@ -263,7 +271,7 @@ def _read_constructor(lowering: KotlinLowering, node: SgNode | None, supers: lis
             *listed, _, default = listed
         parts = {part.kind(): part for part in listed}
         name, declared = parts["simple_identifier"], type_among(parts) or t.UNKNOWN
-        modifiers = _modifiers(parts.get("modifiers"))
+        modifiers = read_modifiers(parts.get("modifiers"))
         parameters.append(Parameter(identifier(name), declared, has_default, "vararg" in modifiers.words))
         defaults += [(identifier(name), default)] if has_default else []
         if keyword := parts.get("binding_pattern_kind"):
@@ -283,7 +291,7 @@ def _read_constructor(lowering: KotlinLowering, node: SgNode | None, supers: lis
         return t.Block(at, tuple(steps))
 
     member = Member("", t.CONSTRUCTOR, None, tuple(parameters), words("primary" if node else "implicit"))
-    modifiers = _modifiers(by_kind(node).get("modifiers") if node else None)
+    modifiers = read_modifiers(by_kind(node).get("modifiers") if node else None)
     tree.definitions.append(
         _define(lowering, at, tree.name_at, member, modifiers, lower, supers[-1] if supers else None)
     )

@@ -22,7 +22,7 @@ def respell(text: str) -> str:
     """The declarations are put in a class, because outside one the grammar can take them for expressions."""
     if "constructor(" in text:
         text = re.sub(_CONSTRUCTOR, _on_one_line, text)
-    if " context(" in text or "\ncontext(" in text:
+    if "context(" in text:
         text = re.sub(_CONTEXT_PARAMETERS, r"\1", text)
     if re.search(_MAY_START_WITH_BRACKET, text[::-1]):
         text = _separate_statements(text)

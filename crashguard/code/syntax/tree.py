@@ -172,6 +172,12 @@ class Lambda(NamedTuple):
     label: str = ""
 
 
+class Annotated(NamedTuple):
+    at: "SgNode"
+    annotations: tuple[Call, ...]
+    statement: "Node"
+
+
 class Declaration(NamedTuple):
     """A function or class within a function."""
 
@@ -180,7 +186,7 @@ class Declaration(NamedTuple):
 
 
 Expression = Unknown | Literal | Name | This | Select | Call | New | Reference | Operation | Cast | Lambda
-Node = Expression | Assign | Local | Block | Choice | Loop | Try | Jump | Declaration
+Node = Expression | Assign | Local | Block | Choice | Loop | Try | Jump | Annotated | Declaration
 
 
 class _Declared:
@@ -310,6 +316,7 @@ _PARTS: dict[type, Callable[[Any], Sequence[Node | None]]] = {
     Loop: lambda node: (node.iterable, node.condition, node.body, *node.updates),
     Try: lambda node: (node.body, *(clause.body for clause in node.catches), node.always),
     Jump: lambda node: (node.value,),
+    Annotated: lambda node: (node.statement,),
     Declaration: lambda node: _bodies(node.declared),
 }
 
