@@ -144,7 +144,7 @@ def test_the_error_gate_lets_warnings_through(repo):
 
 
 def test_the_terminal_says_the_same_thing_once(repo):
-    repo.stage({FILE: function(*[FAULT] * 13)})
+    repo.stage({FILE: function(*(FAULT.replace("folder", f'File("{n}")') for n in range(13)))})
     report = repo.crashguard("check").out
     assert report.count("[platform-null]") == 1
     assert "The same on lines 3, 4, 5, 6, 7, 8, 9, 10, 11, 12 and 2 more." in report

@@ -26,7 +26,9 @@ class KotlinLowering(Lowering):
                 marks += named(node)
             elif kind != "label":
                 statement = self.lower(node)
-                found.append(t.Annotated(node, tuple(self.annotations(tuple(marks))), statement) if marks else statement)
+                found.append(
+                    t.Annotated(node, tuple(self.annotations(tuple(marks))), statement) if marks else statement
+                )
                 marks = []
         return t.Block(at, tuple(found))
 
