@@ -18,7 +18,7 @@ class Java(Lowering):
         return self.lower(found) if found else None
 
     def _identifier(self, node: SgNode) -> Node:
-        return t.Name(node, node.text())
+        return t.Name(node, name) if (name := node.text()) else self.give_up(node)
 
     _type_identifier = _identifier
 

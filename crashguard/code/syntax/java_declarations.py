@@ -21,7 +21,7 @@ _VOID = Type("void")
 
 
 def part(node: SgNode, name: str) -> SgNode:
-    if found := node.field(name):
+    if (found := node.field(name)) and not (found.is_leaf() and not found.text()):
         return found
     raise LookupError(name)
 

@@ -11,7 +11,9 @@ _MAX_DEPTH = 20
 
 
 def identifier(node: SgNode) -> str:
-    return node.text().strip("`")
+    if name := node.text().strip("`"):
+        return name
+    raise LookupError("the parser's recovery made it up")
 
 
 def read_type(node: SgNode, depth: int = 0) -> Type:
