@@ -12,6 +12,7 @@ from crashguard.scan import parts
 MANIFEST = "app/src/main/AndroidManifest.xml"
 GRADLE = """plugins { id 'com.android.application' }
 android { namespace 'x'; defaultConfig { minSdk 24; targetSdk %d } }
+dependencies { implementation 'a:b:1' }
 """
 APP = {
     "settings.gradle": "include ':app'\n",

@@ -12,6 +12,7 @@ from crashguard.git.repository import Repository, current_repository
 from crashguard.report import scan as report
 from crashguard.report.data import scan_as_json
 from crashguard.report.sarif import scan_as_sarif
+from crashguard.scan.parts import GC_THRESHOLD
 from crashguard.scan.run import list_files, scan
 from crashguard.settings import FILE_NAME
 from crashguard.source.paths import file_kind
@@ -28,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    gc.set_threshold(100_000)
+    gc.set_threshold(GC_THRESHOLD)
     repo = current_repository()
     settings = options.settings_for(repo, arguments)
     within = [_from_top(repo, path) for path in arguments.paths] or [""]

@@ -1,5 +1,6 @@
 """The parts of a scan. Each starts afresh, so its outcome is the same in any process and in any order."""
 
+import gc
 from typing import NamedTuple
 
 from crashguard.findings.finder import Finder
@@ -15,6 +16,8 @@ from crashguard.source.change import Change, ChangeReader, Revision, Skipped
 
 _SHARE = 60  # files; neighbours use the same classes, which are then worked out once
 _MAX_SHARES = 64  # each lists the app anew
+_FULL_COLLECTION = 4  # parts
+GC_THRESHOLD = 500_000
 
 
 class Part(NamedTuple):
@@ -45,6 +48,7 @@ class Scanner:
         self._listed = [FileDiff(path, path, None, blob) for path, blob in listing.blobs.items()]
         self.reader = ChangeReader(repo, settings.exclude, settings.levels, folder)
         self.reader.blobs.unstored = listing.unstored
+        self._runs = 0
 
     def close(self) -> None:
         self.reader.close()
@@ -61,12 +65,17 @@ class Scanner:
         return self.reader.change(Revision(self._span, "", 0, None), Diff(self._listed, compared))
 
     def run(self, part: Part) -> Outcome:
+        """A part's flow stays in use until it ends, so garbage is collected between parts and seldom within one."""
+        if self._runs:
+            gc.collect(0 if self._runs % _FULL_COLLECTION else 2)
+        self._runs += 1
         change, apps = self.adding(part.paths), Apps(self.reader)
         rules = [half for rule in select_rules(self._settings.ignore_rules) if (half := _half(rule, part.across))]
         finder = Finder(apps, rules, self._settings.ignore_paths)
         found = finder.find(change, None)
         self.reader.summaries.save()  # for the other workers
         consulted = {*part.paths, *apps.of(change).consulted, *self.reader.build_files}
+        apps.of(change).forget_flow()
         skipped, unread = change.skipped if part.across else [], change.unread + [path for path, _ in finder.unparsed]
         return Outcome(found.findings, skipped + finder.unparsed, found.missing, unread, sorted(consulted))
 

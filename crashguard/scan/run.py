@@ -1,5 +1,6 @@
 """Scanning an app on all cores."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -16,13 +17,13 @@ from crashguard.history.index import Progress, no_progress
 from crashguard.project.layout import SUFFIXES
 from crashguard.rules import select_rules
 from crashguard.scan.outcomes import Outcomes
-from crashguard.scan.parts import Outcome, Part, Scanner, divide
+from crashguard.scan.parts import GC_THRESHOLD, Outcome, Part, Scanner, divide
 from crashguard.scan.result import Scan
 from crashguard.settings import Settings
 from crashguard.source.paths import matches
 
 _READ = (*SUFFIXES, ".properties", ".toml", ".kts", ".groovy", ".fvmrc", "fvm_config.json")  # with what a build loads
-_WORTH_WORKERS = 4  # parts
+_WORTH_WORKERS = 100  # files
 _worker: Scanner
 
 
@@ -65,11 +66,11 @@ def _lies_in(path: str, places: Sequence[str]) -> bool:
 
 
 def _weight(part: Part) -> int:
-    return len(part.paths) // 10 if part.across else len(part.paths)
+    return len(part.paths) // 8 if part.across else len(part.paths)
 
 
 def _run(scanner: Scanner, parts: list[Part], prepare: "partial[None]") -> Iterator[tuple[Part, Outcome]]:
-    if len(parts) >= _WORTH_WORKERS:
+    if sum(map(_weight, parts)) >= _WORTH_WORKERS:
         from concurrent.futures import as_completed  # a repeated scan need not load these
 
         from crashguard.workers import worker_count, workers
@@ -85,6 +86,8 @@ def _run(scanner: Scanner, parts: list[Part], prepare: "partial[None]") -> Itera
 def _start_worker(repo: Repository, settings: Settings, listing: Listing, folder: str) -> None:
     global _worker
     _worker = Scanner(repo, settings, listing, folder)
+    gc.set_threshold(GC_THRESHOLD)
+    gc.freeze()
 
 
 def _run_in_worker(part: Part) -> Outcome:

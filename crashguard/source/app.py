@@ -58,8 +58,12 @@ class App:
     def flow(self, path: str) -> FileFlow:
         """What has been worked out is dropped now and then, so that memory does not grow with the change."""
         if self._analysis.file_count > _MAX_ANALYSED and not self._analysis.has(path):
-            del self._analysis
+            self.forget_flow()
         return self._analysis.file(path)
+
+    def forget_flow(self) -> None:
+        """What rules remember about an app would otherwise keep all of it alive."""
+        vars(self).pop("_analysis", None)
 
     @cached_property
     def submodules(self) -> dict[str, str]:
@@ -149,7 +153,8 @@ class App:
             changed = self._existing(path for path in self._changed if path.endswith(suffixes))
             absent += self.absent(changed)
             pattern = re.compile("|".join(map(re.escape, wanted)))
-            sources = self.sources(self._own({*found, *changed}.difference(absent)))
+            paths = self._own({*found, *changed}.difference(absent))
+            sources = self.sources(path for path in paths if self._reader.may_hold(str(self.blob(path)), wanted))
             found = [path for path, source in sources if _holds(source, pattern)]
             self._searches[wanted, suffixes] = found, self._own(absent)
         return self._searches.get((wanted, suffixes), ([], []))

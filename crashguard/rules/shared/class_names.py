@@ -121,7 +121,7 @@ def _may_be_unread(context: Context, reference: _Reference, namesakes: list[str]
     if any(app.project.home(path).left_out not in (TESTS, FOR_TESTS) for path in named) and not app.class_files(top):
         return True
     libraries = (re.search(r"(?:mplementation|api|compile)\b", file.added_text) for file in context.changed("gradle"))
-    if not namesakes and any(libraries):
+    if not namesakes and context.change.revision.span.base and any(libraries):  # a scan adds every library
         return True
     submodules, before = context.latest.app.submodules, context.latest.earlier.app
     # A class that was here can have moved only into a submodule that the change moves too.
