@@ -10,7 +10,7 @@ from crashguard.rules.shared.format_strings import FLOAT, INTEGER, Format
 def find(code: Code) -> Iterator[tuple[int, str]]:
     """A new use of an old string. Reading every translation is too slow to do for each call."""
     latest = code.context.latest
-    for call in formats.calls(code):
+    for call in formats.calls(code) if latest.change.revision.span.base else ():
         edits = resources.edits(latest)
         is_new_use = call.resource not in edits.named_before and call.resource not in edits.added
         if is_new_use and not any(call.resource in formats.edited(latest, translations=t) for t in (False, True)):

@@ -13,7 +13,7 @@ from crashguard.source.app import App
 from crashguard.source.paths import stem_of
 from crashguard.source.xml import elements
 
-_ALWAYS_RUN = ("onCreate", "onCreateView", "onViewCreated", "onStart", "onResume")
+_ALWAYS_RUN = ("onCreate", "onCreateView", "onViewCreated", "onStart", "onResume", "onFinishInflate")
 _Lack = tuple[str, str]  # a variant, and the id that it does not have
 
 
@@ -42,7 +42,8 @@ def _detail(variant: str, view: str) -> str:
 @lru_cache(maxsize=1)
 def _edited(context: Context) -> set[str]:
     layouts = [file for file in context.changed("resource") if "/layout" in file.path]
-    return {stem_of(file.path) for file in layouts if "id/" in file.changed_text or not file.before.text}
+    new = [file.path for file in context.change.diff.listed if not file.old_blob and "/layout" in file.path]
+    return {stem_of(path) for path in (*new, *(file.path for file in layouts if "id/" in file.changed_text))}
 
 
 def _misses(code: Code) -> Iterator[tuple[Use, _Lack]]:
@@ -59,11 +60,20 @@ def _misses(code: Code) -> Iterator[tuple[Use, _Lack]]:
             if not any(view in everywhere for _, everywhere in layouts):
                 lack = next((lacking[view] for lacking, _ in layouts if view in lacking), None)
         elif member and member.type and member.type.nullable and (layout := layout_of(member.owner)):
-            is_certain = lookup.function and lookup.function.name in _ALWAYS_RUN
-            lack = _views(app, layout)[0].get(member.name) if is_certain else None
+            lack = _views(app, layout)[0].get(member.name)
         uses = (use for use in lookup.result.uses if _needs(use, lookup.result))
-        if lack and (use := next(uses, None)) and not may_depend_on_configuration(use):
+        if lack and (use := next(uses, None)) and _always_runs(use):
             yield use, lack
+
+
+def _always_runs(use: Use, depth: int = 2) -> bool:
+    """Any other function may be chosen by the configuration, as a class for each orientation is."""
+    member = use.function
+    if not member or may_depend_on_configuration(use):
+        return False
+    if member.name in _ALWAYS_RUN:
+        return True
+    return depth > 0 and any(_always_runs(caller, depth - 1) for caller in use.file.callers(member))
 
 
 def _needs(use: Use, view: Value) -> bool:

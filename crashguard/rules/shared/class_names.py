@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from crashguard.findings.context import Context
@@ -24,6 +25,7 @@ class _Reference(NamedTuple):
     written: str
     place: Place
     is_new: bool
+    is_internal: bool  # a component that only the app's own code can start
 
     @property
     def simple_name(self) -> str:
@@ -42,6 +44,8 @@ def missing_classes(context: Context, folder: str, named_by: Callable[[Element],
         simple, (path, _) = reference.simple_name, reference.place
         namesakes = declared.get(simple, [])
         if any(map(reference.means, namesakes)) or _may_be_unread(context, reference, namesakes):
+            continue
+        if _is_stale(context, reference):
             continue
         causes = [file for gone, file in removed.get(simple, {}).items() if reference.means(gone)]
         places = [place for place in context.mentions(f"class {simple}") if place[0].endswith(CODE_SUFFIXES)]
@@ -62,7 +66,7 @@ def _references(context: Context, folder: str, named_by: Callable[[Element], str
         parsed = elements(source) or []
         if source.text and not parsed:
             app.passed_over.append(UnreadableError(path, MALFORMED))
-        for element in parsed:
+        for element, following in zip_longest(parsed, parsed[1:]):
             text = named_by(element)
             if not text or "${" in text or element.attributes.get("tools:node") == "remove":
                 continue
@@ -70,7 +74,24 @@ def _references(context: Context, folder: str, named_by: Callable[[Element], str
             parts = _capitalised(f".{text}")
             if (is_new := not parts.isdisjoint(written.get(path, ()))) or not parts.isdisjoint(removed):
                 line = next((line for line in element.lines if text in source.lines[line]), element.lines.start)
-                yield _Reference(name, text, (path, line), is_new)
+                yield _Reference(name, text, (path, line), is_new, _is_internal(element, following))
+
+
+def _is_internal(element: Element, following: Element | None) -> bool:
+    has_children = following is not None and following.tag in ("intent-filter", "meta-data")
+    is_open = has_children or element.attributes.get("android:exported", "false") != "false"
+    return element.tag in ("activity", "service", "receiver") and not is_open
+
+
+def _is_stale(context: Context, reference: _Reference) -> bool:
+    """The entry of a class that is deleted, not renamed or moved, and that nothing can start any more."""
+    paths = _removed_classes(context.latest).get(reference.simple_name, {}).values()
+    if not (paths and reference.is_internal and reference.place[0].endswith("Manifest.xml")) or reference.is_new:
+        return False
+    files = context.change.code_files
+    if any(set(classes_in(file.after)) - set(classes_in(file.before)) for file in files if file.path in paths):
+        return False
+    return context.app.search([reference.simple_name], (*CODE_SUFFIXES, ".xml")) == [reference.place[0]]
 
 
 def _capitalised(text: str) -> set[str]:
