@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crashguard.appq.forecast.code import app_code
 from crashguard.appq.forecast.code.links import link
 from crashguard.appq.forecast.code.reader import read_file
 from crashguard.appq.forecast.metrics.antipatterns import Step, find_antipatterns
@@ -16,7 +17,6 @@ from crashguard.appq.forecast.metrics.summary import summarise
 from crashguard.appq.forecast.metrics.units import class_row, method_rows
 from crashguard.source.file import Source
 from crashguard.source.paths import file_kind
-from crashguard.source.syntax import UnparsableError
 
 JAVA = """package shop;
 
@@ -96,16 +96,15 @@ graphs = st.builds(
 ).filter(len)
 
 
-def read(path, text):
-    return read_file(path, Source(path, text.encode(), file_kind(path)))
-
-
 def linked(files):
-    return link([read(path, text) for path, text in files.items()])
+    code = app_code.AppCode()
+    for path, text in files.items():
+        code.add(path, Source(path, text.encode(), file_kind(path)))
+    return link([read_file(path, code) for path in code.sources])
 
 
 def unit_named(links, name):
-    return next(unit for unit in links.names.classes if unit.title == name)
+    return next(unit for unit in links.index.classes if unit.title == name)
 
 
 def edges(files):
@@ -195,6 +194,30 @@ def test_names_resolve_as_the_compiler_would():
     }
 
 
+def test_a_call_is_followed_through_generics_and_inferred_types():
+    files = AROUND | {
+        "Box.kt": "package shop\nclass Box {\n fun items() = listOf(Item())\n}",
+        "Sum.kt": "package shop\nclass Sum(val box: Box) {\n fun all() = box.items().map { it.count() }\n}",
+        "One.java": "package shop; class One { int of(Box box) { return box.items().get(0).count(); } }",
+    }
+    assert {("Sum.kt", "Item.java"), ("One.java", "Item.java")} <= edges(files)
+
+
+def test_the_figures_do_not_depend_on_how_many_trees_are_kept(monkeypatch):
+    def rows():
+        links = linked(AROUND | {"Cart.kt": KOTLIN})
+        return [(class_row(unit, links), *method_rows(unit, links)) for unit in links.index.classes]
+
+    at_once = rows()
+    monkeypatch.setattr(app_code, "_PARSED_AT_ONCE", 0)
+    assert rows() == at_once
+
+
+def test_an_annotation_of_a_parameter_is_a_class_used():
+    links = linked({"A.java": "import androidx.annotation.NonNull; class A { void f(@NonNull String text) {} }"})
+    assert class_row(unit_named(links, "A"), links)["cbo"] == 1
+
+
 def test_of_a_class_that_several_flavours_declare_the_nearest_is_meant():
     files = {f"{flavour}/Shop.java": "package a; class Shop {}" for flavour in ("free", "paid", "trial")}
     files |= {f"paid/{name}.java": f"package a; class {name} {{ Shop shop; }}" for name in ("A", "Z")}
@@ -258,12 +281,8 @@ def test_lack_of_cohesion_follows_its_definition(uses):
 def test_damaged_source_is_measured_or_refused(file, start, length, data):
     path, text = file
     text = text[:start] + data.draw(st.text("{}()\"'<>.;:@é \nab", max_size=4)) + text[start + length :]
-    try:
-        links = linked(AROUND | {path: text})
-    except UnparsableError as error:
-        assert "parse" in str(error)
-    else:
-        assert all(value >= 0 for unit in links.names.classes for value in class_row(unit, links).values())
+    links = linked(AROUND | {path: text})
+    assert all(value >= 0 for unit in links.index.classes for value in class_row(unit, links).values())
 
 
 def test_a_summary_has_the_papers_percentiles_or_is_missing():

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from crashguard.appq.ads import ad_libraries
+from crashguard.appq.forecast.code.app_code import AppCode
 from crashguard.appq.forecast.code.links import Links, link
 from crashguard.appq.forecast.code.reader import read_file
 from crashguard.appq.forecast.code.units import File, Smell
@@ -18,7 +19,6 @@ from crashguard.appq.forecast.smells.classes import class_smells
 from crashguard.appq.forecast.smells.packages import cycle_smells, package_smells
 from crashguard.appq.forecast.sources import Files, Skipped
 from crashguard.errors import UserError
-from crashguard.source.syntax import UnparsableError
 from crashguard.source.xml import Element, elements
 
 Metrics = dict[str, float | None]
@@ -53,7 +53,7 @@ def _measure(files: Files, advance: Callable[[int], None]) -> Measurement:
     _check(files, code, skipped, imports)
     links = link(code)
     smells = [smell for file in code for smell in file.smells]
-    smells += [smell for unit in links.names.classes for smell in class_smells(unit, links)]
+    smells += [smell for unit in links.index.classes for smell in class_smells(unit, links)]
     smells += [*package_smells(links), *cycle_smells(links)]
     smells.sort(key=lambda smell: (smell.kind, -smell.amount, smell))
     antipatterns, times = find_antipatterns(links), Counter(smell.kind for smell in smells)
@@ -88,18 +88,19 @@ def _read_manifests(files: Files, skipped: list[Skipped]) -> list[Element] | Non
 
 
 def _read_code(files: Files, skipped: list[Skipped], advance: Callable[[int], None]) -> list[File]:
-    code = []
-    for path, kind in files.of_kind("java", "kotlin").items():
+    code, found = AppCode(), files.of_kind("java", "kotlin")
+    for path, kind in found.items():
         source = files.source(path, kind)
         if isinstance(source, Skipped):
             skipped.append(source)
-        elif not source.is_generated:
-            try:
-                code.append(read_file(path, source))
-            except UnparsableError as error:
-                skipped.append(Skipped(path, str(error)))
+        elif not source.is_generated and (problem := code.add(path, source)):
+            skipped.append(Skipped(path, problem))
+    read = []
+    for path in found:
+        if path in code.sources:
+            read.append(read_file(path, code))
         advance(1)
-    return code
+    return read
 
 
 def _check(files: Files, code: list[File], skipped: list[Skipped], imports: set[str]) -> None:
@@ -122,7 +123,7 @@ def _antipattern_counts(antipatterns: dict[str, list[Antipattern]]) -> Metrics:
 
 
 def _unit_metrics(links: Links) -> Metrics:
-    classes = links.names.classes
+    classes = links.index.classes
     top = [unit for unit in classes if unit.is_top_class]
     methods = (row for unit in classes for row in units.method_rows(unit, links))
     return {

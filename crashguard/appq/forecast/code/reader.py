@@ -1,105 +1,147 @@
-"""One pass over a file's syntax tree, which leaves its classes and methods."""
+"""One pass over a file's tree, which leaves its classes and methods."""
 
-import re
-from sys import intern
+from typing import TYPE_CHECKING
 
-from ast_grep_py import SgNode, SgRoot
-
-from crashguard.appq.forecast.code import facts, java, kotlin
-from crashguard.appq.forecast.code.spans import Span, Text
-from crashguard.appq.forecast.code.units import File, Smell, Unit
-from crashguard.appq.forecast.smell_kinds import KINDS
-from crashguard.source.file import Source
+from crashguard.appq.forecast.code import declarations
+from crashguard.appq.forecast.code.app_code import AppCode
+from crashguard.appq.forecast.code.counting import check_name, count, is_assigned
+from crashguard.appq.forecast.code.references import References
+from crashguard.appq.forecast.code.text import measure_text
+from crashguard.appq.forecast.code.units import Declaration, Field, File, Unit
+from crashguard.code.flow.file import FileFlow
+from crashguard.code.syntax import tree as t
+from crashguard.code.syntax.lowering import by_kind
 from crashguard.source.paths import stem_of
-from crashguard.source.syntax import UnparsableError
+from crashguard.symbols import Type
 
-_HANDLERS = {"java": java.HANDLERS, "kotlin": kotlin.HANDLERS}
-_DECLARES = re.compile(r"(?<![.:\w])(?:fun\s(?!interface)|(?:class|interface)\s)")
-_COMPOSABLE_TYPE = re.compile(r"@Composable(?=\s*\()")
-_TOLERATED_SHARE = 0.2
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 
-def read_file(path: str, source: Source) -> File:
-    if source.parse_problem:
-        raise UnparsableError(source.parse_problem)
-    text, file = Text(source), File(path, source.kind)
-    root = SgRoot(_for_the_grammar(text.code), source.kind).root()
-    _check(root, source)
-    handlers = _HANDLERS[source.kind]
-    whole = Span(Unit(facts.Declaration("file", f"{stem_of(path)}Kt"), file, None, 1), 0, len(text.code) + 2, [])
-    spans, around = [whole], [whole]
-    for node in root.find_all(any=[{"kind": kind} for kind in handlers]):
-        for fact in handlers[node.kind()](node):
-            extent = node.range()
-            start = extent.start.index
-            while around[-1].end <= start:
-                around.pop()
-            if isinstance(fact, facts.Declaration):
-                spans.append(_open(fact, start, extent.end.index, around[-1], text))
-                around.append(spans[-1])
-            else:
-                _record(fact, around[-1].unit, source.line_at(start) + 1)
-    if not whole.unit.members and not whole.unit.fields:
-        del spans[0]
-    file.units, file.lines = [span.unit for span in spans], text.lines_of_code(0, len(text.code))
-    text.measure(spans)
+def read_file(path: str, code: AppCode) -> File:
+    flow = code.flow(path)
+    tree, prefix = flow.syntax, flow.names.prefix
+    file = File(path, tree.language, package=tree.package)
+    file.import_lines = {each.name + ".*" * (each.alias == "*"): t.line_of(each.at) + 1 for each in tree.imports}
+    reader, whole = _Reader(flow, file), Unit(Declaration("file", f"{stem_of(path)}Kt"), file, None, 1)
+    if tree.definitions:
+        file.units.append(whole)
+        file.declares = dict.fromkeys([prefix + each.member.name for each in tree.definitions], whole)
+        file.declares[prefix + whole.declared.name] = whole
+    for definition in tree.definitions:
+        reader.read_definition(definition, whole, "", is_static=True)
+    for declared in tree.classes:
+        reader.read_class(declared, None, prefix + declared.symbol.name)
+    measure_text(file, code.sources[path].text, reader.places, whole)
+    reader.note_annotations()
     return file
 
 
-def _for_the_grammar(code: str) -> str:
-    """Kotlin's wants a line break after a body's last member, and takes `@Composable () -> Unit` for a call."""
-    return _COMPOSABLE_TYPE.sub(lambda found: " " * len(found[0]), code).replace(" }", "\n}") + "\n"
+class _Reader:
+    """`owner` is always the qualified name of the class around what is read."""
 
+    def __init__(self, flow: FileFlow, file: File) -> None:
+        self._file, self._is_kotlin, self._references = file, flow.is_kotlin, References(flow)
+        self.places: dict[Unit, SgNode] = {}
 
-def _check(root: SgNode, source: Source) -> None:
-    """Kotlin's grammar stumbles over some valid code, so there an error counts only if it does real damage."""
-    if not (errors := root.find_all(kind="ERROR")):
-        return
-    if source.kind == "kotlin" and source.code.count("(") == source.code.count(")"):
-        kinds = ("function_declaration", "anonymous_function", "class_declaration")
-        found = len(root.find_all(any=[{"kind": kind} for kind in kinds]))
-        if found >= (1 - _TOLERATED_SHARE) * len(_DECLARES.findall(source.code)):
-            return
-    line = source.line_at(errors[0].range().start.index) + 1
-    raise UnparsableError(f"does not parse as {source.kind.title()}, from line {line}")
+    def _open(self, declared: Declaration, parent: Unit | None, at: "SgNode", name_at: "SgNode") -> Unit:
+        unit = Unit(declared, self._file, parent, t.line_of(name_at) + 1)
+        self._file.units.append(unit)
+        self.places[unit] = at
+        if parent:
+            parent.members.append(unit)
+        return unit
 
+    def read_class(self, tree: t.ClassTree, parent: Unit | None, name: str) -> None:
+        symbol = tree.symbol
+        if parent and "companion" in symbol.modifiers:
+            unit = parent
+        else:
+            at = tree.at if symbol.name else by_kind(tree.at).get("class_body", tree.at)
+            unit = self._open(declarations.of_class(tree, self._is_kotlin), parent, at, tree.name_at)
+            outer = name.rpartition(".")[0]
+            unit.supertypes = tuple([self._references.qualified(each, outer) for each in symbol.supertypes])
+            if parent:
+                parent.counts["inner_classes" if symbol.name else "anonymous_classes"] += 1
+        self._file.declares.setdefault(name, unit)
+        if symbol.name:
+            bounds = [parameter.type for parameter in symbol.type_parameters]
+            self._references.note_types([*symbol.supertypes, *bounds], tree.name_at, unit, name)
+            self._walk(list(tree.annotations), unit, name)
+        for definition in tree.definitions:
+            if not declarations.is_implied(definition):
+                self.read_definition(definition, unit, name, is_static=symbol.kind == "object")
+        for inner in tree.classes:
+            self.read_class(inner, unit, f"{name}.{inner.symbol.name}")
 
-def _open(declared: facts.Declaration, start: int, end: int, outer: Span, text: Text) -> Span:
-    unit = Unit(declared, outer.unit.file, outer.unit, text.line_of_name(declared.name, start, end))
-    if outer.unit.declared.kind == "file" and unit.is_class and declared.kind != "anonymous":
-        unit.parent = None
-    else:
-        outer.unit.members.append(unit)
-        if unit.is_class:
-            outer.unit.counts["anonymous_classes" if declared.kind == "anonymous" else "inner_classes"] += 1
-    outer.inner.append(Span(unit, start, end, []))
-    return outer.inner[-1]
+    def read_definition(self, definition: t.Definition, holder: Unit, owner: str, is_static: bool) -> None:
+        member, unit = definition.member, holder
+        modifiers = declarations.modifiers_of(definition, self._is_kotlin, is_static)
+        if member.parameters is None and "entry" not in modifiers:
+            self._add_field(definition, holder, modifiers)
+        if at := self._place_of_method(definition, holder):
+            declared = declarations.of_function(definition, holder.declared.name, modifiers)
+            unit = self._open(declared, holder, at, definition.name_at)
+            unit.counts["wmc"] = 1
+            self._file.declares.setdefault(self._references.signature_of(definition), unit)
+        self._walk(self._note_header(definition, unit, owner), unit, owner)
 
+    def _add_field(self, definition: t.Definition, holder: Unit, modifiers: frozenset[str]) -> None:
+        name, row = definition.member.name, t.line_of(definition.name_at)
+        if self._is_kotlin and any(_accessor(definition, kind) for kind in ("getter", "setter")):
+            modifiers |= {"guarded"}
+        holder.fields.append(Field(name, modifiers, row + 1))
+        holder.counts["variables"] += 1
+        holder.counts["assignments"] += "computed" not in modifiers and is_assigned(definition.body)
+        check_name(holder, name, row)
 
-def _record(fact: facts.Fact, unit: Unit, line: int) -> None:
-    file = unit.file
-    match fact:
-        case facts.Call(route, arguments):
-            unit.calls.setdefault(facts.Call(tuple(map(intern, route)), arguments), line)
-        case facts.Count(name):
-            unit.counts[name] += 1
-        case facts.Variable(role, name, declared_type):
-            unit.variables[intern(name)] = intern(declared_type)
-            if role != "parameter":
-                unit.counts["variables"] += 1
-            if len(name) >= KINDS["long_identifier"].least:
-                file.smells.append(Smell("long_identifier", file.path, line, f"{name} in {unit.title}", len(name)))
-            if role == "field":
-                unit.fields.append((fact, line))
-        case facts.TypeTest(tested) if tested:
-            unit.tested_types += (tested,)
-        case facts.Flaw(kind, amount) if amount >= KINDS[kind].least:
-            file.smells.append(unit.smell(kind, amount, line))
-        case facts.Import(name, alias):
-            file.import_lines[name] = line
-            if name.endswith(".*"):
-                file.wildcards.append(name[:-2])
+    def _place_of_method(self, definition: t.Definition, holder: Unit) -> "SgNode | None":
+        """None for what counts as the class's own code, such as a field's value or a primary constructor."""
+        member = definition.member
+        if member.parameters is None:
+            return definition.end or _accessor(definition, "getter") if "computed" in member.modifiers else None
+        if self._is_kotlin:
+            return definition.at if member.modifiers.isdisjoint(("primary", "implicit")) else None
+        return None if member.name == t.INITIALISER or holder.declared.kind == "annotation" else definition.at
+
+    def _note_header(self, definition: t.Definition, unit: Unit, owner: str) -> list[t.Node]:
+        """Returns the definition's code."""
+        member = definition.member
+        types = [each.type for each in (*(member.parameters or ()), *member.type_parameters)]
+        types += filter(None, (member.type, member.receiver, *map(Type, member.throws)))
+        self._references.note_types(types, definition.name_at, unit, owner)
+        fields = {field.name for field in unit.fields} if "primary" in member.modifiers else set()
+        for parameter in member.parameters or ():
+            if parameter.name not in fields:
+                check_name(unit, parameter.name, t.line_of(definition.name_at))
+        return [*definition.annotations, *filter(None, [definition.body])]
+
+    def note_annotations(self) -> None:
+        """From the tokens, since the tree leaves out those of parameters and variables."""
+        for unit, at in self.places.items():
+            self._references.note_types(map(Type, unit.annotations), at, unit, "")
+
+    def _walk(self, nodes: list[t.Node], unit: Unit, owner: str) -> None:
+        """A local function is part of the one around it, as a lambda is."""
+        pending = nodes[::-1]
+        while pending:
+            node = pending.pop()
+            self._references.note(node, unit, owner)
+            if type(node) is t.Name:
+                continue
+            count(node, unit)
+            declared = node.body if type(node) is t.New else node.declared if type(node) is t.Declaration else None
+            if isinstance(declared, t.Definition):
+                parts = self._note_header(declared, unit, owner)
+            elif declared:
+                self.read_class(declared, unit, self._references.local_name(declared))
+                parts = list(node.arguments) if type(node) is t.New else []
             else:
-                file.imports[alias or name.rpartition(".")[2]] = name
-        case facts.Package(name):
-            file.package = name
+                parts = list(t.parts_of(node))
+            pending += reversed(parts)
+
+
+def _accessor(definition: t.Definition, kind: str) -> "SgNode | None":
+    """Kotlin's grammar puts it within its property or after it."""
+    after = definition.at.next()
+    return after if after and after.kind() == kind else by_kind(definition.at).get(kind)

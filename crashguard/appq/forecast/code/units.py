@@ -2,9 +2,36 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from crashguard.appq.forecast.code.facts import Call, Declaration, Variable
+Body = Literal["none", "empty", "throws", "block", "expression"]
+
+
+class Declaration(NamedTuple):
+    kind: str  # class, interface, enum, annotation, anonymous, file, method or constructor
+    name: str
+    modifiers: frozenset[str] = frozenset()  # in Java's words, implicit ones included
+    supertypes: int = 0
+    parameters: int = 0
+    body: Body = "none"
+
+
+class Field(NamedTuple):
+    name: str
+    modifiers: frozenset[str]
+    line: int
+
+
+class Mention(NamedTuple):
+    name: str  # qualified; it may go on to a member
+    library: str  # the class that it counts as unless it is the app's, if any
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: int
+    holder: str  # the class on which a library's static method is called
+    signature: str = ""  # of one of the app's
 
 
 class Smell(NamedTuple):
@@ -21,9 +48,8 @@ class File:
     language: str
     lines: int = 0  # of code
     package: str = ""
-    imports: dict[str, str] = field(default_factory=dict)  # qualified names by the name that the code uses
-    wildcards: list[str] = field(default_factory=list)
     import_lines: dict[str, int] = field(default_factory=dict)  # by qualified name
+    declares: dict[str, "Unit"] = field(default_factory=dict)  # by qualified name or signature
     units: list["Unit"] = field(default_factory=list)  # outer ones first
     smells: list[Smell] = field(default_factory=list)  # those that the text alone shows
 
@@ -37,12 +63,15 @@ class Unit:
     parent: "Unit | None"
     line: int
     members: list["Unit"] = field(default_factory=list)
-    fields: list[tuple[Variable, int]] = field(default_factory=list)  # with their lines
-    variables: dict[str, str] = field(default_factory=dict)  # their types
+    fields: list[Field] = field(default_factory=list)
+    supertypes: tuple[str, ...] = ()
     calls: dict[Call, int] = field(default_factory=dict)  # the first line of each
-    mentions: dict[str, int] = field(default_factory=dict)  # the first line of each dotted name that may be a type
+    mentions: dict[Mention, int] = field(default_factory=dict)  # likewise
+    annotations: tuple[str, ...] = ()  # as written
     tested_types: tuple[str, ...] = ()
-    free_names: tuple[str, ...] = ()  # those it uses and does not declare, its class's fields among them
+    free_names: set[str] = field(
+        default_factory=set
+    )  # those it uses and does not declare, its class's fields among them
     counts: Counter[str] = field(default_factory=Counter)
     readability: float = 0.0
 

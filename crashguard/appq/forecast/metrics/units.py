@@ -66,11 +66,11 @@ def class_row(unit: Unit, links: Links) -> Row:
         "rfc": len({invoked for one in uses for invoked in one.invoked}),
         "static_calls": sum(one.static_calls for one in uses),
         "dit": _depth(unit, links),
-        "noc": len(links.names.hierarchy.pred[unit]),
+        "noc": len(links.index.hierarchy.pred[unit]),
         "lcom": _lack_of_cohesion(unit),
     }
     row |= _by_modifier("methods", [method.declared.modifiers for method in methods], "abstract", "synchronized")
-    row |= _by_modifier("fields", [field.modifiers for field, _ in unit.fields])
+    row |= _by_modifier("fields", [field.modifiers for field in unit.fields])
     return row | {"visible_methods": row["methods"] - row["private_methods"]}
 
 
@@ -86,12 +86,12 @@ def _by_modifier(what: str, members: list[frozenset[str]], *others: str) -> Row:
 
 def _depth(unit: Unit, links: Links) -> int:
     """A library's class counts as one level, since what lies above it is not in the source."""
-    return 1 + sum(bool(ancestor.declared.extends) for ancestor in links.names.lineage(unit))
+    return 1 + sum("extends" in ancestor.declared.modifiers for ancestor in links.index.lineage(unit))
 
 
 def _lack_of_cohesion(unit: Unit) -> int:
     """The pairs of methods that share no field, less those that share one."""
-    fields, methods = frozenset(field.name for field, _ in unit.fields), unit.methods
+    fields, methods = frozenset(field.name for field in unit.fields), unit.methods
     users: dict[str, int] = defaultdict(int)  # a bit for each method so far, which spares comparing every pair
     sharing = 0
     for number, method in enumerate(methods):

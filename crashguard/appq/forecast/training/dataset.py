@@ -18,8 +18,8 @@ from crashguard.terminal import progress
 
 _MEASURING = (
     *("appq/forecast/code/*.py", "appq/forecast/metrics/*.py", "appq/forecast/smells/*.py"),
-    *("appq/forecast/measure.py", "appq/forecast/sources.py", "appq/ads.py", "features/complexity.py"),
-    *("source/file.py", "source/masking.py", "source/paths.py", "source/syntax.py", "source/xml.py"),
+    *("appq/forecast/measure.py", "appq/forecast/sources.py", "appq/ads.py", "code/*/*.py"),
+    *("source/file.py", "source/paths.py", "source/xml.py"),
 )
 
 
