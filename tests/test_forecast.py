@@ -166,7 +166,7 @@ def test_a_bad_option_gets_one_line(appq, write, options, message):
         ({"notes.txt": "Hello"}, "holds no Android source"),
         ({f"C{n}.java": f"class C{n} {{}}" for n in range(9)}, "holds no Android source"),
         ({path: text for path, text in APP.items() if "Note" not in path}, "has only 4 top-level classes"),
-        (APP | {f"{SRC}/Note.java": "class Note {"}, "Note.java, does not parse"),
+        (APP | {f"{SRC}/Note.java": "class Note { = }"}, "Note.java, does not parse"),
     ],
 )
 def test_a_folder_that_is_no_app_gets_one_line(appq, write, files, message):
@@ -194,7 +194,7 @@ def test_the_build_decides_what_is_measured(forecast):
 def test_unreadable_files_are_listed_and_skipped(forecast, write, appq):
     broken = {
         f"{SRC}/Braces.kt": "class Braces {",
-        f"{SRC}/Deep.java": "class Deep " + "{" * 300 + "}" * 300,
+        f"{SRC}/Deep.java": "class Deep " + "{" * 3000 + "}" * 3000,
         f"{SRC}/Huge.java": "class Huge {}" + " " * 2**20,
         f"{SRC}/Syntax.java": "class Syntax {\n void f() { int = = ; }\n}",
         f"{SRC}/Wide.java": "class Wide {}".encode("utf-16"),

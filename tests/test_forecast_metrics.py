@@ -104,7 +104,7 @@ def linked(files):
 
 
 def unit_named(links, name):
-    return next(unit for unit in links.index.classes if unit.title == name)
+    return next(unit for unit in links.app.classes if unit.title == name)
 
 
 def edges(files):
@@ -206,7 +206,7 @@ def test_a_call_is_followed_through_generics_and_inferred_types():
 def test_the_figures_do_not_depend_on_how_many_trees_are_kept(monkeypatch):
     def rows():
         links = linked(AROUND | {"Cart.kt": KOTLIN})
-        return [(class_row(unit, links), *method_rows(unit, links)) for unit in links.index.classes]
+        return [(class_row(unit, links), *method_rows(unit, links)) for unit in links.app.classes]
 
     at_once = rows()
     monkeypatch.setattr(app_code, "_PARSED_AT_ONCE", 0)
@@ -282,7 +282,7 @@ def test_damaged_source_is_measured_or_refused(file, start, length, data):
     path, text = file
     text = text[:start] + data.draw(st.text("{}()\"'<>.;:@é \nab", max_size=4)) + text[start + length :]
     links = linked(AROUND | {path: text})
-    assert all(value >= 0 for unit in links.index.classes for value in class_row(unit, links).values())
+    assert all(value >= 0 for unit in links.app.classes for value in class_row(unit, links).values())
 
 
 def test_a_summary_has_the_papers_percentiles_or_is_missing():

@@ -53,7 +53,7 @@ def _measure(files: Files, advance: Callable[[int], None]) -> Measurement:
     _check(files, code, skipped, imports)
     links = link(code)
     smells = [smell for file in code for smell in file.smells]
-    smells += [smell for unit in links.index.classes for smell in class_smells(unit, links)]
+    smells += [smell for unit in links.app.classes for smell in class_smells(unit, links)]
     smells += [*package_smells(links), *cycle_smells(links)]
     smells.sort(key=lambda smell: (smell.kind, -smell.amount, smell))
     antipatterns, times = find_antipatterns(links), Counter(smell.kind for smell in smells)
@@ -93,12 +93,16 @@ def _read_code(files: Files, skipped: list[Skipped], advance: Callable[[int], No
         source = files.source(path, kind)
         if isinstance(source, Skipped):
             skipped.append(source)
-        elif not source.is_generated and (problem := code.add(path, source)):
-            skipped.append(Skipped(path, problem))
+        elif not source.is_generated:
+            code.add(path, source)
+    advance(len(found) - len(code.sources))
     read = []
-    for path in found:
-        if path in code.sources:
-            read.append(read_file(path, code))
+    for path in code.sources:
+        file = read_file(path, code)
+        if problem := code.problem(path):
+            skipped.append(Skipped(path, problem))
+        else:
+            read.append(file)
         advance(1)
     return read
 
@@ -123,7 +127,7 @@ def _antipattern_counts(antipatterns: dict[str, list[Antipattern]]) -> Metrics:
 
 
 def _unit_metrics(links: Links) -> Metrics:
-    classes = links.index.classes
+    classes = links.app.classes
     top = [unit for unit in classes if unit.is_top_class]
     methods = (row for unit in classes for row in units.method_rows(unit, links))
     return {

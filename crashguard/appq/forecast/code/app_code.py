@@ -25,24 +25,27 @@ class AppCode:
         self._trees: dict[str, FileTree] = {}
         self._parsed, self._analysis = 0, Analysis(self)
 
-    def add(self, path: str, source: Source) -> str:
-        """Why the file is left out, if it is."""
+    def add(self, path: str, source: Source) -> None:
         self._make_room()
         self.sources[path] = source
         tree = self.syntax(path)
-        if problem := _problem(tree, source):
-            del self.sources[path]
-            return problem
-        self._summaries[path] = Summary(*summarise(tree, source.text).as_row())
+        self._summaries[path] = Summary(*summarise(tree, source.text).as_row())  # as text it is smaller
         for declared in tree.classes:
             self._declaring[declared.symbol.name].append(path)
         if source.kind == "kotlin":
             self._kotlin[tree.package].append(path)
-        return ""
 
     def flow(self, path: str) -> FileFlow:
         self._make_room()
         return self._analysis.file(path)
+
+    def problem(self, path: str) -> str:
+        """Asked once it has been read. Kotlin's grammar stumbles over some valid code, so a little may be lost."""
+        unread, source = self.syntax(path).unread, self.sources[path]
+        tolerated = _TOLERATED_SHARE * source.line_count if source.kind == "kotlin" else 0
+        if not unread or sum(map(len, unread)) < tolerated:
+            return ""
+        return f"does not parse as {source.kind.title()}, from line {min(lines.start for lines in unread) + 1}"
 
     def _make_room(self) -> None:
         if self._parsed > _PARSED_AT_ONCE:
@@ -69,11 +72,3 @@ class AppCode:
     def layout_views(self, name: str) -> list[dict[str, str]]:
         """None, because the rated apps were measured without the classes that a build generates."""
         return []
-
-
-def _problem(tree: FileTree, source: Source) -> str:
-    """Kotlin's grammar stumbles over some valid code, so there an error counts only if it does real damage."""
-    tolerated = _TOLERATED_SHARE * source.line_count if source.kind == "kotlin" else 0
-    if not tree.unread or sum(map(len, tree.unread)) < tolerated:
-        return ""
-    return f"does not parse as {source.kind.title()}, from line {min(lines.start for lines in tree.unread) + 1}"

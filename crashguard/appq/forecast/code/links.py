@@ -18,7 +18,7 @@ class Uses(NamedTuple):
 
 
 class Links(NamedTuple):
-    index: Index
+    app: Index
     uses: dict[Unit, Uses]
     users: dict[Unit, set[Unit]]  # the other classes that use a class, and the methods that call a method
     files: "nx.DiGraph[File]"  # an edge has the `line` of a use
@@ -30,13 +30,13 @@ def link(files: list[File]) -> Links:
     for file in files:
         lines: dict[File, int] = {}
         for unit in file.units:
-            uses = links.uses[unit] = _uses(unit, links.index, lines)
+            uses = links.uses[unit] = _uses(unit, links.app, lines)
             for used in uses.classes:
                 links.users[used].add(unit.owner)
             for used in uses.methods:
                 links.users[used].add(unit)
         for name, line in file.import_lines.items():
-            if imported := links.index.find(name, file):
+            if imported := links.app.find(name, file):
                 lines.setdefault(imported.file, line)
         links.files.add_edges_from((file, other, {"line": line}) for other, line in lines.items() if other is not file)
     return links

@@ -137,7 +137,7 @@ class _Reader:
                 self.read_class(declared, unit, self._references.local_name(declared))
                 parts = list(node.arguments) if type(node) is t.New else []
             else:
-                parts = list(t.parts_of(node))
+                parts = [part for part in t.parts_of(node) if part]
             pending += reversed(parts)
 
 

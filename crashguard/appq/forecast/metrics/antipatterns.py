@@ -77,7 +77,7 @@ def _package_cycles(links: Links) -> Iterator[Antipattern]:
 
 def _unhealthy_inheritances(links: Links) -> Iterator[Antipattern]:
     """A parent that uses its child, or a client that uses both a parent and every one of its children."""
-    graph, hierarchy = links.files, links.index.hierarchy
+    graph, hierarchy = links.files, links.app.hierarchy
     for parent in hierarchy:
         named = (child for child in hierarchy.pred[parent] if child.parent is None)
         if not (children := dict.fromkeys(child.file for child in named if child.file is not parent.file)):

@@ -66,7 +66,7 @@ def class_row(unit: Unit, links: Links) -> Row:
         "rfc": len({invoked for one in uses for invoked in one.invoked}),
         "static_calls": sum(one.static_calls for one in uses),
         "dit": _depth(unit, links),
-        "noc": len(links.index.hierarchy.pred[unit]),
+        "noc": len(links.app.hierarchy.pred[unit]),
         "lcom": _lack_of_cohesion(unit),
     }
     row |= _by_modifier("methods", [method.declared.modifiers for method in methods], "abstract", "synchronized")
@@ -86,7 +86,7 @@ def _by_modifier(what: str, members: list[frozenset[str]], *others: str) -> Row:
 
 def _depth(unit: Unit, links: Links) -> int:
     """A library's class counts as one level, since what lies above it is not in the source."""
-    return 1 + sum("extends" in ancestor.declared.modifiers for ancestor in links.index.lineage(unit))
+    return 1 + sum("extends" in ancestor.declared.modifiers for ancestor in links.app.lineage(unit))
 
 
 def _lack_of_cohesion(unit: Unit) -> int:

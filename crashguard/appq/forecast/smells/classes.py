@@ -24,9 +24,9 @@ def _of_method(method: Unit, links: Links) -> Iterator[Smell]:
     yield method.smell("complex_method", method.counts["wmc"])
     yield method.smell("long_method", method.counts["loc"])
     yield method.smell("long_parameter_list", method.declared.parameters)
-    tested = {found for name in method.tested_types if (found := links.index.find(name, method.file))}
+    tested = {found for name in method.tested_types if (found := links.app.find(name, method.file))}
     # Testing the cases of a sealed type is how such a type is meant to be used.
-    lineages = [set(links.index.lineage(unit)) for unit in tested]
+    lineages = [set(links.app.lineage(unit)) for unit in tested]
     lineages = [one for one in lineages if not any("sealed" in unit.declared.modifiers for unit in one)]
     related = {
         n for pair in combinations(range(len(lineages)), 2) if lineages[pair[0]] & lineages[pair[1]] for n in pair
@@ -46,19 +46,19 @@ def _of_members(unit: Unit, links: Links) -> Iterator[Smell]:
     writable = [field for field in unit.fields if not field.modifiers & _NOT_OPEN_TO_WRITES]
     if exposed := [field.line for field in writable if "public" in field.modifiers]:
         yield unit.smell("deficient_encapsulation", len(exposed), exposed[0])
-    has_children = bool(links.index.hierarchy.pred[unit])
+    has_children = bool(links.app.hierarchy.pred[unit])
     if not unit.members and not declared.supertypes and not declared.modifiers & _MEANT_AS_DATA:
         yield unit.smell("broken_modularization", sum("static" not in field.modifiers for field in unit.fields))
         if not unit.fields and not has_children:
             yield unit.smell("unnecessary_abstraction")
     is_abstract = declared.kind == "interface" or "abstract" in declared.modifiers
-    if is_abstract and not has_children and not links.users.get(unit) and not links.index.has_twin(unit):
+    if is_abstract and not has_children and not links.users.get(unit) and not links.app.has_twin(unit):
         yield unit.smell("unutilized_abstraction")
 
 
 def _of_hierarchy(unit: Unit, links: Links) -> Iterator[Smell]:
-    parents, ancestors = list(links.index.hierarchy[unit]), links.index.lineage(unit)[1:]
-    if any(parent in links.index.lineage(other)[1:] for parent in parents for other in parents if other is not parent):
+    parents, ancestors = list(links.app.hierarchy[unit]), links.app.lineage(unit)[1:]
+    if any(parent in links.app.lineage(other)[1:] for parent in parents for other in parents if other is not parent):
         yield unit.smell("multipath_hierarchy")
     own = {_signature(method): method for method in _methods(unit)}
     inherited = {_signature(method): method for ancestor in reversed(ancestors) for method in _methods(ancestor)}
@@ -67,7 +67,7 @@ def _of_hierarchy(unit: Unit, links: Links) -> Iterator[Smell]:
         if refuses and signature in inherited and inherited[signature].declared.body in ("block", "expression"):
             yield method.smell("rebellious_hierarchy")
     # Where the line of ancestors ends in a library, its methods may be the ones that are overridden.
-    all_known = all(len(links.index.hierarchy[one]) == one.declared.supertypes for one in ancestors)
+    all_known = all(len(links.app.hierarchy[one]) == one.declared.supertypes for one in ancestors)
     has_parent = any(
         parent.declared.kind == "class" and "sealed" not in parent.declared.modifiers for parent in parents
     )
