@@ -32,7 +32,7 @@ def read_source(files: Files, package: str) -> tuple[AppFeatures, ViewGraph]:
     layouts = [Layout(resources[p][3], resources[p][2] or "", root) for p, root in roots if resources[p][1] == "layout"]
     packed = [path.lower() for path in files.paths if _PACKED.search(path)]
     sources = (files.source(path, kind) for path, kind in files.of_kind("java", "kotlin").items())
-    imported = {name for source in sources if isinstance(source, Source) for name in source.imports.values()}
+    imported = {each.name for source in sources if isinstance(source, Source) for each in source.syntax.imports}
     features = AppFeatures(
         *(package, ""),
         sorted({name for manifest in manifests for name in manifest.permissions}),

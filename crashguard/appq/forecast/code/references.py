@@ -48,7 +48,7 @@ class References:
         """`owner` is the class around the node."""
         match node:
             case t.Name(at, name):
-                if name[0].isupper() and id(node) not in self._qualifiers:
+                if name[:1].isupper() and id(node) not in self._qualifiers:
                     self._mention(name, at, unit, owner)
                 if id(at) in self._uses:
                     unit.free_names.add(intern(name))
@@ -56,7 +56,7 @@ class References:
                 self._call(node, unit, owner)
             case t.Select(_, t.This(), name):
                 unit.free_names.add(intern(name))
-            case t.Select(_, _, name) if name[0].isupper():
+            case t.Select(_, _, name) if name[:1].isupper():
                 self._mention_dotted(node, unit, owner)
             case t.Local(at, variable) | t.Loop(at, variable=t.Variable() as variable):
                 self.note_types([variable.type], at, unit, owner)
@@ -96,10 +96,10 @@ class References:
             unit.mentions[mention] = t.line_of(at) + 1
 
     def _resolve(self, written: str, at: "SgNode", owner: str) -> Mention | None:
-        if written.islower():
+        if written.islower() or not written:
             return None
         names, head = self._names, written.partition(".")[0]
-        may_be_library = head[0].isupper() and not head.isupper()
+        may_be_library = head[:1].isupper() and not head.isupper()
         if found := names.find_class(written, owner):
             if "." not in found and not names.program.home_of(found):
                 return None  # one of Kotlin's names for a primitive
@@ -113,7 +113,7 @@ class References:
     def _call(self, node: t.Call, unit: Unit, owner: str) -> None:
         """Only what is written with brackets or a lambda counts as a call."""
         self.note_types(node.type_arguments, node.at, unit, owner)
-        is_capital = node.name[0].isupper()
+        is_capital = node.name[:1].isupper()
         if is_capital:
             self._mention_dotted(node, unit, owner)
         use = self._uses.get(id(node.at))
