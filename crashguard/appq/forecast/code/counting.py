@@ -7,7 +7,7 @@ from crashguard.code.syntax.complexity import decisions
 
 _ARITHMETIC = frozenset(("+", "-", "*", "/", "%", "<<", ">>", ">>>"))
 _NUMBERS = frozenset(("int", "long", "float", "double"))
-_PRINTS = frozenset(("print", "println", "printStackTrace"))
+_PRINTS = frozenset(("println", "printStackTrace"))
 _LOGGERS = frozenset(("log", "logger", "timber"))
 
 
