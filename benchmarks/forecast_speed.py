@@ -17,7 +17,7 @@ import numpy as np
 from run import measure
 
 from crashguard.appq.forecast.sources import commit_files
-from crashguard.assessor import find_pmd
+from crashguard.assessment.assessor import find_pmd
 from crashguard.features.pmd_process import RULES
 from crashguard.git.objects import BlobReader
 from crashguard.git.repository import repository_at

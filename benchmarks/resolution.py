@@ -12,11 +12,11 @@ import gc
 from collections import Counter
 from contextlib import closing
 
+from crashguard.assessment.scan.parts import Scanner, divide
+from crashguard.assessment.scan.run import list_files
 from crashguard.facts import platform
 from crashguard.git.repository import repository_at
 from crashguard.project.layout import CODE_SUFFIXES
-from crashguard.scan.parts import Scanner, divide
-from crashguard.scan.run import list_files
 from crashguard.settings import Settings
 from crashguard.source.app import Apps
 

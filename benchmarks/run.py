@@ -16,7 +16,7 @@ from pathlib import Path
 import pydriller
 
 import crashguard
-from crashguard.assessor import find_pmd
+from crashguard.assessment.assessor import find_pmd
 from crashguard.features.pmd_process import RULES
 
 COMMITS = 50

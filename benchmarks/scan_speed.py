@@ -13,11 +13,11 @@ from pathlib import Path
 
 from run import CRASHGUARD, clone, forget, git, measure, pmd_alone, row
 
-from crashguard.assessor import find_pmd
+from crashguard.assessment.assessor import find_pmd
+from crashguard.assessment.scan.parts import Scanner
+from crashguard.assessment.scan.run import list_files
 from crashguard.git.repository import repository_at
 from crashguard.project.layout import CODE_SUFFIXES
-from crashguard.scan.parts import Scanner
-from crashguard.scan.run import list_files
 from crashguard.settings import Settings
 
 SCAN = (*CRASHGUARD, "scan", "--format", "json")

@@ -20,7 +20,7 @@ CRASHES = {f"{SRC}/M.kt": "class M : Activity() {\n    override fun onStop() {\n
 def started(monkeypatch):
     """Keeps the background process from starting, and lists each time that it would have."""
     calls = []
-    monkeypatch.setattr("crashguard.check.catch_up_in_background", calls.append)
+    monkeypatch.setattr("crashguard.assessment.check.catch_up_in_background", calls.append)
     return calls
 
 

@@ -6,8 +6,8 @@ import sys
 import pytest
 from conftest import SRC, java, posix
 
-from crashguard import workers
-from crashguard.scan import parts
+from crashguard.assessment import workers
+from crashguard.assessment.scan import parts
 
 MANIFEST = "app/src/main/AndroidManifest.xml"
 GRADLE = """plugins { id 'com.android.application' }

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from importlib import import_module
 
 from crashguard import terminal
-from crashguard.check import check
+from crashguard.assessment.check import check
 from crashguard.cli import options
 from crashguard.cli.program import DONE, GATE_TRIPPED
 from crashguard.git.repository import Repository, current_repository

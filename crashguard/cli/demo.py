@@ -4,7 +4,7 @@ import tempfile
 from argparse import ArgumentParser, Namespace
 
 from crashguard import terminal
-from crashguard.check import check
+from crashguard.assessment.check import check
 from crashguard.cli.program import DONE
 from crashguard.files import bundled
 from crashguard.git.repository import create_repository

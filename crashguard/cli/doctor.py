@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import closing
 
-from crashguard.assessor import find_pmd
+from crashguard.assessment.assessor import find_pmd
 from crashguard.cache import with_cache
 from crashguard.cli.program import BAD_INPUT, DONE
 from crashguard.cli.project_rows import BROKEN, MISSING, OK, project_rows

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from crashguard import terminal
-from crashguard.assessor import find_pmd
+from crashguard.assessment.assessor import find_pmd
 from crashguard.cli.mining_options import add_mining, apps_of, mining_of, workers
 from crashguard.cli.options import positive
 from crashguard.cli.output import add_output, file_to_write, show, spare_inputs

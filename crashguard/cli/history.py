@@ -3,12 +3,12 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 
 from crashguard import terminal
+from crashguard.assessment.replay import replay, select_history
 from crashguard.cli import options
 from crashguard.cli.program import DONE
 from crashguard.git.commits import SHALLOW_CURE
 from crashguard.git.repository import current_repository
 from crashguard.history.index import no_progress
-from crashguard.replay import replay, select_history
 from crashguard.report.data import CSV_COLUMNS, as_csv, as_json, csv_row
 from crashguard.report.text import as_row
 

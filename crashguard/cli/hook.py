@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from crashguard import terminal
+from crashguard.assessment.catching_up import warm_up
 from crashguard.cache import sole_writer
-from crashguard.catching_up import warm_up
 from crashguard.cli import check, options
 from crashguard.cli.program import DONE, GATE_TRIPPED
 from crashguard.errors import UserError

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser, Namespace
 
 from crashguard import terminal
-from crashguard.assessor import find_pmd
-from crashguard.catching_up import warm_up
+from crashguard.assessment.assessor import find_pmd
+from crashguard.assessment.catching_up import warm_up
 from crashguard.cli.program import DONE
 from crashguard.git import hooks
 from crashguard.git.commits import SHALLOW_CURE, find_commit, shallow_cuts

@@ -3,6 +3,8 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from crashguard import terminal
+from crashguard.assessment.scan.parts import GC_THRESHOLD
+from crashguard.assessment.scan.run import list_files, scan
 from crashguard.cli import options
 from crashguard.cli.output import file_to_write, spare_inputs
 from crashguard.cli.program import DONE, GATE_TRIPPED
@@ -12,8 +14,6 @@ from crashguard.git.repository import Repository, current_repository
 from crashguard.report import scan as report
 from crashguard.report.data import scan_as_json
 from crashguard.report.sarif import scan_as_sarif
-from crashguard.scan.parts import GC_THRESHOLD
-from crashguard.scan.run import list_files, scan
 from crashguard.settings import FILE_NAME
 from crashguard.source.paths import file_kind
 

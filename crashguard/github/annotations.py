@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from crashguard.assessment import Assessment
+from crashguard.assessment.result import Assessment
 from crashguard.report.text import printable
 
 PER_LEVEL = 10  # GitHub drops a step's further workflow annotations without a word

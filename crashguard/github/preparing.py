@@ -2,7 +2,7 @@
 
 import os
 
-from crashguard.catching_up import warm_up
+from crashguard.assessment.catching_up import warm_up
 from crashguard.git import commits
 from crashguard.git.diff import Span, list_diffs
 from crashguard.git.objects import list_tree

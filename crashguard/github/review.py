@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from crashguard.assessment import Assessment
-from crashguard.assessor import find_pmd
-from crashguard.check import check
+from crashguard.assessment.assessor import find_pmd
+from crashguard.assessment.check import check
+from crashguard.assessment.replay import replay, select_history
+from crashguard.assessment.result import Assessment
 from crashguard.git.repository import Repository
 from crashguard.github.event import PullRequest
 from crashguard.history.index import no_progress
-from crashguard.replay import replay, select_history
 from crashguard.settings import Settings
 
 MAX_COMMITS = 100  # the latest ones are assessed one by one

@@ -1,8 +1,8 @@
 """Why a change got its probability: the forest's own contributions, grouped and put into words."""
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-from crashguard.assessment import Reason
 from crashguard.model.file import Prediction
 
 Inputs = Mapping[str, float]
@@ -78,6 +78,12 @@ _FACTORS: dict[str, tuple[tuple[str, ...], Callable[[Inputs], str]]] = {
     **{name: ((f"type.{name}",), _type_wording(name)) for name in _TYPE_WORDS},
 }
 _FACTOR_OF = {name: factor for factor, (names, _) in _FACTORS.items() for name in names}
+
+
+class Reason(NamedTuple):
+    factor: str
+    weight: float  # how much of the probability it accounts for
+    text: str
 
 
 def explain(prediction: Prediction, inputs: Inputs) -> list[Reason]:

@@ -5,11 +5,11 @@ import io
 import json
 from collections.abc import Iterable
 
-from crashguard.assessment import Assessment
+from crashguard.assessment.result import Assessment
+from crashguard.assessment.scan.result import Scan
 from crashguard.features.change_types import TYPES
 from crashguard.features.kamei import Metrics
 from crashguard.report.text import printable
-from crashguard.scan.result import Scan
 
 CSV_COLUMNS = (
     "commit",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from crashguard.assessment import Assessment
+from crashguard.assessment.result import Assessment
 from crashguard.findings.rule import Finding
 from crashguard.report.text import printable, standing, unexpected
 

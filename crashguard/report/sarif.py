@@ -4,11 +4,11 @@ import json
 from urllib.parse import quote
 
 from crashguard import __version__
-from crashguard.assessment import Assessment
+from crashguard.assessment.result import Assessment
+from crashguard.assessment.scan.result import Scan
 from crashguard.findings.rule import Finding, Rule
 from crashguard.git.repository import encode
 from crashguard.rules import all_rules
-from crashguard.scan.result import Scan
 
 MAX_RESULTS = 25_000
 _MARKUP = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\"})  # brackets make a link in a SARIF message

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from crashguard.assessment.scan.result import Scan
 from crashguard.findings.rule import Finding
 from crashguard.report import html, markdown, text
 from crashguard.rules import rule_named
-from crashguard.scan.result import Scan
 
 _STYLE = """
 summary { cursor: pointer; margin-top: 1.6rem; border-bottom: 1px solid #d5dae2 }

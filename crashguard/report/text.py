@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from crashguard.assessment import Assessment
+from crashguard.assessment.result import Assessment
 from crashguard.findings.rule import Finding
 from crashguard.project.layout import SUFFIXES
 from crashguard.source.change import GENERATED, MERGED, Skipped

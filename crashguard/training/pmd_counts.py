@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 
-from crashguard.assessor import find_pmd
+from crashguard.assessment.assessor import find_pmd
 from crashguard.cache import with_cache
 from crashguard.errors import UserError
 from crashguard.features.measure import pmd_inputs

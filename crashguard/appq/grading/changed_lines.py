@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from crashguard.appq.exploration import Crash
-from crashguard.check import select
+from crashguard.assessment.check import select
 from crashguard.git.repository import Repository
 from crashguard.source.change import ChangeReader, FileChange
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crashguard.assessment.ranking import HIGH, MEDIUM, MIN_SAMPLE, SAMPLE_SIZE
 from crashguard.history.past import YEAR
 from crashguard.model.file import Model
-from crashguard.ranking import HIGH, MEDIUM, MIN_SAMPLE, SAMPLE_SIZE
 from crashguard.training.dataset import Dataset
 from crashguard.training.fixes import title_of
 from crashguard.training.forest import Floats

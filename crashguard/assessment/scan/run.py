@@ -5,7 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
 
-from crashguard.assessment import UNREAD
+from crashguard.assessment.result import UNREAD
+from crashguard.assessment.scan.outcomes import Outcomes
+from crashguard.assessment.scan.parts import GC_THRESHOLD, Outcome, Part, Scanner, divide
+from crashguard.assessment.scan.result import Scan
 from crashguard.cache import with_cache
 from crashguard.errors import UserError
 from crashguard.findings.finder import distinct
@@ -16,9 +19,6 @@ from crashguard.git.repository import Repository
 from crashguard.history.index import Progress, no_progress
 from crashguard.project.layout import SUFFIXES
 from crashguard.rules import select_rules
-from crashguard.scan.outcomes import Outcomes
-from crashguard.scan.parts import GC_THRESHOLD, Outcome, Part, Scanner, divide
-from crashguard.scan.result import Scan
 from crashguard.settings import Settings
 from crashguard.source.paths import matches
 
@@ -73,7 +73,7 @@ def _run(scanner: Scanner, parts: list[Part], prepare: "partial[None]") -> Itera
     if sum(map(_weight, parts)) >= _WORTH_WORKERS:
         from concurrent.futures import as_completed  # a repeated scan need not load these
 
-        from crashguard.workers import worker_count, workers
+        from crashguard.assessment.workers import worker_count, workers
 
         if (count := worker_count(len(parts))) > 1:
             with workers(count, prepare) as pool:

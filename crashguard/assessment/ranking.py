@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 
-from crashguard.assessment import Assessment
-from crashguard.assessor import Assessor, Scored
+from crashguard.assessment.assessor import Assessor, Scored
+from crashguard.assessment.result import Assessment
 from crashguard.cache import fingerprint
 from crashguard.git.commits import list_commits
 from crashguard.history.index import Progress, is_sampled, no_progress

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from crashguard.features.complexity import Complexity
 from crashguard.features.kamei import Metrics
 from crashguard.findings.rule import Finding
+from crashguard.model.reasons import Reason
 from crashguard.source.change import Skipped
 
 LEVELS = ("low", "medium", "high")
@@ -16,12 +17,6 @@ class RiskyLine(NamedTuple):
     line: int  # from 1
     score: float
     code: str
-
-
-class Reason(NamedTuple):
-    factor: str
-    weight: float  # how much of the probability it accounts for
-    text: str
 
 
 class EarlierFix(NamedTuple):

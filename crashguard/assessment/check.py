@@ -2,10 +2,12 @@
 
 from contextlib import ExitStack, closing
 
-from crashguard.assessment import Assessment
-from crashguard.assessor import Assessor, why_no_history
+from crashguard.assessment.assessor import Assessor, why_no_history
+from crashguard.assessment.catching_up import NOT_READY, catch_up_in_background, index_if_quick, score_if_quick
+from crashguard.assessment.merging import Merge
+from crashguard.assessment.ranking import Ranker
+from crashguard.assessment.result import Assessment
 from crashguard.cache import with_cache
-from crashguard.catching_up import NOT_READY, catch_up_in_background, index_if_quick, score_if_quick
 from crashguard.errors import UserError
 from crashguard.git import commits
 from crashguard.git.amending import is_amending
@@ -13,9 +15,7 @@ from crashguard.git.diff import Span, list_diffs
 from crashguard.git.merges import being_merged
 from crashguard.git.repository import Repository
 from crashguard.history.index import Progress, no_progress
-from crashguard.merging import Merge
 from crashguard.model.file import load_model
-from crashguard.ranking import Ranker
 from crashguard.settings import Settings
 from crashguard.source.change import Revision
 from crashguard.source.paths import file_kind

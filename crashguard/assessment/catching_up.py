@@ -6,13 +6,13 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, suppress
 
-from crashguard.assessor import Assessor, why_no_history
+from crashguard.assessment.assessor import Assessor, why_no_history
+from crashguard.assessment.ranking import Ranker
 from crashguard.cache import with_cache
 from crashguard.git import commits
 from crashguard.git.repository import Repository
 from crashguard.history.index import Progress, no_progress
 from crashguard.model.file import load_model
-from crashguard.ranking import Ranker
 from crashguard.settings import Settings
 
 NOT_READY = "The history is not ready, so the risk is a rough one; it is being indexed, and `crashguard check` waits"

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from crashguard.assessment import UNREAD, Assessment, EarlierFix, RiskyLine
+from crashguard.assessment.result import UNREAD, Assessment, EarlierFix, RiskyLine
 from crashguard.features.lines import Line
 from crashguard.features.measure import Measurements, measure, pmd_inputs
 from crashguard.findings.finder import Finder, Found

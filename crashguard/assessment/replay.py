@@ -7,17 +7,17 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
-from crashguard.assessment import Assessment
-from crashguard.assessor import SHALLOW, Assessor, Scored
+from crashguard.assessment.assessor import SHALLOW, Assessor, Scored
+from crashguard.assessment.ranking import Ranker
+from crashguard.assessment.result import Assessment
+from crashguard.assessment.workers import worker_count, workers
 from crashguard.cache import with_cache
 from crashguard.git import commits
 from crashguard.git.repository import Repository
 from crashguard.history.index import Index, Progress
 from crashguard.model.file import load_model
-from crashguard.ranking import Ranker
 from crashguard.settings import Settings
 from crashguard.source.change import Revision
-from crashguard.workers import worker_count, workers
 
 _BATCH = 150  # neighbouring commits share files, which are then parsed once
 _BATCH_FILES = 2000

@@ -11,10 +11,10 @@ from contextlib import suppress
 from importlib.util import find_spec
 
 import crashguard
+from crashguard.assessment.scan.parts import Outcome, Part
 from crashguard.cache import connect
 from crashguard.findings.rule import Finding
 from crashguard.git.listing import Listing
-from crashguard.scan.parts import Outcome, Part
 from crashguard.settings import Settings
 from crashguard.source.change import Skipped
 

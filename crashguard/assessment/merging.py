@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crashguard.assessor import Assessor
+from crashguard.assessment.assessor import Assessor
 from crashguard.findings.finder import Found
 from crashguard.findings.rule import Finding
 from crashguard.git.diff import Diff, Span
