@@ -6,6 +6,10 @@ import pandas as pd
 import pytest
 from usage_logs import cohort_log, report
 
+from crashguard.appq.usage.reading.columns import log_roles
+from crashguard.appq.usage.reading.table import Options, open_table
+from crashguard.appq.usage.reading.totals import read_totals
+
 LOG = cohort_log(150, days=45)
 SIGNED_IN = LOG.date > LOG.groupby("user").date.transform("min")
 SECONDS = LOG.date.dt.as_unit("s").astype("int64")
@@ -86,6 +90,7 @@ PLAY = "Date,Package Name,{},Daily Device Installs,Active Device Installs"
         ("App Version Code", "41,3,500 42,3,500"),
         ("Android OS Version", "14,3,500 15,3,500"),
         ("Carrier", "A,3,500 ,3,500"),
+        ("Carrier", "(not_set),3,500 ,3,500"),
         ("Country", "DE,3,500 FR,3,500 FR,3,500"),
         ("Country", "DE,3,600 Total,6,1000 FR,3,400"),
         ("Country", "All_countries,6,1000 DE,3,600"),
@@ -106,6 +111,11 @@ def test_so_do_those_with_a_column_for_each_date(appq, tmp_path, heading):
     (tmp_path / "wide").write_text("\n".join([f"{heading},2024-01-01,2024-01-02,2024-01-03", *rows]))
     [app] = report(appq, "lifecycle", "wide")["apps"]
     assert app["series"]["daily"] == [10] * 3
+
+
+def test_five_years_of_columns_fit_in_memory(shared_data):
+    with open_table(str(shared_data / "usage" / "plugin-downloads.csv.gz"), log_roles("count"), Options()) as table:
+        assert read_totals(table).values["count"].shape == (7412, 1833)
 
 
 @pytest.mark.parametrize("rows", ["date,app,dau 2024-01-01,x,7 Total,,7", "app,date,dau x,2024-01-01,7 Total,,7"])

@@ -55,6 +55,9 @@ SAVED = {
     ),
     "gzip": lambda: gzip.compress(CLEAN.encode()),
     "Parquet": lambda: LOG.to_parquet(),
+    "nested Parquet": lambda: pd.DataFrame(
+        {"user": LOG.user, "app_info": [{"id": app} for app in LOG.app], "ts": LOG.date.dt.tz_localize("UTC")}
+    ).to_parquet(),
     "nested JSON Lines": nested,
     "JSON columns": lambda: json.dumps(LOG.astype(str).to_dict("list")).encode(),
 }
@@ -95,6 +98,7 @@ def test_utf8_is_never_taken_for_a_code_page(appq, name):
         (CLEAN + "u1,Café,2042-01-01\n", "2042-01-01 is over a year after all the others"),
         ("user,date\n", "a header and no rows"),
         ("", "is empty"),
+        ("user,date\n,\n", "a header and no rows"),
         ("PK\x03\x04workbook", "save a workbook as CSV"),
         ('{"user": "a", "date": "2024-01-01"}\n{"user": ', "cannot read log"),
     ],

@@ -1,3 +1,5 @@
+SET autoinstall_known_extensions = false;
+SET autoload_known_extensions = false;
 SET enable_progress_bar = false;
 SET TimeZone = 'UTC';
 SET Calendar = 'gregorian';
@@ -34,6 +36,9 @@ CREATE MACRO numeric_day(n) AS CASE
     WHEN n BETWEEN 631152e6 AND 41024448e5 THEN floor(n / 864e5)
     WHEN n BETWEEN 631152e9 AND 41024448e8 THEN floor(n / 864e8)
     WHEN n BETWEEN 631152e12 AND 41024448e11 THEN floor(n / 864e11) END::INTEGER;
+
+-- Without the CASE, DuckDB would work out parts of both for rows that another reader has settled.
+CREATE MACRO any_day(t) AS CASE WHEN t NOTNULL THEN coalesce(iso_day(trim(t)), numeric_day(try_cast(t AS DOUBLE))) END;
 
 CREATE MACRO without_clock(t) AS
     regexp_replace(trim(t), '(?i)[ T,]+(at )?\d\d?:\d\d(:\d\d([.,]\d+)?)?[\s\x{202f}]?([AP]M)? ?(Z|UTC|GMT)?$', '');

@@ -82,10 +82,8 @@ def candidates(header: Sequence[str], roles: Roles, named: Mapping[str, str]) ->
     chosen = {role: _named(header, name) for role, name in named.items()}
     taken = {column for columns in chosen.values() for column in columns}
     is_events = columns_named(header, "event event_name event_type")
-    if is_events and all(columns_named(header, name) for name in ("distinct_id", "time")):
-        own = [title if _MIXPANEL.fullmatch(title) else "" for title in header]
-    else:
-        own = [title if _MIXPANEL.fullmatch(title) or not _CUSTOM.search(title) else "" for title in header]
+    is_mixpanel = is_events and all(columns_named(header, name) for name in ("distinct_id", "time"))
+    own = [name if _MIXPANEL.fullmatch(name) or not (is_mixpanel or _CUSTOM.search(name)) else "" for name in header]
     for role in roles.keys() - chosen.keys():
         names = _PROGRAM if role == "app" and is_events else roles[role]  # an event's item is not the app
         found = columns_named(own if role in ("user", "app", "date") else header, names)

@@ -5,21 +5,22 @@ import gzip
 import json
 import os
 import re
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from crashguard.appq.usage.reading import firebase
 from crashguard.errors import UserError
 from crashguard.tables import encoding_of
-from crashguard.tables.header import TITLE_LINES, Header, Merit, find_header
+from crashguard.tables.dates import dates_of
+from crashguard.tables.header import TITLE_LINES, Header, Merit, columns_named, find_header, records
 
 MAX_BYTES, MAX_REJECTS = 20_000_000_000, 10_000
-_CHUNK, _SAMPLE = 1 << 21, 1 << 18
+_CHUNK, _SAMPLE, _MAX_REPORT = 1 << 21, 1 << 18, 50_000_000
+_SECTION = re.compile(r'^"?# Start date: (\d{8})\b.*\n(?:"?#.*\n|\W*?\n)*((?:[^#\w\n]*\w.*\n)+)', re.MULTILINE)
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*["}]')
 
 
@@ -29,16 +30,11 @@ def literal(text: str, quote: str = "'") -> str:
 
 def open_file(db: DuckDBPyConnection, path: str, scratch: str, merit: Merit) -> Header:
     """Only the header of a CSV file has a separator."""
-    try:
-        ready, lines = _scannable(path, scratch, merit)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise UserError(f"{path} is a damaged gzip file; export it again") from None
-    except UnicodeError:
-        raise UserError(f"{path} mixes text encodings, or is cut short; save it as UTF-8") from None
+    ready, lines = _as_utf8(path, _unpacked(path, scratch), scratch, merit)
     file = literal(glob.escape(os.fsencode(ready).decode(errors="replace"))) + ", hive_partitioning = false"
     if not lines:
         source = f"read_parquet({file})"
-        cells = dict(_parquet_cells(db, source))
+        cells = dict(_parquet_cells(column[:2] for column in db.sql(f"FROM {source}").description))
     elif _JSON.match("".join(lines)):
         source, cells = _json(db, f"{file}, compression = 'uncompressed', maximum_object_size = 64_000_000", merit)
     else:
@@ -55,42 +51,38 @@ def open_file(db: DuckDBPyConnection, path: str, scratch: str, merit: Merit) -> 
     return Header(list(cells), "")
 
 
-def _scannable(path: str, scratch: str, merit: Merit) -> tuple[str, list[str]]:
-    """Parquet, or UTF-8 with Unix line ends and its first lines: the file itself where it is so, or else a copy."""
-
-    def check_size(size: int) -> None:
-        if size > MAX_BYTES:
-            raise UserError(f"{path} holds more than 20 GB; export fewer columns, or a sample of the users")
-
-    def copy(chunks: Iterable[bytes], name: str) -> str:
-        with open(os.path.join(scratch, name), "wb") as target:
-            for chunk in chunks:
-                target.write(chunk)
-                check_size(target.tell())
-        return target.name
-
+def _unpacked(path: str, scratch: str) -> str:
+    """A file that can be read many times: the user's own, or a copy if that is gzipped or a pipe."""
     if not os.path.exists(ready := os.path.abspath(os.path.expanduser(path))) or os.path.isdir(ready):
         raise UserError(f"cannot read {path}: there is no such file; check the name")
-    check_size(os.path.getsize(ready))
     with open(ready, "rb") as file:
-        if (is_packed := file.peek(2).startswith(b"\x1f\x8b")) or not os.path.isfile(ready):  # a pipe is read once
-            ready = copy(iter(partial((gzip.GzipFile(fileobj=file) if is_packed else file).read, _CHUNK), b""), "bytes")
+        if (is_packed := file.peek(2).startswith(b"\x1f\x8b")) or not os.path.isfile(ready):
+            chunks = iter(partial((gzip.GzipFile(fileobj=file) if is_packed else file).read, _CHUNK), b"")
+            with open(ready := os.path.join(scratch, "bytes"), "wb") as copy:
+                copy.writelines(islice(chunks, MAX_BYTES // _CHUNK + 1))
+    if os.path.getsize(ready) > MAX_BYTES:
+        raise UserError(f"{path} holds more than 20 GB; export fewer columns, or a sample of the users")
+    return ready
+
+
+def _as_utf8(path: str, ready: str, scratch: str, merit: Merit) -> tuple[str, list[str]]:
+    """A file of one table with Unix line ends, and its first lines. Parquet has none."""
     with open(ready, "rb") as file:
         if not (sample := file.read(_SAMPLE) + file.readline(_CHUNK)).strip():
             raise UserError(f"{path} is empty; export it again")
         if sample.startswith(b"PAR1"):
             return ready, []
         encoding = encoding_of(path, sample[: len(sample) // 2 * 2] if file.peek(1) else sample)  # UTF-16 has pairs
-        file.seek(0)
-        if encoding != "utf_8" or any(b"\r" in chunk for chunk in iter(partial(file.read, _CHUNK), b"")):
-            with open(ready, encoding=encoding) as text:
-                ready = copy(map(str.encode, iter(partial(text.read, _CHUNK), "")), "text")
-    with open(ready, encoding="utf-8", errors="replace") as text:
+        has_returns = any(b"\r" in chunk for chunk in chain([sample], iter(partial(file.read, _CHUNK), b"")))
+    with open(ready, encoding=encoding) as text:
         lines = list(islice(iter(partial(text.readline, _CHUNK), ""), TITLE_LINES)) or [""]
-        if firebase.is_report(lines):
-            lines = firebase.best_section(path, "".join(lines) + text.read(firebase.MAX_CHARACTERS), merit)
-            ready = copy(map(str.encode, lines), "section")
-    return ready, lines
+        if _SECTION.search(head := "".join(lines)):
+            lines = _report_table(path, head + text.read(_MAX_REPORT), merit)
+        elif encoding == "utf_8" and not has_returns:
+            return ready, lines
+        with open(os.path.join(scratch, "text"), "w", encoding="utf-8", newline="") as copy:
+            copy.writelines(chain(lines, iter(partial(text.read, _CHUNK), "")))
+    return copy.name, lines
 
 
 def _json(db: DuckDBPyConnection, file: str, merit: Merit) -> tuple[str, dict[str, str]]:
@@ -118,16 +110,28 @@ def _json_cell(path: Sequence[str]) -> str:
     return literal(path[0], '"') + (f" ->> {literal(pointer)}" if pointer else "")
 
 
-def _parquet_cells(db: DuckDBPyConnection, source: str, *parents: str) -> Iterator[tuple[str, str]]:
-    prefix = "".join(literal(parent, '"') + "." for parent in parents)
-    fields = f"unnest({prefix[:-1]})" if parents else "*"
-    for name, kind, *_ in db.execute(f"DESCRIBE SELECT {fields} FROM {source}").fetchall():
-        cell, is_list = prefix + literal(name, '"'), kind.endswith("]")
-        if kind.startswith("STRUCT") and not is_list:
-            yield from _parquet_cells(db, source, *parents, name)
+def _parquet_cells(fields: Iterable[tuple[str, Any]], *parents: str) -> Iterator[tuple[str, str]]:
+    for name, kind in fields:
+        cell = ".".join(literal(step, '"') for step in (*parents, name))
+        if kind.id == "struct":
+            yield from _parquet_cells(kind.children, *parents, name)
         else:
-            is_time = kind.startswith("TIMESTAMP") and not is_list
-            yield (
-                ".".join((*parents, name)),
-                f"{f'make_timestamp(epoch_us({cell}))::DATE' if is_time else cell}::VARCHAR",
-            )
+            value = f"make_timestamp(epoch_us({cell}))::DATE" if kind.id.startswith("timestamp") else cell
+            yield ".".join((*parents, name)), f"{value}::VARCHAR"
+
+
+def _report_table(path: str, report: str, merit: Merit) -> list[str]:
+    """Of a Firebase report's tables, the one that looks most like a log, with dates beside its `Nth day`."""
+    if len(report) > _MAX_REPORT:
+        raise UserError(f"{path} is a report of over 50 MB; keep one table of it, without the comments")
+    tables = []
+    for start, text in _SECTION.findall(report + "\n"):
+        header = find_header((lines := re.findall(r".*\n", text))[:1], len)
+        tables.append(((bool(columns_named(header.names, "date nth_day")), merit(header.names)), header, lines, start))
+    _, header, lines, start = max(tables, key=lambda table: table[0])
+    first, nth = dates_of(path, [start], ["year-first"]).get(start), columns_named(header.names, "nth_day")
+    if not first or not nth:
+        return lines
+    days = ("".join(record.cells[nth[0] : nth[0] + 1]).strip() for record in records(lines[1:], header.separator))
+    dates = (first + timedelta(int(day)) if day.isdecimal() and len(day) < 6 else day for day in days)
+    return [f"{date}{header.separator}{line}" for date, line in zip(("Date", *dates), lines, strict=False)]

@@ -1,6 +1,5 @@
-"""Columns of names in `collected`, as numbers. Spacing, accents' encoding, case and a last stop make no new name."""
+"""Names and ids in `collected`, as numbers. Spacing, accents' encoding, case and a last stop make no new name."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -9,11 +8,11 @@ import numpy as np
 
 from crashguard.appq.usage.activity import MISSING, Labels
 from crashguard.appq.usage.arrays import Ints
+from crashguard.appq.usage.reading.formats import literal
 from crashguard.appq.usage.reading.table import Table
 from crashguard.errors import UserError
 
 MAX_NAMES = 100_000
-SUMS = re.compile(r"\W*((grand |sub)?totals?|sum|overall|worldwide|all( [a-z ]+s)?)\W*")
 _NO_NAME = ("", "n/a", "nan", "null", "none", "-", "#n/a", "(not set)")  # NA may be Namibia
 
 
@@ -26,27 +25,10 @@ def places(names: Sequence[str]) -> dict[str, int]:
 
 
 def app_named(apps: Sequence[str], name: str | None) -> int | None:
-    if name is None:
-        return None
-    if (app := places(apps).get(name_key(name))) is None:
+    if name is not None and name_key(name) not in places(apps):
         nearest = get_close_matches(name, apps, n=3, cutoff=0)
         raise UserError(f"the log has no app {name!r}; the nearest names are {', '.join(nearest)}")
-    return app
-
-
-def labels(table: Table, role: str, required: bool = False) -> Labels:
-    """For a column with few values. Each name is shown in its most usual spelling."""
-    spellings = f'SELECT "{role}" AS t FROM collected WHERE t NOTNULL GROUP BY t ORDER BY count(*), t DESC'
-    table.db.execute(f'CREATE TYPE "{role} spelling" AS ENUM ({spellings} LIMIT {MAX_NAMES + 1})')
-    [(texts,)] = table.rows(f'SELECT enum_range(NULL::"{role} spelling")')
-    if len(texts) > MAX_NAMES:
-        raise UserError(f"{table.path} has over 100,000 values in the column {table.title(role)!r}; export fewer")
-    usual = {name_key(text): " ".join(unicodedata.normalize("NFC", text).split()) for text in texts}
-    names = [usual[key] for key in sorted(usual) if required or key not in _NO_NAME]
-    place = places(names)
-    code_of_spelling = np.array([*(place.get(name_key(text), MISSING) for text in texts), MISSING], np.int32)
-    [codes] = table.arrays(f'SELECT coalesce(enum_code("{role}"::"{role} spelling")::INTEGER, -1) FROM collected')
-    return Labels(code_of_spelling[codes], names)
+    return None if name is None else places(apps)[name_key(name)]
 
 
 def refuse_total_row(table: Table, names: Sequence[str]) -> None:
@@ -54,43 +36,58 @@ def refuse_total_row(table: Table, names: Sequence[str]) -> None:
         raise UserError(f"{table.path} has a row named {sums[0]!r}, which would count as an app; remove or rename it")
 
 
-def app_labels(table: Table) -> Labels:
-    if "app" in table.columns:
-        return labels(table, "app", required=True)
-    table.notes.append(f"{table.path} has no app column, so it is read as one app; --app-column names one")
-    [(rows,)] = table.rows("SELECT count(*) FROM collected")
-    return Labels(np.zeros(rows, np.int32), ["the app"])
+def labels(table: Table, role: str, required: bool) -> Labels:
+    """For a column with few values. Each name is shown in its most usual spelling."""
+    by_use = f'SELECT "{role}" AS t FROM collected WHERE t NOTNULL GROUP BY t ORDER BY count(*), t DESC'
+    if len(texts := table.spellings(role, f"{by_use} LIMIT {MAX_NAMES + 1}")) > MAX_NAMES:
+        raise UserError(f"{table.path} has over 100,000 values in the column {table.title(role)!r}; export fewer")
+    usual = {name_key(text): " ".join(unicodedata.normalize("NFC", text).split()) for text in texts}
+    names = [usual[key] for key in sorted(usual) if required or key not in _NO_NAME]
+    codes = table.lookup(role, f'"{role}"', map(places(names).get, map(name_key, texts)))
+    return Labels(table.arrays(f"SELECT coalesce({codes}, {MISSING}) FROM collected")[0], names)
 
 
-def user_codes(table: Table) -> Ints:
-    """Users may be millions, so their ids stay in DuckDB. The codes follow the order of `user_ids`."""
-    ids = f"SELECT rowid::INTEGER AS place, {user_id(table, 'user')} AS id FROM collected"
-    rows, ranks = table.arrays(f"SELECT place, (dense_rank() OVER (ORDER BY id) - 1)::INTEGER FROM ({ids})")
-    codes = np.empty(len(rows), np.int32)
+def drop_nobodies(table: Table, role: str, rows: str) -> None:
+    if table.rows(f'FROM collected WHERE is_nobody("{role}") LIMIT 1'):
+        [(lost, total)] = table.rows(f"SELECT count(*) FILTER (is_nobody({table.cell(role)})), count(*) FROM {rows}")
+        column = f"the column {table.title(role)!r}"
+        table.notes.append(f"{table.path}: {lost:,} of {total:,} rows have no id in {column}, and are left out")
+        table.db.execute(f'CREATE OR REPLACE TABLE collected AS FROM collected WHERE NOT is_nobody("{role}")')
+        if not table.rows("FROM collected LIMIT 1"):
+            raise UserError(f"{table.path} has no ids in {column}; name the column that has them")
+
+
+def id_codes(table: Table, role: str) -> Ints:
+    """Ids may be millions, so their text stays in DuckDB."""
+    ids, column = f'"{role}"', f"the column {table.title(role)!r}"
+    figures = f"min({ids}) FILTER (is_rounded({ids})), bool_or({ids} <> lower({ids}))"
+    [(rounded, has_capitals)] = table.rows(f"SELECT {figures} FROM collected")
+    if rounded:
+        cure = "export it again, and open it in no spreadsheet or with that column as text"
+        raise UserError(f"{table.path}: a spreadsheet has rounded the ids in {column}, such as {rounded!r}; {cure}")
+    twins = f"SELECT count(DISTINCT lower(t)) < count(*) FROM (SELECT DISTINCT user_id({ids}) AS t FROM collected)"
+    if has_capitals and not table.options.id_case and table.rows(twins)[0][0]:
+        cure = "pass --id-case ignore if they are the same users, or --id-case keep"
+        raise UserError(f"{table.path} has user ids that differ only in letter case; {cure}")
+    numbered = f"SELECT rowid::INTEGER AS place, {_id(table, ids)} AS id FROM collected"
+    rows, ranks = table.arrays(f"SELECT place, (dense_rank() OVER (ORDER BY id) - 1)::INTEGER FROM ({numbered})")
+    codes = np.empty(len(ranks), np.int32)
     codes[rows] = ranks
-    if not table.options.id_case and table.rows('FROM collected WHERE "user" <> lower("user") LIMIT 1'):
-        [(folded,)] = table.rows(f"SELECT count(DISTINCT lower(id)) FROM ({ids})")
-        if folded <= codes.max():
-            raise UserError(
-                f"{table.path} has user ids that differ only in letter case; "
-                "pass --id-case ignore if they are the same users, or --id-case keep"
-            )
     return codes
 
 
-def user_ids(table: Table) -> list[str]:
-    return [text for (text,) in table.rows(f"SELECT DISTINCT {user_id(table, 'user')} FROM collected ORDER BY 1")]
+def user_ids(table: Table, role: str = "user") -> list[str]:
+    """In the order of their codes."""
+    ids = _id(table, f'"{role}"')
+    return [text for (text,) in table.rows(f"SELECT DISTINCT {ids} FROM collected ORDER BY 1")]
 
 
 def code_of_user(table: Table, name: str) -> int:
-    wanted = f"SELECT {user_id(table, 'user')} FROM (SELECT ? AS user)"
-    ids = f"SELECT DISTINCT {user_id(table, 'user')} AS id, ({wanted}) AS wanted FROM collected"
-    query = f"SELECT count(*) FILTER (id < wanted), bool_or(id = wanted) FROM ({ids})"
-    [(code, found)] = table.db.execute(query, [name.encode(errors="replace").decode()]).fetchall()
-    if not found:
+    typed = literal(name.encode(errors="replace").decode())
+    if (wanted := table.rows(f"SELECT {_id(table, typed)}")[0][0]) not in (users := user_ids(table)):
         raise UserError(f"{table.path} has no user {name!r} in the column {table.title('user')!r}; check --user")
-    return int(code)
+    return users.index(wanted)
 
 
-def user_id(table: Table, role: str) -> str:
-    return f'lower(user_id("{role}"))' if table.options.id_case == "ignore" else f'user_id("{role}")'
+def _id(table: Table, text: str) -> str:
+    return f"lower(user_id({text}))" if table.options.id_case == "ignore" else f"user_id({text})"

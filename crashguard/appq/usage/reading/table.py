@@ -1,9 +1,12 @@
 """A user's file, opened in a private DuckDB that has no network and installs nothing."""
 
+import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from gzip import BadGzipFile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import MappingProxyType
@@ -44,7 +47,7 @@ class Table(NamedTuple):
         return self.header.names[self.columns[role]]
 
     def cell(self, role: str) -> str:
-        return f"c{self.columns[role]}"
+        return f"c{self.columns[role]}" if role in self.columns else "NULL::VARCHAR"
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.db.execute(query).fetchall()
@@ -52,10 +55,20 @@ class Table(NamedTuple):
     def arrays(self, query: str) -> list[Any]:
         return list(self.db.execute(query).fetchnumpy().values())
 
-    def require(self, role: str, cure: str, column: str | None = None) -> None:
+    def spellings(self, role: str, query: str) -> list[str]:
+        """The texts that the query gives, for Python to say what each means."""
+        self.db.execute(f'CREATE TYPE "{role} spelling" AS ENUM ({query})')
+        return list(self.rows(f'SELECT enum_range(NULL::"{role} spelling")')[0][0])
+
+    def lookup(self, role: str, text: str, meanings: Iterable[int | None]) -> str:
+        """SQL for what a text means, given the meaning of each of the spellings."""
+        return f'({json.dumps([*meanings])}::INTEGER[])[enum_code(try_cast({text} AS "{role} spelling"))::INTEGER + 1]'
+
+    def require(self, role: str, cure: str) -> None:
         if role not in self.columns:
+            column = f"column named {name!r}" if (name := self.options.columns.get(role)) else f"{role} column"
             names = ", ".join(name[:30] for name in self.header.names[:12])
-            raise UserError(f"{self.path} has no {column or f'{role} column'} (its header is: {names}); {cure}")
+            raise UserError(f"{self.path} has no {column} (its header is: {names}); {cure}")
 
 
 @contextmanager
@@ -68,9 +81,13 @@ def open_table(path: str, roles: Roles, options: Options) -> Iterator[Table]:
             table = Table(path, db, open_file(db, path, scratch, merit), {}, options, [])
             for role, columns in candidates(table.header.names, roles, options.columns).items():
                 _choose(table, role, columns)
-            for role, name in options.columns.items():
-                table.require(role, "check the option", f"column named {name!r}")
+            for role in options.columns:
+                table.require(role, "check the option")
             yield table
+        except (EOFError, zlib.error, BadGzipFile):
+            raise UserError(f"{path} is a damaged gzip file; export it again") from None
+        except UnicodeDecodeError:
+            raise UserError(f"{path} mixes text encodings, or is cut short; save it as UTF-8") from None
         except duckdb.OutOfMemoryException:
             raise UserError(f"{path} is too large for the memory and the temporary folder; export less") from None
         except _UNREADABLE as error:
@@ -86,15 +103,8 @@ def date_columns(header: Sequence[str]) -> list[int]:
 
 def _connect(scratch: str) -> duckdb.DuckDBPyConnection:
     threads = min(_THREADS, int(os.environ.get("OMP_NUM_THREADS", "").partition(",")[0] or 0) or os.cpu_count() or 1)
-    db = duckdb.connect(
-        config={
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "temp_directory": os.path.join(scratch, "spill"),
-            "threads": threads,
-            "memory_limit": f"{_MEGABYTES + threads * _MEGABYTES_A_THREAD}MB",
-        }
-    )
+    memory, spill = f"{_MEGABYTES + threads * _MEGABYTES_A_THREAD}MB", os.path.join(scratch, "spill")
+    db = duckdb.connect(config={"threads": threads, "memory_limit": memory, "temp_directory": spill})
     return db.execute(Path(__file__).with_name("cells.sql").read_text("utf-8"))
 
 
