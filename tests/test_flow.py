@@ -84,14 +84,25 @@ VERSIONS = [
     (kotlin("@TargetApi(28) if (s == null) probe()"), 28, None),
     (kotlin("@TargetApi(28) val n = log()\nprobe()"), 0, None),
     (java(f"if ({SDK} >= 26) g();", "private void g() { probe(); }"), 26, None),
-    (java("if (V.has(29)) probe();", V_java=f"package x; class V {{ static boolean has(int n) {{ return {SDK} >= n; }} }}"), 29, None),
+    (
+        java(
+            "if (V.has(29)) probe();",
+            V_java=f"package x; class V {{ static boolean has(int n) {{ return {SDK} >= n; }} }}",
+        ),
+        29,
+        None,
+    ),
     (java("if (V.O) probe();", V_java=f"package x; class V {{ static final boolean O = {SDK} >= 26; }}"), 26, None),
     (java("if (o()) probe();", f"boolean o() {{ if ({SDK} >= 26) return true; return false; }}"), 26, None),
     (kotlin(f"when {{ {SDK} >= 31 -> log()\nelse -> probe() }}"), 0, 30),
     (kotlin(f"if ({SDK} in 26..28) probe()"), 26, 28),
     (kotlin("if (isOreo) probe()", V_kt=f"package x\nval isOreo get() = {SDK} >= 26"), 26, None),
-    (kotlin("oreo { probe() }", V_kt=f"package x\nfun oreo(block: () -> Unit) {{ if ({SDK} >= 26) block() }}"), 26, None),
-]  # fmt: skip
+    (
+        kotlin("oreo { probe() }", V_kt=f"package x\nfun oreo(block: () -> Unit) {{ if ({SDK} >= 26) block() }}"),
+        26,
+        None,
+    ),
+]
 
 
 @pytest.mark.parametrize(("files", "lowest", "highest"), VERSIONS)
@@ -108,8 +119,13 @@ CAUGHT = [
     (java("try { g(); } catch (Exception e) {}", "private void g() { probe(); }"), True),
     (java("try { g(); } catch (Exception e) {} g();", "private void g() { probe(); }"), False),
     (kotlin("runCatching { s.let { probe() } }"), True),
-    (kotlin("safely { probe() }", S_kt="package x\nfun safely(f: () -> Unit) { try { f() } catch (e: Exception) {} }"), True),
-]  # fmt: skip
+    (
+        kotlin(
+            "safely { probe() }", S_kt="package x\nfun safely(f: () -> Unit) { try { f() } catch (e: Exception) {} }"
+        ),
+        True,
+    ),
+]
 
 
 @pytest.mark.parametrize(("files", "expected"), CAUGHT)
@@ -127,8 +143,12 @@ THREADS = [
     (kotlin("lifecycleScope.launch { probe() }"), {"main"}, False),
     (kotlin("lifecycleScope.launch { withContext(Dispatchers.IO) { s.let { probe() } } }"), {"background"}, False),
     (kotlin("Thread(Runnable { probe() })"), {"background"}, True),
-    (kotlin("aside { probe() }", S_kt="package x\nfun aside(f: () -> Unit) { Thread { f() }.start() }"), {"background"}, True),
-]  # fmt: skip
+    (
+        kotlin("aside { probe() }", S_kt="package x\nfun aside(f: () -> Unit) { Thread { f() }.start() }"),
+        {"background"},
+        True,
+    ),
+]
 
 
 @pytest.mark.parametrize(("files", "threads", "is_later"), THREADS)

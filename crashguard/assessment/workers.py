@@ -30,7 +30,7 @@ def workers(count: int, prepare: Callable[[], None]) -> Iterator[ProcessPoolExec
 def _start(prepare: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    gc.set_threshold(50_000, 5, 5)
+    gc.set_threshold(500_000, 5, 5)
     prepare()
 
 

@@ -1,4 +1,3 @@
-import gc
 import sys
 from argparse import ArgumentParser, Namespace
 from importlib import import_module
@@ -28,7 +27,6 @@ def run(arguments: Namespace) -> int:
 
 
 def report_on(repo: Repository, arguments: Namespace) -> int:
-    gc.set_threshold(100_000)
     settings = options.settings_for(repo, arguments)
     assessment = check(repo, settings, arguments.target, terminal.progress, wait=arguments.on_request)
     if arguments.format != "text":

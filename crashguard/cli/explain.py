@@ -19,6 +19,7 @@ def run(arguments: Namespace) -> int:
         f"{rule.name} ({rule.severity}): expect {rule.exception}",
         rule.about,
         f"Cure: {rule.cure}",
+        *filter(None, [rule.source and f"Thrown by: {rule.source}"]),
         f"To silence one finding, put `crashguard: ignore {rule.name}` in a comment on its line or above it. "
         "To silence the rule, add it to `ignore_rules` in .crashguard.toml.",
     )

@@ -39,6 +39,7 @@ class Program(NamedTuple):
     commands: dict[str, Command]
 
     def main(self) -> NoReturn:
+        gc.set_threshold(100_000)  # the usual 700 has it look through each module as that is loaded
         for stream in (sys.stdout, sys.stderr):
             encoding = "utf-8" if sys.platform == "win32" else None  # there a pipe would get the legacy code page
             stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from crashguard.findings import doubts, legacy
+from crashguard.findings import doubts
 from crashguard.findings.changed_code import Code, select
 from crashguard.findings.context import Context
 from crashguard.findings.reporting import is_silenced, new_faults, report
@@ -56,7 +56,7 @@ class Finder:
     def _faults(self, context: Context, rules: Sequence[Rule]) -> Faults:
         """Of one side. It goes file by file, so that a large change need not be held in memory at once."""
         faults: Faults = {rule.name: [] for rule in rules}
-        about_code = [rule for rule in rules if rule.in_code and not rule.triggers]
+        about_code = [rule for rule in rules if rule.in_code]
         raised = {rule.name: context.raising_target_sdk_to(rule.target_sdk) for rule in about_code if rule.target_sdk}
         as_before = [rule for rule in about_code if not raised.get(rule.name)]
         for file in context.change.code_files if as_before else ():
@@ -71,10 +71,6 @@ class Finder:
                     faults[rule.name] += self._guarded(context, [rule], _in_file(rule, context, path, cause))
             if rule.in_app:
                 faults[rule.name] += self._guarded(context, [rule], _in_app(rule, context))
-            if rule.triggers:
-                faults[rule.name] += self._guarded(
-                    context, [rule], _applying(rule, context, legacy.faults(rule, context))
-                )
         return faults
 
     def _guarded(self, context: Context, rules: Sequence[Rule], found: Iterable[T]) -> list[T]:

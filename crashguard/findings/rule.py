@@ -1,9 +1,11 @@
 """What a rule is, and what it reports."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
+    from crashguard.code.flow.use import Use
+    from crashguard.findings.changed_code import Code
     from crashguard.findings.context import Context
 
 Place = tuple[str, int]  # a path, and the index of a line
@@ -29,8 +31,7 @@ class Rule(NamedTuple):
     exception: str
     about: str
     cure: str
-    triggers: tuple[str, ...] = ()
-    in_code: "Callable[[Any], Iterable[tuple[Any, str]]] | None" = None
+    in_code: "Callable[[Code], Iterable[tuple[Use | int, str]]] | None" = None
     in_app: "Callable[[Context], Iterable[Fault]] | None" = None
     target_sdk: int = 0  # from which Android throws
     calls: tuple[str, ...] = ()  # the methods whose every caller is read when a change raises targetSdk that far

@@ -71,12 +71,12 @@ class FileChange:
 
     @cached_property
     def added_text(self) -> str:
-        """For rules to search, so it is empty where the code does not parse."""
-        return "" if self.after.parse_problem else "\n".join([self.after.code_lines[line] for line in self.added])
+        """Of XML or a build file, without comments. Java and Kotlin are not searched as text."""
+        return "" if self.after.is_code else "\n".join([self.after.bare_lines[line] for line in self.added])
 
     @cached_property
     def deleted_text(self) -> str:
-        return "" if self.before.parse_problem else "\n".join([self.before.code_lines[line] for line in self.deleted])
+        return "" if self.before.is_code else "\n".join([self.before.bare_lines[line] for line in self.deleted])
 
     @cached_property
     def changed_text(self) -> str:
@@ -122,7 +122,7 @@ class ChangeReader:
         self, repo: Repository, exclude: tuple[str, ...] = (), levels: Given | None = None, cache: str | None = None
     ) -> None:
         self.repo, self.exclude = repo, exclude
-        self.blobs, self.summaries = BlobReader(repo), Summaries(cache)
+        self.blobs, self.summaries = BlobReader(repo), Summaries(self.source, cache)
         self._before, self._after = (Snapshot(self.blobs, levels or {}) for _ in range(2))
         self._sources: OrderedDict[tuple[str, Kind], Source] = OrderedDict()
         self._cached_bytes = 0

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from crashguard.code.names.folders import folder_key, may_hold
 from crashguard.code.names.summary import Summary, summarise
 from crashguard.code.syntax.tree import FileTree
+from crashguard.git.objects import ABSENT
+from crashguard.git.repository import GitError
 from crashguard.project.files import UnreadableError
 from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.source.summaries import Summaries
@@ -32,15 +34,12 @@ class CodeFiles:
 
     def summary(self, path: str) -> Summary:
         """What a file that cannot be read declares is unknown, and so stays quiet."""
-        key = f"{self._app.blob(path)}{path[-1]}"  # the same text means another thing in the other language
-        if known := self._summaries.get(key):
-            return known
         try:
-            source = self._app.source(path)
-        except UnreadableError as error:
-            self._app.passed_over.append(error)
+            blob = self._app.blob(path)
+            return self._summaries.of(blob, "kotlin" if path.endswith(".kt") else "java") if blob else _NOTHING
+        except GitError:
+            self._app.passed_over.append(UnreadableError(path, ABSENT))
             return _NOTHING
-        return self._summaries.add(key, summarise(source.syntax, source.text))
 
     def syntax(self, path: str) -> FileTree:
         return self._app.source(path).syntax

@@ -2,15 +2,21 @@
 
 import os
 import sqlite3
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import crashguard
 from crashguard.cache import clear, connect, fingerprint
-from crashguard.code.names.summary import Summary
+from crashguard.code.names.summary import Summary, summarise
+from crashguard.code.syntax.glance import kotlin_names, package_of
+from crashguard.project.layout import Kind
+from crashguard.source.file import Source
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS files (blob TEXT PRIMARY KEY, package TEXT, names TEXT, content TEXT)"
-_IN_MEMORY, _UNSAVED, _ON_DISK = 20_000, 200, 60_000
+_INSERT = "INSERT INTO files VALUES (?, ?, ?, ?) ON CONFLICT (blob) DO UPDATE SET content = coalesce(?4, content)"
+_IN_MEMORY, _UNSAVED, _ON_DISK = 8000, 200, 60_000
 
 
 def _version() -> str:
@@ -23,10 +29,10 @@ def _version() -> str:
 class Summaries:
     """Without a folder, or when its database fails, they are kept for this process only."""
 
-    def __init__(self, folder: str | None = None) -> None:
-        self._folder = folder
+    def __init__(self, read: Callable[[str, Kind], Source], folder: str | None = None) -> None:
+        self._read, self._folder = read, folder
         self._known: dict[str, Summary] = {}
-        self._unsaved: list[tuple[str, str, str, str]] = []
+        self._unsaved: dict[str, tuple[str, str, str, str | None]] = {}
 
     @cached_property
     def _database(self) -> sqlite3.Connection | None:
@@ -39,30 +45,41 @@ class Summaries:
                 return database
         return None
 
-    def get(self, blob: str) -> Summary | None:
-        if blob not in self._known and self._database:
-            with suppress(sqlite3.Error):
-                for row in self._database.execute("SELECT package, names, content FROM files WHERE blob = ?", (blob,)):
-                    self._remember(blob, Summary(*row))
-        return self._known.get(blob)
+    def of(self, blob: str, language: Kind) -> Summary:
+        """It raises `GitError` if the blob cannot be read."""
+        key = f"{blob} {language}"
+        if key not in self._known:
+            if (row := self._stored("package, names", key)) is None:
+                text = self._read(blob, language).text
+                row = package_of(text, language), kotlin_names(text) if language == "kotlin" else ""
+                self._keep(key, *row, None)
+            if len(self._known) >= _IN_MEMORY:
+                self._known.clear()
+            self._known[key] = Summary(row[0], row[1], partial(self._content, key, blob, language, row))
+        return self._known[key]
 
-    def add(self, blob: str, summary: Summary) -> Summary:
-        """Returns it in its stored form, which takes a tenth of the memory until it is used."""
-        self._unsaved.append((blob, *(row := summary.as_row())))
+    def _content(self, key: str, blob: str, language: Kind, glance: tuple[str, str]) -> str:
+        if (row := self._stored("content", key)) and row[0]:
+            return str(row[0])
+        source = self._read(blob, language)
+        self._keep(key, *glance, content := summarise(source.syntax, source.text).as_row()[2])
+        return content
+
+    def _stored(self, columns: str, key: str) -> Any:
+        if self._database:
+            with suppress(sqlite3.Error):
+                return self._database.execute(f"SELECT {columns} FROM files WHERE blob = ?", (key,)).fetchone()
+        return None
+
+    def _keep(self, key: str, package: str, names: str, content: str | None) -> None:
+        self._unsaved[key] = (key, package, names, content)
         if len(self._unsaved) >= _UNSAVED:
             self.save()
-        return self._remember(blob, Summary(*row))
-
-    def _remember(self, blob: str, summary: Summary) -> Summary:
-        if len(self._known) >= _IN_MEMORY:
-            self._known.clear()
-        self._known[blob] = summary
-        return summary
 
     def save(self) -> None:
         if self._unsaved and self._database:
             with suppress(sqlite3.Error), self._database:
-                self._database.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?)", self._unsaved)
+                self._database.executemany(_INSERT, self._unsaved.values())
                 self._database.execute(
                     "DELETE FROM files WHERE rowid < (SELECT max(rowid) FROM files) - ?", (_ON_DISK,)
                 )

@@ -1,6 +1,7 @@
 """What a file declares, as it is written. It depends on the file's content alone, so it can be kept by blob."""
 
 import json
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -12,14 +13,15 @@ _STATIC = frozenset(["static", "public"])
 
 
 class Summary:
-    """`names` are those at the top level. Most searches end with them, so the rest is decoded on demand."""
+    """`names` has all those at the top level. Most searches end with them, so the rest is read on demand."""
 
-    def __init__(self, package: str, names: str, content: dict[str, Any] | str) -> None:
+    def __init__(self, package: str, names: str, content: dict[str, Any] | str | Callable[[], str]) -> None:
         self.package, self.names, self._stored = package, names, content
 
     @cached_property
     def _content(self) -> dict[str, Any]:
-        return json.loads(self._stored) if isinstance(self._stored, str) else self._stored
+        stored = self._stored() if callable(self._stored) else self._stored
+        return json.loads(stored) if isinstance(stored, str) else stored
 
     def as_row(self) -> tuple[str, str, str]:
         return self.package, self.names, json.dumps(self._content, default=sorted, separators=(",", ":"))
