@@ -28,6 +28,7 @@ def _faults(context: Context, before: room.Database, after: room.Database) -> It
     if len(old) != len(new) or (len(was) == len(old) and len(now) == len(new) and was.keys() != now.keys()):
         classes = sorted(name.rpartition(".")[2] for name in {*before.tables} ^ {*after.tables})
         places = [place for name in classes[:1] for place in context.mentions(name) if place[0] == after.path]
+        places.sort(key=lambda place: abs(place[1] - after.line))  # not the import
         places += [table.place for name, table in now.items() if name not in was]
         name = min(now.keys() - was.keys() or was.keys() - now.keys() or classes, default="")
         yield Fault(name, f"Table `{name}` is added, removed or renamed {unchanged}", (*places, after.place))
