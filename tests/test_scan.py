@@ -195,29 +195,35 @@ def test_settings_and_comments_apply(app):
 
 
 def test_a_repeat_runs_only_the_parts_that_an_edit_bears_on(app, parts_run):
+    app.write({f"{SRC}/User.java": "package x;\nclass User extends Fine { void f() { run(); } }\n"})
     first = scan(app)
     parts_run.clear()
     assert (scan(app), parts_run) == (first, [])
+    app.write({f"{SRC}/Fine.java": java("Fine", lines=5)})
+    assert scan(app) == first
+    assert [part.paths for part in parts_run if not part.across] == [(f"{SRC}/Fine.java",)]
+    parts_run.clear()
     app.write({f"{SRC}/Fine.java": faulty("Fine")})
     assert names(scan(app)) == ["A.java", "Fine.java"]
-    assert [part.paths for part in parts_run if not part.across] == [(f"{SRC}/Fine.java",)]
+    assert [part.paths for part in parts_run if not part.across] == [(f"{SRC}/Fine.java",), (f"{SRC}/User.java",)]
 
 
 def test_the_cache_never_changes_an_answer(app, parts_run, tmp_path):
     pending = "package x;\nimport android.app.PendingIntent;\nclass P { void f(android.content.Context c, "
-    pending += "android.content.Intent i) {\n PendingIntent.getActivity(c, 0, i, 0);\n} }\n"
+    pending += "android.content.Intent i) {\n PendingIntent.getActivity(c, 0, i, Flags.ALL);\n} }\n"
     app.write({f"{SRC}/B.java": faulty("B", 'Images.decodeFile("a")'), f"{SRC}/P.java": pending})
     versions = {
         f"{SRC}/Images.java": [
             f"package x;\nclass Images {s} {{}}" for s in ("", "extends android.graphics.BitmapFactory")
         ],
         f"{SRC}/Gone.java": ["package x;\npublic class Gone extends android.app.Activity {}", None],
+        f"{SRC}/Flags.java": [f"package x;\nclass Flags {{ static final int ALL = 1 << {n}; }}" for n in (27, 26)],
         "app/build.gradle": [GRADLE % 30, GRADLE % 34],
         MANIFEST: [GONE, APP[MANIFEST]],
     }
     state, chance, answers = dict.fromkeys(versions, 0), random.Random(1), set()
     app.write({path: contents[0] for path, contents in versions.items()})
-    for step in range(16):
+    for step in range(24):
         state[path := chance.choice(list(versions))] ^= 1
         app.write({path: versions[path][state[path]]})
         cached = scan(app)

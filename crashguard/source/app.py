@@ -33,6 +33,7 @@ class App:
         self._change, self._after = change, after
         self.passed_over: list[UnreadableError] = []
         self.consulted: set[str] = set()  # the files whose content was asked for
+        self.summarised: set[str] = set()  # those whose declarations were
         self._changed = {file.path: file.new_blob for file in change.diff.listed} if after else {}
         self._changed_by_stem: dict[str, list[str]] = {}
         self._changed_kotlin: dict[str, list[str]] = {}
@@ -100,6 +101,13 @@ class App:
 
     def blob(self, path: str) -> str | None:
         self.consulted.add(path)
+        return self._blob(path)
+
+    def blob_to_summarise(self, path: str) -> str | None:
+        self.summarised.add(path)
+        return self._blob(path)
+
+    def _blob(self, path: str) -> str | None:
         return self._changed[path] if path in self._changed else self._tree.at(self._base).blobs.get(path)
 
     def source(self, path: str) -> Source:

@@ -35,7 +35,7 @@ class CodeFiles:
     def summary(self, path: str) -> Summary:
         """What a file that cannot be read declares is unknown, and so stays quiet."""
         try:
-            blob = self._app.blob(path)
+            blob = self._app.blob_to_summarise(path)
             return self._summaries.of(blob, "kotlin" if path.endswith(".kt") else "java") if blob else _NOTHING
         except GitError:
             self._app.passed_over.append(UnreadableError(path, ABSENT))

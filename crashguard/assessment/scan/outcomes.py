@@ -6,9 +6,10 @@ import os
 import sqlite3
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib.util import find_spec
+from itertools import starmap
 
 import crashguard
 from crashguard.assessment.scan.parts import Outcome, Part
@@ -55,14 +56,13 @@ class Outcomes:
     def _inputs(self, consulted: list[str]) -> str:
         return _digest([self._blobs.get(path) for path in consulted])
 
-    def get(self, part: Part) -> Outcome | None:
+    def get(self, part: Part, declares_as: Callable[[str, str], bool]) -> Outcome | None:
         query = "SELECT inputs, outcome FROM outcomes WHERE part = ?"
         for inputs, stored in self._database.execute(query, (_digest(self._common, part),)).fetchall():
-            findings, skipped, missing, unread, consulted = json.loads(zlib.decompress(stored))
-            if inputs == self._inputs(consulted):
-                return Outcome(
-                    [Finding(*f) for f in findings], [Skipped(*s) for s in skipped], missing, unread, consulted
-                )
+            findings, skipped, *rest = json.loads(zlib.decompress(stored))
+            outcome = Outcome([Finding(*row) for row in findings], [Skipped(*row) for row in skipped], *rest)
+            if inputs == self._inputs(outcome.consulted) and all(starmap(declares_as, outcome.summarised.items())):
+                return outcome
         return None
 
     def add(self, part: Part, outcome: Outcome) -> None:

@@ -7,8 +7,8 @@ from crashguard.findings.finder import Finder
 from crashguard.findings.rule import Finding, Rule
 from crashguard.git.diff import Diff, FileDiff, Span
 from crashguard.git.listing import Listing
-from crashguard.git.repository import Repository
-from crashguard.project.layout import CODE_SUFFIXES
+from crashguard.git.repository import GitError, Repository
+from crashguard.project.layout import CODE_SUFFIXES, Kind
 from crashguard.rules import select_rules
 from crashguard.settings import Settings
 from crashguard.source.app import Apps
@@ -33,6 +33,7 @@ class Outcome(NamedTuple):
     missing: list[str]
     unread: list[str]
     consulted: list[str]  # the files whose content it depends on
+    summarised: dict[str, str]  # the blob of each other file, of which it depends on the declarations only
 
 
 def divide(paths: list[str]) -> list[Part]:
@@ -64,6 +65,15 @@ class Scanner:
             compared.append(file if file.unreadable else self.reader.one_side(file, added=True))
         return self.reader.change(Revision(self._span, "", 0, None), Diff(self._listed, compared))
 
+    def declares_as(self, path: str, earlier: str) -> bool:
+        """Whether a file declares what that blob did."""
+        blob, summary = self._listing.blobs[path], self.reader.summaries.of
+        language: Kind = "kotlin" if path.endswith(".kt") else "java"
+        try:
+            return blob == earlier or summary(blob, language).as_row() == summary(earlier, language).as_row()
+        except GitError:
+            return False
+
     def run(self, part: Part) -> Outcome:
         """A part's flow stays in use until it ends, so garbage is collected between parts and seldom within one."""
         if self._runs:
@@ -74,10 +84,12 @@ class Scanner:
         finder = Finder(apps, rules, self._settings.ignore_paths)
         found = finder.find(change, None)
         self.reader.summaries.save()  # for the other workers
-        consulted = {*part.paths, *apps.of(change).consulted, *self.reader.build_files}
-        apps.of(change).forget_flow()
+        app, blobs = apps.of(change), self._listing.blobs
+        app.forget_flow()
+        consulted = {*part.paths, *app.consulted, *self.reader.build_files}
+        summarised = {path: blobs[path] for path in app.summarised - consulted if path in blobs}
         skipped, unread = change.skipped if part.across else [], change.unread + [path for path, _ in finder.unparsed]
-        return Outcome(found.findings, skipped + finder.unparsed, found.missing, unread, sorted(consulted))
+        return Outcome(found.findings, skipped + finder.unparsed, found.missing, unread, sorted(consulted), summarised)
 
 
 def _half(rule: Rule, across: bool) -> Rule | None:

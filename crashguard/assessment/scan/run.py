@@ -50,7 +50,7 @@ def scan(
             own = scanner.own_paths()
             wanted = {path for path in own if _lies_in(path, within)}
             parts = [part for part in divide(own) if not wanted.isdisjoint(part.paths)]
-            outcomes = {part: known for part in parts if (known := earlier.get(part))}
+            outcomes = {part: known for part in parts if (known := earlier.get(part, scanner.declares_as))}
             pending = [part for part in parts if part not in outcomes]
             with progress("Scanning", sum(map(_weight, pending))) as advance:
                 for part, outcome in _run(scanner, pending, partial(_start_worker, repo, settings, listing, folder)):
