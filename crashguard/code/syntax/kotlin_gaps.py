@@ -9,11 +9,12 @@ _HEADER = rf"(?:\s++|;|//.*+|{COMMENT}|@file:\s*(?:\[.*\]|[\w.]+(?:{_BRACKETS})?
 _MODIFIER = rf"\s|//.*+|{COMMENT}|@[\w.]+(?:{_BRACKETS})?|private|internal|protected"
 _CONSTRUCTOR = rf"(class \w+(?:<.*>)?)(\s(?:{_MODIFIER})*+constructor\()"
 _CONTEXT_PARAMETERS = r"(?m)^([ \t]*(?:\w+ )*)context\(.*?\)(?=\s+(?:@|(?:\w+ )*(?:fun|va[lr]) ))"
-_MAY_START_WITH_BRACKET = r"\(\s*\n(?!\s*[,(=>&|{+:-])"  # on reversed text, to search from a literal
+_MAY_START_WITH_BRACKET = r"\(\s*\n(?!\s*(?:[,(=&|{+:-]|>[ -]))"  # on reversed text, to search from a literal
 _EXPECTS_MORE = frozenset("else do in is as by and or xor to until downTo if while for when fun".split())
 _NEWER_THAN_THE_GRAMMAR = (
     (r"(?m)^([ \t]*(?:\w+ )*va[lr] \w+: .*\n[ \t]+)field\b(?= ?[:=])", r"\1private val field"),
     (r'\$\$+(?=")', ""),
+    (r"::class(\s+)(\.\w+)", r"::class\2\1"),
     (r"@Composable(?= ?\()|@Suppress\(.*\);", ""),
 )
 
@@ -56,6 +57,7 @@ def _separate_statements(text: str) -> str:
             pieces.append(text[done:end])
             done = end
         ended = token[0] in "\"'" or token in ("!!", "++", "--") or (is_word(token) and token not in _EXPECTS_MORE)
+        ended = ended or (token in ">?" and found.start() == end)  # the end of a type
         if token in "([{":
             opened.append("{" if token == "{" else f"{previous}(")
         elif token in ")]}" and opened:
