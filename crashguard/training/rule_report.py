@@ -12,8 +12,8 @@ Hit = tuple[str, Dataset, LabelledFinding]
 _INTRODUCTION = """# Crash rules
 
 A rule reports only what the change causes, on the nearest changed line; old faults stay quiet. An `error` will crash
-when it is reached, and makes the level high. A `warning` often crashes. Rules need no build, and so know types only as
-far as the source spells them out. [Settings](settings.md) says how to silence one.
+when it is reached, and makes the level high. A `warning` often crashes. Rules ask about [types and flow](analysis.md),
+and need no build. [Settings](settings.md) says how to silence one.
 
 The [training command](../models/README.md#training) writes this page. The figures are for the training apps' commits
 that add Java or Kotlin, and the warnings were chosen on those same commits. *Hit rate* is the commits in 1,000 with a
@@ -46,6 +46,7 @@ def rules_page(datasets: dict[str, Dataset]) -> Iterator[str]:
 
 def _entry(rule: Rule, hits: Sequence[Hit]) -> str:
     text = f"\n## {rule.name}\n\n{rule.about} Expect {rule.exception}. {rule.cure}".replace("<", "&lt;")
+    text += f"\n\nThrown by {rule.source}." if rule.source else ""
     if not hits:
         return f"{text}\n\nNo sampled commit of the training apps has it."
     app, dataset, finding = max(hits, key=lambda hit: (hit[2].fixed, hit[1].commits[hit[2].commit].time))
