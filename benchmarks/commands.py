@@ -24,7 +24,7 @@ from apks import PACKAGE, build
 from replayed_phone import App, ReplayedPhone, page
 from test_grading import explored
 
-from crashguard.appq.exploration import save
+from crashguard.appq.built.exploration import save
 
 
 def history(options, folder):

@@ -11,9 +11,9 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from replayed_phone import ReplayedPhone, recorded_app, takers
 
-from crashguard.appq.apk.manifest import Manifest
-from crashguard.appq.device.explorer import Budget, Explorer
-from crashguard.appq.device.picker import system_answer
+from crashguard.appq.built.apk.manifest import Manifest
+from crashguard.appq.built.device.explorer import Budget, Explorer
+from crashguard.appq.built.device.picker import system_answer
 
 SEEDS, BUDGET, PATIENCE = 20, 100, 3000
 BACK_SHARE = 0.1

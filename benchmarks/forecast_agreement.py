@@ -8,7 +8,7 @@ from pathlib import Path
 
 from crashguard.appq.forecast.training.authors import read_features
 from crashguard.appq.forecast.training.dataset import measure_releases
-from crashguard.appq.forecast.training.rated import first_releases
+from crashguard.appq.rated.releases import first_releases
 
 TARGET = 0.8
 HELD_TO_IT = (

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from run import measure
 
-from crashguard.appq.forecast.sources import commit_files
+from crashguard.appq.sources import commit_files
 from crashguard.assessment.assessor import find_pmd
 from crashguard.features.pmd_process import RULES
 from crashguard.git.objects import BlobReader

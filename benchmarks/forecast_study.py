@@ -14,8 +14,8 @@ from crashguard.appq.forecast.model import POPULAR
 from crashguard.appq.forecast.training import study
 from crashguard.appq.forecast.training.authors import read_features
 from crashguard.appq.forecast.training.dataset import measure_releases
-from crashguard.appq.forecast.training.labels import read_labels, studied
-from crashguard.appq.forecast.training.rated import first_releases
+from crashguard.appq.rated.labels import read_labels, studied
+from crashguard.appq.rated.releases import first_releases
 
 
 def show(first, *cells, scores):

@@ -6,12 +6,12 @@ python benchmarks/source_and_apk.py APK CLONE REVISION FOLDER [APK CLONE REVISIO
 import sys
 from contextlib import closing
 
-from crashguard.appq.apk.features import inspect
-from crashguard.appq.apk.layout_graph import static_graph
-from crashguard.appq.apk.layouts import layouts_of
-from crashguard.appq.forecast.sources import commit_files
-from crashguard.appq.grading.source_tree import read_source
-from crashguard.appq.views.graph import view_vector
+from crashguard.appq.built.apk.features import inspect
+from crashguard.appq.built.apk.layout_graph import static_graph
+from crashguard.appq.built.apk.layouts import layouts_of
+from crashguard.appq.built.grading.source_tree import read_source
+from crashguard.appq.built.views.graph import view_vector
+from crashguard.appq.sources import commit_files
 from crashguard.git.objects import BlobReader
 from crashguard.git.repository import repository_at
 

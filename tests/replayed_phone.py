@@ -8,9 +8,9 @@ from xml.sax.saxutils import quoteattr
 
 from PIL import Image, ImageDraw
 
-from crashguard.appq.device.droidbot import read_recording, widgets_of
-from crashguard.appq.device.phone import Phone
-from crashguard.appq.views.screen import Widget
+from crashguard.appq.built.device.droidbot import read_recording, widgets_of
+from crashguard.appq.built.device.phone import Phone
+from crashguard.appq.built.views.screen import Widget
 
 FULL = (0, 0, 1080, 1920)
 HOME = [Widget(1, "android.widget.FrameLayout", False, package="com.android.launcher3", bounds=FULL)]

@@ -7,10 +7,10 @@ import pytest
 from apks import NS, PACKAGE, RESOURCES, build, dex, manifest, multiplying
 
 from crashguard.appq.ads import AD_LIBRARIES, ad_libraries
-from crashguard.appq.apk.layout_graph import static_graph
-from crashguard.appq.apk.layouts import layouts_of
-from crashguard.appq.forecast.sources import folder_files
-from crashguard.appq.grading.source_tree import read_source
+from crashguard.appq.built.apk.layout_graph import static_graph
+from crashguard.appq.built.apk.layouts import layouts_of
+from crashguard.appq.built.grading.source_tree import read_source
+from crashguard.appq.sources import folder_files
 
 
 def inspect(appq, *files):

@@ -4,7 +4,7 @@ import tarfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crashguard.appq.crashes import Frame, traces_in
+from crashguard.appq.built.crashes import Frame, traces_in
 
 APP = "com.example.notes"
 LOG = f"""--------- beginning of crash

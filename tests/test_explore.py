@@ -12,8 +12,8 @@ from conftest import require
 from fake_github import REPOSITORY, TOKEN, FakeGitHub
 from replayed_phone import App, ReplayedPhone, page, recorded_app
 
-from crashguard.appq import exploration
-from crashguard.appq.device import adb, phone
+from crashguard.appq.built import exploration
+from crashguard.appq.built.device import adb, phone
 
 MARKUP = "<script>alert(1)</script> @team"
 STACK = (f"java.lang.IllegalStateException: {MARKUP}", f"\tat {PACKAGE}.Editor.save(Editor.kt:4)")

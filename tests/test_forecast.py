@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crashguard.appq.forecast import sources
+from crashguard.appq import sources
 from crashguard.appq.forecast.genres import GENRES, find_genre
 from crashguard.appq.forecast.model import load_model
 from crashguard.appq.forecast.standings import FIGURES, standings

@@ -4,7 +4,7 @@ import pytest
 
 from crashguard.appq.forecast.measure import measure
 from crashguard.appq.forecast.smell_kinds import KINDS
-from crashguard.appq.forecast.sources import Files
+from crashguard.appq.sources import Files
 
 REST = {f"rest/R{n}.java": f"package r{n}; import android.app.Activity; class R{n} {{ int x; }}" for n in range(5)}
 

@@ -10,11 +10,11 @@ from sklearn.metrics import roc_auc_score
 
 from crashguard.appq.forecast.measure import measure
 from crashguard.appq.forecast.model import POPULAR, load_model
-from crashguard.appq.forecast.sources import commit_files, folder_files
 from crashguard.appq.forecast.training import fit, pretrain, selection, study, validation
 from crashguard.appq.forecast.training.authors import our_name, read_features
-from crashguard.appq.forecast.training.labels import read_labels, studied
-from crashguard.appq.forecast.training.rated import Release, first_releases
+from crashguard.appq.rated.labels import read_labels, studied
+from crashguard.appq.rated.releases import Release, first_releases
+from crashguard.appq.sources import commit_files, folder_files
 from crashguard.errors import UserError
 from crashguard.git.objects import BlobReader
 from crashguard.git.repository import repository_at

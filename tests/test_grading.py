@@ -8,13 +8,13 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC, LinearSVC
 
-from crashguard.appq.apk.features import AppFeatures
-from crashguard.appq.exploration import Exploration, Screen, Switch, save
-from crashguard.appq.grading.fit import fit_voters
-from crashguard.appq.grading.labels import Listing, families, label_apps, read_store
-from crashguard.appq.grading.model import Voters, load_grading_model, majority
-from crashguard.appq.grading.vector import Subject, vector_of
-from crashguard.appq.views.screen import ViewFeatures
+from crashguard.appq.built.apk.features import AppFeatures
+from crashguard.appq.built.exploration import Exploration, Screen, Switch, save
+from crashguard.appq.built.grading.fit import fit_voters
+from crashguard.appq.built.grading.labels import Listing, families, label_apps, read_store
+from crashguard.appq.built.grading.model import Voters, load_grading_model, majority
+from crashguard.appq.built.grading.vector import Subject, vector_of
+from crashguard.appq.built.views.screen import ViewFeatures
 from crashguard.files import bundled
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from crashguard.appq import exploration
+from crashguard.appq.built import exploration
+from crashguard.appq.built.grading.model import Accuracy, load_grading_model
+from crashguard.appq.built.grading.vector import Subject
 from crashguard.appq.forecast import model as forecast
-from crashguard.appq.grading.model import Accuracy, load_grading_model
-from crashguard.appq.grading.vector import Subject
 from crashguard.features.lines import NUMBERS, Line
 from crashguard.model.file import Model
 from crashguard.settings import parse_settings

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from replayed_phone import as_dump, page
 
-from crashguard.appq.apk.features import AppFeatures
-from crashguard.appq.device.picker import targets_of
-from crashguard.appq.grading.vector import Subject, vector_of
-from crashguard.appq.views.graph import ViewGraph, assembly, view_vector
-from crashguard.appq.views.screen import ViewFeatures, Widget, features_of, identity, parse_dump
+from crashguard.appq.built.apk.features import AppFeatures
+from crashguard.appq.built.device.picker import targets_of
+from crashguard.appq.built.grading.vector import Subject, vector_of
+from crashguard.appq.built.views.graph import ViewGraph, assembly, view_vector
+from crashguard.appq.built.views.screen import ViewFeatures, Widget, features_of, identity, parse_dump
 
 
 def test_a_worked_example_of_the_papers_algorithms():

@@ -6,7 +6,7 @@ on:
   schedule:
     - cron: "17 3 * * 1"
   pull_request:
-    paths: ["crashguard/appq/device/**"]
+    paths: ["crashguard/appq/built/device/**"]
 
 permissions:
   contents: read

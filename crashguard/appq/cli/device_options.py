@@ -4,10 +4,10 @@ import signal
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from crashguard.appq.apk.features import base_manifest
-from crashguard.appq.device.adb import choose_device, installed
-from crashguard.appq.device.explorer import Budget, Explorer
-from crashguard.appq.exploration import Exploration
+from crashguard.appq.built.apk.features import base_manifest
+from crashguard.appq.built.device.adb import choose_device, installed
+from crashguard.appq.built.device.explorer import Budget, Explorer
+from crashguard.appq.built.exploration import Exploration
 from crashguard.cli.options import positive
 from crashguard.errors import UserError
 from crashguard.terminal import progress

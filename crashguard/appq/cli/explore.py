@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 from itertools import count
 from pathlib import Path
 
-from crashguard.appq.apk.archive import apk_files
-from crashguard.appq.apk.features import inspect
+from crashguard.appq.built.apk.archive import apk_files
+from crashguard.appq.built.apk.features import inspect
+from crashguard.appq.built.device.droidbot import import_recording
+from crashguard.appq.built.exploration import as_data, save
+from crashguard.appq.built.exploration_report import crash_blocks, graph_blocks, summary
 from crashguard.appq.cli.device_options import APKS, add_device, explore
-from crashguard.appq.device.droidbot import import_recording
-from crashguard.appq.exploration import as_data, save
-from crashguard.appq.exploration_report import crash_blocks, graph_blocks, summary
 from crashguard.cli.output import add_output, file_to_write, show, spare_inputs
 from crashguard.cli.program import DONE
 from crashguard.errors import UserError

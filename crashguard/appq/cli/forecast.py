@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
     from crashguard.appq.forecast.model import load_model
     from crashguard.appq.forecast.prospects import forecast
     from crashguard.appq.forecast.report import as_document
-    from crashguard.appq.forecast.sources import folder_files
+    from crashguard.appq.sources import folder_files
 
     genre = None if arguments.genre is None else find_genre(arguments.genre)
     model = load_model(model_file := arguments.model or bundled("models", "forecast.json"))

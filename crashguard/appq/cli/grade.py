@@ -3,18 +3,18 @@ from argparse import ArgumentParser, Namespace
 from concurrent.futures import ThreadPoolExecutor
 
 from crashguard import terminal
-from crashguard.appq.apk.archive import apk_files
-from crashguard.appq.apk.features import AppFeatures, base_manifest, inspect
-from crashguard.appq.apk.layout_graph import static_graph
-from crashguard.appq.apk.layouts import layouts_of
+from crashguard.appq.built.apk.archive import apk_files
+from crashguard.appq.built.apk.features import AppFeatures, base_manifest, inspect
+from crashguard.appq.built.apk.layout_graph import static_graph
+from crashguard.appq.built.apk.layouts import layouts_of
+from crashguard.appq.built.exploration import Exploration, load
+from crashguard.appq.built.grading import pull_request
+from crashguard.appq.built.grading.changed_lines import changed_files, suspects
+from crashguard.appq.built.grading.grade import GATES, Build, grade, trips
+from crashguard.appq.built.grading.model import category_key, load_grading_model
+from crashguard.appq.built.grading.report import Report, report_data, report_document
+from crashguard.appq.built.views.graph import ViewGraph
 from crashguard.appq.cli.device_options import APKS, add_device, explore
-from crashguard.appq.exploration import Exploration, load
-from crashguard.appq.grading import pull_request
-from crashguard.appq.grading.changed_lines import changed_files, suspects
-from crashguard.appq.grading.grade import GATES, Build, grade, trips
-from crashguard.appq.grading.model import category_key, load_grading_model
-from crashguard.appq.grading.report import Report, report_data, report_document
-from crashguard.appq.views.graph import ViewGraph
 from crashguard.cli.output import add_output, show, spare_inputs
 from crashguard.cli.program import DONE, GATE_TRIPPED
 from crashguard.errors import UserError

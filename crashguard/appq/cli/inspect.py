@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
-from crashguard.appq.apk.archive import apk_files
-from crashguard.appq.apk.features import inspect
+from crashguard.appq.built.apk.archive import apk_files
+from crashguard.appq.built.apk.features import inspect
 from crashguard.cli.output import add_output, show, spare_inputs
 from crashguard.cli.program import DONE
 from crashguard.report.document import Document, Listing, Table

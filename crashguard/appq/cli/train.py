@@ -2,11 +2,11 @@ import os
 from argparse import ArgumentParser, Namespace
 from glob import escape, glob
 
-from crashguard.appq.exploration import load
-from crashguard.appq.grading.fit import Example, accuracy_table, train
-from crashguard.appq.grading.labels import read_store
-from crashguard.appq.grading.model import FORMAT
-from crashguard.appq.grading.vector import Subject
+from crashguard.appq.built.exploration import load
+from crashguard.appq.built.grading.fit import Example, accuracy_table, train
+from crashguard.appq.built.grading.labels import read_store
+from crashguard.appq.built.grading.model import FORMAT
+from crashguard.appq.built.grading.vector import Subject
 from crashguard.cli.output import add_output, file_to_write, show, spare_inputs
 from crashguard.cli.program import DONE
 from crashguard.errors import UserError

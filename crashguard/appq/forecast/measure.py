@@ -17,7 +17,7 @@ from crashguard.appq.forecast.metrics.summary import summarise
 from crashguard.appq.forecast.smell_kinds import KINDS
 from crashguard.appq.forecast.smells.classes import class_smells
 from crashguard.appq.forecast.smells.packages import cycle_smells, package_smells
-from crashguard.appq.forecast.sources import Files, Skipped
+from crashguard.appq.sources import Files, Skipped
 from crashguard.errors import UserError
 from crashguard.source.xml import Element, elements
 

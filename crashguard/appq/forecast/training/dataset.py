@@ -9,8 +9,8 @@ from joblib import Memory, Parallel, delayed
 
 import crashguard
 from crashguard.appq.forecast.measure import Metrics, NoAppError, measure
-from crashguard.appq.forecast.sources import commit_files
-from crashguard.appq.forecast.training.rated import Rated
+from crashguard.appq.rated.releases import Rated
+from crashguard.appq.sources import commit_files
 from crashguard.cache import fingerprint
 from crashguard.git.objects import BlobReader
 from crashguard.git.repository import repository_at
@@ -18,7 +18,7 @@ from crashguard.terminal import progress
 
 _MEASURING = (
     *("appq/forecast/code/*.py", "appq/forecast/metrics/*.py", "appq/forecast/smells/*.py"),
-    *("appq/forecast/measure.py", "appq/forecast/sources.py", "appq/ads.py", "code/*/*.py"),
+    *("appq/forecast/measure.py", "appq/sources.py", "appq/ads.py", "code/*/*.py"),
     *("source/file.py", "source/paths.py", "source/xml.py"),
 )
 

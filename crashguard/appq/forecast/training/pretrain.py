@@ -12,9 +12,9 @@ from crashguard.appq.forecast.training import card
 from crashguard.appq.forecast.training.authors import read_genres
 from crashguard.appq.forecast.training.dataset import Dataset, measure_releases
 from crashguard.appq.forecast.training.fit import fit_predictor
-from crashguard.appq.forecast.training.labels import read_labels, studied
-from crashguard.appq.forecast.training.rated import first_releases
 from crashguard.appq.forecast.training.validation import accuracy, held_out
+from crashguard.appq.rated.labels import read_labels, studied
+from crashguard.appq.rated.releases import first_releases
 from crashguard.cli.program import BAD_INPUT
 from crashguard.errors import UserError
 from crashguard.files import write_atomically

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from crashguard.appq.exploration import Crash
+from crashguard.appq.built.exploration import Crash
 from crashguard.assessment.check import select
 from crashguard.git.repository import Repository
 from crashguard.source.change import ChangeReader, FileChange

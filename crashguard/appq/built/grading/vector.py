@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from crashguard.appq.apk.features import AppFeatures
-from crashguard.appq.views.graph import ViewGraph, view_vector
+from crashguard.appq.built.apk.features import AppFeatures
+from crashguard.appq.built.views.graph import ViewGraph, view_vector
 
 _PERMISSIONS = 128
 # Libraries merge these into an APK's manifest, so a source tree does not show them.

@@ -1,4 +1,4 @@
-"""Train the shipped grading model: python -m crashguard.appq.grading.pretrain REPOS.csv LABELS.csv CLONES OUTPUT"""
+"""Train the shipped grading model. models/grade.md has the command."""
 
 import argparse
 from contextlib import closing
@@ -6,13 +6,13 @@ from pathlib import Path
 
 from joblib import Parallel, delayed
 
-from crashguard.appq.forecast.sources import commit_files
-from crashguard.appq.forecast.training.labels import read_labels
-from crashguard.appq.forecast.training.rated import Release, first_releases
-from crashguard.appq.grading.fit import Example, accuracy_table, train
-from crashguard.appq.grading.labels import Listing
-from crashguard.appq.grading.source_tree import read_source
-from crashguard.appq.grading.vector import Subject
+from crashguard.appq.built.grading.fit import Example, accuracy_table, train
+from crashguard.appq.built.grading.labels import Listing
+from crashguard.appq.built.grading.source_tree import read_source
+from crashguard.appq.built.grading.vector import Subject
+from crashguard.appq.rated.labels import read_labels
+from crashguard.appq.rated.releases import Release, first_releases
+from crashguard.appq.sources import commit_files
 from crashguard.git.objects import BlobReader
 from crashguard.git.repository import repository_at
 from crashguard.report.document import Document, as_text

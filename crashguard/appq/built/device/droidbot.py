@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from crashguard.appq.device.phone import thumbnail
-from crashguard.appq.exploration import Exploration, Screen, Switch
-from crashguard.appq.views.screen import Widget, features_of, identity, title_of
+from crashguard.appq.built.device.phone import thumbnail
+from crashguard.appq.built.exploration import Exploration, Screen, Switch
+from crashguard.appq.built.views.screen import Widget, features_of, identity, title_of
 from crashguard.errors import UserError
 from crashguard.model.file import DAMAGE
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from crashguard.appq.drawing import draw
-from crashguard.appq.exploration import Screen, as_data, crash_data
-from crashguard.appq.exploration_report import count, crash_blocks, graph_blocks, summary
-from crashguard.appq.grading.changed_lines import Suspect
-from crashguard.appq.grading.grade import Build, Graded, new_crashes
-from crashguard.appq.views.graph import assembly
+from crashguard.appq.built.drawing import draw
+from crashguard.appq.built.exploration import Screen, as_data, crash_data
+from crashguard.appq.built.exploration_report import count, crash_blocks, graph_blocks, summary
+from crashguard.appq.built.grading.changed_lines import Suspect
+from crashguard.appq.built.grading.grade import Build, Graded, new_crashes
+from crashguard.appq.built.views.graph import assembly
 from crashguard.report.document import Block, Document, Drawing, Heading, Listing, Paragraph, Table
 
 _NAMED = ("permissions", "activities", "ad_libraries")

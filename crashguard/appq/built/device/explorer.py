@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from crashguard.appq.apk.manifest import Manifest
-from crashguard.appq.crashes import traces_in
-from crashguard.appq.device.phone import DeviceLostError, Phone
-from crashguard.appq.device.picker import Target, system_answer, targets_of
-from crashguard.appq.device.planner import BACK, RESTART, Move, Planner
-from crashguard.appq.exploration import Crash, Exploration, Screen, Switch
-from crashguard.appq.views.screen import Widget, features_of, identity, title_of
+from crashguard.appq.built.apk.manifest import Manifest
+from crashguard.appq.built.crashes import traces_in
+from crashguard.appq.built.device.phone import DeviceLostError, Phone
+from crashguard.appq.built.device.picker import Target, system_answer, targets_of
+from crashguard.appq.built.device.planner import BACK, RESTART, Move, Planner
+from crashguard.appq.built.exploration import Crash, Exploration, Screen, Switch
+from crashguard.appq.built.views.screen import Widget, features_of, identity, title_of
 
 _DIALOGS = 8  # that Android may show in a row
 _BACKS = 2  # before the app is started again

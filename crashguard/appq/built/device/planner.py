@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Hashable, Sequence
 
-from crashguard.appq.device.picker import Target
+from crashguard.appq.built.device.picker import Target
 
 BACK, RESTART = "press Back", "start the app"
 Move = Target | str

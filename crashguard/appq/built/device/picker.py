@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from crashguard.appq.views.screen import Widget, label_of
+from crashguard.appq.built.views.screen import Widget, label_of
 
 _TYPES = ("ImageButton", "Button", "ImageView", "TextView")
 _STAYS_PUT = re.compile(r"CheckBox|Switch$|ToggleButton|RadioButton|RatingBar|SeekBar|EditText|AutoComplete")

@@ -1,6 +1,6 @@
 """A grade on a pull request, by the same means as crashguard's own report."""
 
-from crashguard.appq.grading.report import Report, report_document
+from crashguard.appq.built.grading.report import Report, report_document
 from crashguard.github.annotations import PER_LEVEL, Annotation
 from crashguard.github.posts import MAX_BYTES, Posts
 from crashguard.github.runner import append_to

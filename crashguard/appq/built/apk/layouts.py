@@ -7,9 +7,9 @@ from typing import BinaryIO
 
 from androguard.core import axml
 
-from crashguard.appq.apk.archive import open_apk, read_member
-from crashguard.appq.apk.binary_xml import parse_xml
-from crashguard.appq.apk.layout_graph import Layout, is_own
+from crashguard.appq.built.apk.archive import open_apk, read_member
+from crashguard.appq.built.apk.binary_xml import parse_xml
+from crashguard.appq.built.apk.layout_graph import Layout, is_own
 
 _TABLE = "resources.arsc"
 

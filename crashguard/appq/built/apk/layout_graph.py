@@ -10,9 +10,9 @@ from itertools import islice
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from crashguard.appq.apk.manifest import attribute
-from crashguard.appq.views.graph import ViewGraph
-from crashguard.appq.views.screen import Widget, features_of
+from crashguard.appq.built.apk.manifest import attribute
+from crashguard.appq.built.views.graph import ViewGraph
+from crashguard.appq.built.views.screen import Widget, features_of
 from crashguard.errors import UserError
 
 # An APK holds its libraries' layouts too. Only their names, where it has kept them, tell them from the app's.

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from crashguard.appq.apk.features import AppFeatures
-from crashguard.appq.exploration import Crash, Exploration
-from crashguard.appq.grading.model import EVERY_CATEGORY, GRADES, Accuracy, GradingModel, majority
-from crashguard.appq.grading.vector import Subject
-from crashguard.appq.views.graph import ViewGraph
+from crashguard.appq.built.apk.features import AppFeatures
+from crashguard.appq.built.exploration import Crash, Exploration
+from crashguard.appq.built.grading.model import EVERY_CATEGORY, GRADES, Accuracy, GradingModel, majority
+from crashguard.appq.built.grading.vector import Subject
+from crashguard.appq.built.views.graph import ViewGraph
 
 UNRATED = "unrated"
 GATES = ("never", "new-crash", "crash", "low", "average")

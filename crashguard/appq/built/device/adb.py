@@ -10,7 +10,7 @@ from subprocess import SubprocessError
 
 import adbutils
 
-from crashguard.appq.device.phone import DeviceLostError, Phone
+from crashguard.appq.built.device.phone import DeviceLostError, Phone
 from crashguard.errors import UserError
 from crashguard.terminal import warn
 

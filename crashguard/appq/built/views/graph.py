@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import networkx
 
-from crashguard.appq.views.screen import ViewFeatures
+from crashguard.appq.built.views.screen import ViewFeatures
 
 KEYS, NEIGHBOURS = 4, 2
 _HOPS = 3

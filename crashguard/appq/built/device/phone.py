@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from crashguard.appq.views.screen import Widget, parse_dump
+from crashguard.appq.built.views.screen import Widget, parse_dump
 from crashguard.errors import UserError
 
 PAUSE = 0.5  # seconds for a moving screen to settle

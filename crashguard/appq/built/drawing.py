@@ -6,7 +6,7 @@ from html import escape
 
 import networkx
 
-from crashguard.appq.exploration import Screen
+from crashguard.appq.built.exploration import Screen
 
 MAX_SCREENS = 80
 _WIDTH, _GAP, _CAPTION = 132, 62, 38

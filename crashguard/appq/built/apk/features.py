@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from crashguard.appq.ads import ad_libraries
-from crashguard.appq.apk.archive import MANIFEST, open_apk, read_member
-from crashguard.appq.apk.binary_xml import is_vector_image, parse_xml
-from crashguard.appq.apk.dex import packages_in
-from crashguard.appq.apk.manifest import Manifest, read_manifest
+from crashguard.appq.built.apk.archive import MANIFEST, open_apk, read_member
+from crashguard.appq.built.apk.binary_xml import is_vector_image, parse_xml
+from crashguard.appq.built.apk.dex import packages_in
+from crashguard.appq.built.apk.manifest import Manifest, read_manifest
 from crashguard.errors import UserError
 
 IMAGES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".webp", ".svg")

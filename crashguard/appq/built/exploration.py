@@ -4,11 +4,11 @@ import json
 from base64 import b64decode, b64encode
 from typing import Any, NamedTuple
 
-from crashguard.appq.apk.features import AppFeatures
-from crashguard.appq.crashes import Frame
+from crashguard.appq.built.apk.features import AppFeatures
+from crashguard.appq.built.crashes import Frame
+from crashguard.appq.built.views.graph import ViewGraph
+from crashguard.appq.built.views.screen import ViewFeatures
 from crashguard.appq.documents import read_document
-from crashguard.appq.views.graph import ViewGraph
-from crashguard.appq.views.screen import ViewFeatures
 from crashguard.files import write_atomically
 
 FORMAT, VERSION = "appq-exploration", 1

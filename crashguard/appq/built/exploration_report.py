@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from crashguard.appq.drawing import MAX_SCREENS, draw
-from crashguard.appq.exploration import Crash, Exploration
+from crashguard.appq.built.drawing import MAX_SCREENS, draw
+from crashguard.appq.built.exploration import Crash, Exploration
 from crashguard.report.document import Block, Drawing, Heading, Listing, Paragraph
 
 _ENDINGS = {"finished": "Every tap that it found was tried.", "imported": "They come from a DroidBot recording."}

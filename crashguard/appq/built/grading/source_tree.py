@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from crashguard.appq.ads import ad_libraries
-from crashguard.appq.apk.features import IMAGES, MEDIA, AppFeatures
-from crashguard.appq.apk.layout_graph import Layout, static_graph
-from crashguard.appq.apk.manifest import read_manifest
-from crashguard.appq.forecast.sources import Files
-from crashguard.appq.views.graph import ViewGraph
+from crashguard.appq.built.apk.features import IMAGES, MEDIA, AppFeatures
+from crashguard.appq.built.apk.layout_graph import Layout, static_graph
+from crashguard.appq.built.apk.manifest import read_manifest
+from crashguard.appq.built.views.graph import ViewGraph
+from crashguard.appq.sources import Files
 from crashguard.source.file import Source
 
 _RESOURCE = re.compile(r"(?:^|/)res[^/]*/(?:[^/]+/)*(layout|drawable|mipmap)(?:-([^/]+))?/([^/]+)\.xml$")

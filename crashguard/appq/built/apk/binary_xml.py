@@ -5,7 +5,7 @@ from zipfile import ZipFile
 
 from androguard.core.axml import END_DOCUMENT, START_TAG, AXMLParser, AXMLPrinter
 
-from crashguard.appq.apk.archive import read_member
+from crashguard.appq.built.apk.archive import read_member
 
 _MAX_BYTES = 8_000_000
 _MAGIC = b"\x03\x00"

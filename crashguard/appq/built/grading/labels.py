@@ -11,8 +11,8 @@ import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.preprocessing import scale
 
-from crashguard.appq.apk.features import AppFeatures
-from crashguard.appq.grading.model import category_key
+from crashguard.appq.built.apk.features import AppFeatures
+from crashguard.appq.built.grading.model import category_key
 from crashguard.errors import UserError
 from crashguard.tables import read_rows
 

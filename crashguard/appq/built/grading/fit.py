@@ -11,9 +11,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.svm import SVC, LinearSVC
 
-from crashguard.appq.grading.labels import Listing, families, label_apps
-from crashguard.appq.grading.model import EVERY_CATEGORY, FORMAT, GRADES, VERSION, Accuracy, Voters, majority
-from crashguard.appq.grading.vector import Subject, usual_permissions, vector_of
+from crashguard.appq.built.grading.labels import Listing, families, label_apps
+from crashguard.appq.built.grading.model import EVERY_CATEGORY, FORMAT, GRADES, VERSION, Accuracy, Voters, majority
+from crashguard.appq.built.grading.vector import Subject, usual_permissions, vector_of
 from crashguard.errors import UserError
 from crashguard.files import write_atomically
 from crashguard.model.trees import pack

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from crashguard.appq.apk.features import AppFeatures
+from crashguard.appq.built.apk.features import AppFeatures
+from crashguard.appq.built.grading.vector import Subject, vector_of
+from crashguard.appq.built.views.graph import ViewGraph
 from crashguard.appq.documents import read_document
-from crashguard.appq.grading.vector import Subject, vector_of
-from crashguard.appq.views.graph import ViewGraph
 from crashguard.files import bundled
 from crashguard.model.trees import Trees, unpack
 

@@ -1,0 +1,1 @@
+"""The built app: `appq inspect`, `explore`, `grade` and `train`."""

@@ -1,0 +1,1 @@
+"""The rated apps that the shipped models learn from."""
