@@ -13,11 +13,9 @@ from crashguard.project.levels import Which
 from crashguard.source.app import Apps
 from crashguard.source.change import Change, FileChange
 from crashguard.source.file import Source
-from crashguard.source.scope import Scope
 from crashguard.source.xml import Element, elements
 
 _MAY_SET_A_LEVEL = r"(?i)sdk|apply|plugin|flutter|(?<![\w.])[2-9]\d(?![\w.])"
-_MAX_ANCESTORS = 12
 
 
 class Context:
@@ -128,54 +126,3 @@ class Context:
             root = (elements(self.app.source(manifest)) or [Element("", {}, range(0))])[0]
             written = f"{self.namespace(manifest, root)}.{written.lstrip('.')}"
         return written.replace("$", ".")
-
-    def ancestors(self, source: Source, declaration: Scope) -> list[str]:
-        """The superclasses of a class, followed through the app's own files to the first that is not among them."""
-        names: list[str] = []
-        scope: Scope | None = declaration
-        while scope and scope.superclass and len(names) < _MAX_ANCESTORS:
-            names.append(name := scope.superclass)
-            found = source.find_class(name)
-            if found is None or found is scope:
-                paths = self.app.class_files(name)
-                source = self.app.source(paths[0] if paths else "")
-                found = source.find_class(name)
-            scope = None if found is scope else found
-        return names
-
-    def is_a(self, source: Source, declaration: Scope, bases: frozenset[str]) -> bool:
-        return not bases.isdisjoint(self.ancestors(source, declaration)[-1:])
-
-
-ACTIVITIES = frozenset(
-    [
-        "Activity",
-        "AppCompatActivity",
-        "ComponentActivity",
-        "FragmentActivity",
-        "ActionBarActivity",
-        "ListActivity",
-        "PreferenceActivity",
-        "TabActivity",
-        "DaggerAppCompatActivity",
-        "RxAppCompatActivity",
-        "SherlockActivity",
-        "SherlockFragmentActivity",
-    ]
-)
-FRAGMENTS = frozenset(
-    [
-        "Fragment",
-        "DialogFragment",
-        "ListFragment",
-        "AppCompatDialogFragment",
-        "BottomSheetDialogFragment",
-        "PreferenceFragment",
-        "PreferenceFragmentCompat",
-        "PreferenceDialogFragmentCompat",
-        "DaggerFragment",
-        "SherlockFragment",
-        "SherlockListFragment",
-        "SherlockDialogFragment",
-    ]
-)

@@ -117,6 +117,13 @@ class App:
         except GitError:
             raise UnreadableError(path, ABSENT) from None
 
+    def peek(self, path: str) -> Source:
+        """Like `source`, without displacing the files that are kept."""
+        try:
+            return Source(blob := self.blob(path) or "", self._reader.blobs.read(blob), file_kind(path) or "gradle")
+        except GitError:
+            raise UnreadableError(path, ABSENT) from None
+
     def absent(self, paths: Iterable[str]) -> list[str]:
         """Those that a partial clone lacks."""
         if not fetched_packs(self._reader.repo):

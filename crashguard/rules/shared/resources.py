@@ -17,6 +17,7 @@ _TYPES = "|".join([_VALUES, *_FILES])
 _IN_CODE = rf"R\.(?<!\wR\.)(?<!android\.R\.)({_TYPES})\.(\w+)"
 _IN_XML = rf"@({_TYPES})/(\w+)"
 _DEFINITION = rf"""<(?:(?:\w+-)?({_VALUES})|item(?=[^>]*\btype=["']({_VALUES})))\s[^>]*?\bname=["']([\w.]+)[^>]*>"""
+_MAX_SOUGHT = 20
 
 
 class Entry(NamedTuple):
@@ -48,11 +49,14 @@ def users(context: Context, resources: Iterable[str], suffixes: tuple[str, ...] 
     return context.app.users([*words, *(f"@{each}" for each in resources if ".xml" in suffixes)], suffixes)
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=32)
 def definitions(source: Source) -> tuple[str, dict[str, int]]:
     """The text without comments, and where the content of each value starts."""
-    text = "\n".join(source.bare_lines) if "<!--" in source.text else source.text
-    return text, {f"{m[1] or m[2]}/{m[3].replace('.', '_')}": m.end() for m in re.finditer(_DEFINITION, text)}
+    return source.bare_text, {_name(tag): tag.end() for tag in re.finditer(_DEFINITION, source.bare_text)}
+
+
+def _name(tag: re.Match[str]) -> str:
+    return f"{tag[1] or tag[2]}/{tag[3].replace('.', '_')}"
 
 
 class Resources:
@@ -61,6 +65,8 @@ class Resources:
     def __init__(self, app: App) -> None:
         self._app = app
         self._entries: dict[str, list[Entry]] = {}
+        self._sought: dict[str, list[Entry]] = {}
+        self._texts: dict[str, Source] = {}
         self._read: set[str] = set()
         self._groups: set[tuple[bool, str]] = set()
 
@@ -72,6 +78,10 @@ class Resources:
         """In the folders with qualifiers, or in those without; at least in the files whose name holds `stem`."""
         if (qualified, stem) not in self._groups:
             paths = [p for p in self.value_files if ("/values/" not in p) == qualified and stem in stem_of(p)]
+            if qualified and (resource in self._sought or len(self._sought) < _MAX_SOUGHT):
+                if resource not in self._sought:
+                    self._sought[resource] = [entry for path in paths for entry in self._seek(path, resource)]
+                return self._sought[resource]
             for path, source in self._app.sources(path for path in paths if path not in self._read):
                 text, starts = definitions(source)
                 self._read.add(path)
@@ -79,6 +89,18 @@ class Resources:
                     self._entries.setdefault(name, []).append(Entry(path, text, start))
             self._groups.add((qualified, stem))
         return [entry for entry in self._entries.get(resource, ()) if ("/values/" not in entry.path) == qualified]
+
+    def _seek(self, path: str, resource: str) -> Iterator[Entry]:
+        """Translations are most of an app, so for a few names they are searched, and neither indexed nor kept."""
+        if path not in self._texts:
+            self._texts[path] = self._app.peek(path)
+        source, name = self._texts[path], resource.partition("/")[2]
+        if name in source.text or name.replace("_", ".") in source.text:
+            text = source.bare_text
+            for named in re.finditer(f"""name=["']{name.replace("_", "[_.]")}["']""", text):
+                tag = re.compile(_DEFINITION).match(text, text.rfind("<", 0, named.start()))
+                if tag and _name(tag) == resource:
+                    yield Entry(path, text, tag.end())
 
     def files(self, resource: str) -> Iterator[str]:
         """Lazily, and the likeliest default first, as most questions end there. A file may come twice."""
@@ -116,7 +138,7 @@ def edits(context: Context) -> Edits:
             named |= named_in(text)
             if (folder := folder_of(path)) == "values":
                 text = "\n".join([source.bare_lines[line] for line in lines])
-                defined |= {f"{a or b}/{name.replace('.', '_')}" for a, b, name in re.findall(_DEFINITION, text)}
+                defined |= set(map(_name, re.finditer(_DEFINITION, text)))
             elif folder in _FILES and source.text and not source.is_code:
                 defined.add(f"{folder}/{stem_of(path)}")
     for file in context.change.files if found.newly_named else ():
