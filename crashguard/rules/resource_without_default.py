@@ -2,6 +2,7 @@ import re
 from collections.abc import Iterator
 
 from crashguard.code.flow.value import RESOURCE
+from crashguard.facts import platform
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Fault, Rule
@@ -44,8 +45,15 @@ def _unconditional_uses(context: Context, path: str) -> Iterator[tuple[int, str]
     elif source.kind == "manifest" or "-" not in resources.folder_of(path):
         for element in elements(source) or ():
             for key, value in element.attributes.items():
-                if value.startswith("@") and key.startswith(("android:", "app:")) and key != "android:resource":
+                is_read = key.startswith(("android:", "app:")) and key != "android:resource"
+                if value.startswith("@") and is_read and not _is_newer(context, path, key):
                     yield next((i for i in element.lines if value in source.lines[i]), element.lines[0]), value[1:]
+
+
+def _is_newer(context: Context, path: str, attribute: str) -> bool:
+    """Older devices never read it."""
+    added = (member.since for member in platform.members("android.R.attr", attribute.removeprefix("android:")))
+    return any(level > 21 and level > context.level(path, "minSdk") for level in added)
 
 
 def _only_in(context: Context, resource: str) -> str:

@@ -4,7 +4,7 @@ import gc
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, pairwise
 
 from crashguard.code.flow.analysis import Analysis
 from crashguard.code.flow.file import FileFlow
@@ -22,6 +22,7 @@ from crashguard.source.paths import file_kind, stem_of
 from crashguard.source.tree import Tree
 
 _MAX_WORDS = 200  # with more, git takes longer to search the files than we take to read them
+_FULL_COLLECTION = 100  # changes
 _MAX_ANALYSED = 120
 
 
@@ -60,6 +61,7 @@ class App:
         """What has been worked out is dropped now and then, so that memory does not grow with the change."""
         if self._analysis.file_count > _MAX_ANALYSED and not self._analysis.has(path):
             self.forget_flow()
+            gc.collect()
         return self._analysis.file(path)
 
     def forget_flow(self) -> None:
@@ -213,13 +215,17 @@ class Apps:
         self.tree = Tree(reader)
         self._change: Change | None = None
         self._sides: dict[bool, App] = {}
+        self._changes = count(1)
 
     def of(self, change: Change, after: bool = True) -> App:
         if self._change is None or self._change.diff is not change.diff:
             if self._change:
                 self.tree.advance(self._change)
+            for side in self._sides.values():
+                side.forget_flow()
             self._change, self._sides = change, {}
-            gc.collect(0)  # now that the last change's flow is all garbage, one look at it is enough
+            # The last change's flow is now all garbage, so one look at the young objects finds nearly all of it.
+            gc.collect(0 if next(self._changes) % _FULL_COLLECTION else 2)
         if after not in self._sides:
             self._sides[after] = App(self.tree, change, after)
         return self._sides[after]

@@ -26,7 +26,7 @@ def suspects(crashes: Sequence[Crash], files: Sequence[FileChange]) -> Iterator[
     """A file is known by its name and its package, because in Kotlin the folders say nothing."""
     by_name: dict[tuple[str, str], list[FileChange]] = {}
     for file in files:
-        by_name.setdefault((file.after.package, file.path.rpartition("/")[2]), []).append(file)
+        by_name.setdefault((file.after.syntax.package, file.path.rpartition("/")[2]), []).append(file)
     for number, crash in enumerate(crashes):
         found = (
             Suspect(number, file.path, frame.line, frame.line - 1 in file.added)
