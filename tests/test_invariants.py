@@ -9,8 +9,9 @@ import sys
 import pytest
 from conftest import DAY, SRC, java
 
-from crashguard import cache, index
+from crashguard import cache
 from crashguard.git.repository import repository_at
+from crashguard.history import index
 
 A = f"{SRC}/A.java"
 CHECK = (sys.executable, "-m", "crashguard", "check", "HEAD", "--format", "json")

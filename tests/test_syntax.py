@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from programs import java, kotlin, uses
 
 from crashguard.code.syntax.complexity import cyclomatic
+from crashguard.code.syntax.glance import kotlin_names, package_of
 from crashguard.code.syntax.parsing import parse
 from crashguard.code.syntax.tokens import tokens_by_line
 
@@ -130,3 +131,16 @@ def test_complexity_is_the_same_in_both_languages():
         ("kotlin", "class A { fun f() { when { a && b -> g()\nc -> h() }\nfor (x in y) try {} catch (e: E) {} }\n}"),
     ]
     assert [cyclomatic(parse(text, language).all_definitions[0][1].body) for language, text in bodies] == [6, 6]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["@file:OptIn(X::class)\npackage a.b", "/* package c */ package a.`b` // d", "package a\n  .b", "package a.b;"],
+)
+def test_a_glance_finds_the_package_and_the_top_level_names(header):
+    text = (
+        f"{header}\nfun <T : A> T.f() {{\n  val inner = 1\n}}\n@A(\n) class C<T>\nfun interface I\nval v by lazy {{}}\n"
+    )
+    assert package_of(text, "kotlin") == "a.b"
+    names = set(kotlin_names(text).split())
+    assert names >= {"f", "C", "I", "v"} and "inner" not in names

@@ -8,13 +8,13 @@ _DECLARED = r"\b(?:fun|va[lr]|class|object|interface|typealias)\s+(?!interface\b
 
 
 def package_of(text: str, language: str) -> str:
-    name, is_named = "", False
+    name, is_named, previous = "", False, ""
     for found in token_pattern(language).finditer(text):
         token = found[0]
         if not is_named:
-            if token in ("import", "class", "fun", "{"):
+            if token in ("import", "class", "fun") and previous not in ("::", "."):
                 return ""
-            is_named = token == "package"
+            is_named, previous = token == "package", token
         elif token == "." or (is_word(token) and name[-1:] in ("", ".")):
             name += token.strip("`")
         elif not (is_comment(token) or (token == "\n" and name[-1:] in ("", "."))):
