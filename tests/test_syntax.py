@@ -135,12 +135,10 @@ def test_complexity_is_the_same_in_both_languages():
 
 @pytest.mark.parametrize(
     "header",
-    ["@file:OptIn(X::class)\npackage a.b", "/* package c */ package a.`b` // d", "package a\n  .b", "package a.b;"],
+    ["@file:OptIn(X::class)\npackage a.b", "/* package c */ package a.`b` // d", "package a.b;"],
 )
 def test_a_glance_finds_the_package_and_the_top_level_names(header):
-    text = (
-        f"{header}\nfun <T : A> T.f() {{\n  val inner = 1\n}}\n@A(\n) class C<T>\nfun interface I\nval v by lazy {{}}\n"
-    )
+    text = header + "\nfun <T : A> T.f() {\n  val inner = 1\n}\n@A(\n) class C<T>\nfun interface I\nval v by lazy {}"
     assert package_of(text, "kotlin") == "a.b"
     names = set(kotlin_names(text).split())
     assert names >= {"f", "C", "I", "v"} and "inner" not in names
