@@ -94,6 +94,7 @@ def test_a_statement_that_does_not_parse_costs_only_itself(files):
         "fun f() {\n  log()\n  (a as B).c = step()\n}",
         'fun f() = step($$"a $b")',
         "class A { fun f() = step() }",
+        "fun f() = a.takeIf(Array<*>::isEmpty)?.takeIf(String?::isNullOrEmpty) ?: step()",
         "val c = A::class\n  .java\nval d = step()",
         "fun f() {\n  val a = b as List<C>\n  (a as D).step()\n}",
         'fun f() = step()\n@Suppress("x")\nval a = 1',

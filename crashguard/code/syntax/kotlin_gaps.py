@@ -25,6 +25,8 @@ def respell(text: str) -> str:
         text = re.sub(_CONSTRUCTOR, _on_one_line, text)
     if "context(" in text:
         text = re.sub(_CONTEXT_PARAMETERS, r"\1", text)
+    if ">::" in text or "?::" in text:
+        text = re.sub(r"(?<=\w)(?:<[\w.,*?<> ]{1,200}>\??|\?)::", "::", text)  # as in `List<A>::size`
     if re.search(_MAY_START_WITH_BRACKET, text[::-1]):
         text = _separate_statements(text)
     header = re.match(_HEADER, text)
