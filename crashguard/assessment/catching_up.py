@@ -17,7 +17,7 @@ from crashguard.settings import Settings
 
 NOT_READY = "The history is not ready, so the risk is a rough one; it is being indexed, and `crashguard check` waits"
 # What the hook does on the spot. Each is a few tenths of a second.
-_MOST_TO_INDEX, _MOST_TO_SCORE = 300, 10
+_MOST_TO_INDEX, _MOST_TO_SCORE = 300, 5
 
 
 class _TooMuchError(Exception):

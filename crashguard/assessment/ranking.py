@@ -1,7 +1,7 @@
 """Levels: where a probability stands among the app's own recent commits."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from crashguard.assessment.assessor import Assessor, Scored
@@ -76,8 +76,15 @@ class Ranker:
             return
         revisions = list(map(Revision.of, list_commits(self._assessor.repo, commits, "--no-walk")[::-1]))
         with progress("Scoring recent commits", len(revisions)) as advance:
-            for start in range(0, len(revisions), _BATCH):
-                for scored in self._assessor.score_all(revisions[start : start + _BATCH], with_pmd=False):
-                    self.remember(scored)
-                    advance(1)
-                self.save()
+            for number, scored in enumerate(self._scored(revisions), 1):
+                self.remember(scored)
+                advance(1)
+                if number % _BATCH == 0 or number == len(revisions):
+                    self.save()
+
+    def _scored(self, revisions: Sequence[Revision]) -> Iterator[Scored]:
+        if len(revisions) <= 2 * _BATCH:
+            return self._assessor.score_all(revisions, with_pmd=False)
+        from crashguard.assessment.scoring import score_many  # the hook need not load what starts workers
+
+        return score_many(self._assessor, revisions, with_pmd=False, batch_size=_BATCH)

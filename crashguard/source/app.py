@@ -220,12 +220,15 @@ class Apps:
     def of(self, change: Change, after: bool = True) -> App:
         if self._change is None or self._change.diff is not change.diff:
             if self._change:
-                self.tree.advance(self._change)
-            for side in self._sides.values():
-                side.forget_flow()
+                self._leave(self._change)
             self._change, self._sides = change, {}
-            # The last change's flow is now all garbage, so one look at the young objects finds nearly all of it.
-            gc.collect(0 if next(self._changes) % _FULL_COLLECTION else 2)
         if after not in self._sides:
             self._sides[after] = App(self.tree, change, after)
         return self._sides[after]
+
+    def _leave(self, change: Change) -> None:
+        self.tree.advance(change)
+        for side in self._sides.values():
+            side.forget_flow()
+        # Its flow is now all garbage, so one look at the young objects finds nearly all of it.
+        gc.collect(0 if next(self._changes) % _FULL_COLLECTION else 2)

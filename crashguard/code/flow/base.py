@@ -1,4 +1,4 @@
-"""Where the pass over a function stands. `members`, `calls`, `expressions` and `statements` each add to it."""
+"""Where the pass over a function stands. `members`, `lambdas`, `calls`, `expressions` and `statements` add to it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
