@@ -8,13 +8,13 @@ _BRACKETS = r"\((?:[^()]++|\([^()]*+\))*+\)"
 _HEADER = rf"(?:\s++|;|//.*+|{COMMENT}|@file:\s*(?:\[.*\]|[\w.]+(?:{_BRACKETS})?)|(?:package|import)\s[^\n;/]*+)*+"
 _MODIFIER = rf"\s|//.*+|{COMMENT}|@[\w.]+(?:{_BRACKETS})?|private|internal|protected"
 _CONSTRUCTOR = rf"(class \w+(?:<.*>)?)(\s(?:{_MODIFIER})*+constructor\()"
-_CONTEXT_PARAMETERS = r"(?m)^([ \t]*(?:\w+ )*)context\(.*?\)(?=\s+(?:@|(?:\w+ )*(?:fun|va[lr]) ))"
+_CONTEXT_PARAMETERS = r"(?m)^([ \t]*(?:\w+ )*)context\((?:\w+:|[A-Z]).*?\)(?=\s+(?:@|(?:\w+ )*(?:fun|va[lr]) ))"
 _MAY_START_WITH_BRACKET = r"\(\s*\n(?!\s*(?:[,(=&|{+:-]|>[ -]))"  # on reversed text, to search from a literal
 _EXPECTS_MORE = frozenset("else do in is as by and or xor to until downTo if while for when fun".split())
 _NEWER_THAN_THE_GRAMMAR = (
     (r"(?m)^([ \t]*(?:\w+ )*va[lr] \w+: .*\n[ \t]+)field\b(?= ?[:=])", r"\1private val field"),
     (r'\$\$+(?=")', ""),
-    (r"::class(\s+)(\.\w+)", r"::class\2\1"),
+    (r"(?m)^([ \t]*)\((\w+)\)(?=[?!.])", r"\1\2"),
     (r"@Composable(?= ?\()|@Suppress\(.*\);", ""),
 )
 
