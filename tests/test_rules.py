@@ -1,81 +1,45 @@
-"""Every rule against its examples in rule_examples/.
+"""Every rule against its examples, and what holds for all rules."""
 
-An example starts with `== fires` or `== quiet`, and a file with `@@ NAME`. `@@ java Base.method` and
-`@@ kt Base.method` put the lines in that method of a subclass of Base. A line that starts with `+` or `-` is added or
-deleted by the change, and one that ends in `<<<` is where a finding must be.
-"""
-
-import re
-from pathlib import Path
+from contextlib import closing
 
 import pytest
 from conftest import ROOT, SRC
+from examples import ALL, IDS, Branches, examples
 
 from crashguard.rules import all_rules
 
-EXAMPLES = Path(__file__).parent / "rule_examples"
-MAIN = "app/src/main"
-GRADLE = 'android {\n namespace "x"\n defaultConfig {\n  applicationId "x"\n  minSdk 21\n  targetSdk 34\n }\n}\n'
-MANIFEST = ['<manifest xmlns:android="http://schemas.android.com/apk/res/android">', "<application>"]
 ONE_LANGUAGE = {"continuation-resumed-twice", "foreground-service-permission"}
 
 
-def lay_out(name, lines):
-    if wrapper := re.fullmatch(r"(java|kt) (\w+)\.(\w+)", name):
-        suffix, base, method = wrapper.groups()
-        java = [f"public class Screen extends {base} {{", f"public void {method}() {{"]
-        kotlin = [f"class Screen : {base}() {{", f"override fun {method}() {{"]
-        name, lines = f"Screen.{suffix}", [*(java if suffix == "java" else kotlin), *lines, "}", "}"]
-    if name == "manifest":
-        return f"{MAIN}/AndroidManifest.xml", [*MANIFEST, *lines, "</application>", "</manifest>"]
-    if name.startswith("res/"):
-        return f"{MAIN}/{name}", ["<resources>", *lines, "</resources>"] if "/values" in name else lines
-    if "/" in name:
-        return name, lines
-    signs = {line[:1] for line in lines}
-    return f"{SRC}/{name}", [f"{signs.pop() if signs in ({'+'}, {'-'}) else ''}package x;", *lines]
+@pytest.fixture(scope="module")
+def branches(tmp_path_factory):
+    with closing(Branches(tmp_path_factory.mktemp("examples"), ALL)) as made:
+        yield made
 
 
-def sides(example):
-    before, after, expected = {"app/build.gradle": GRADLE}, {}, []
-    for section in example.split("\n@@ ")[1:]:
-        name, *lines = section.strip("\n").split("\n")
-        path, lines = lay_out(name, lines)
-        old, new = ([line.lstrip("+-") for line in lines if not line.startswith(sign)] for sign in "+-")
-        expected += [(path, number) for number, line in enumerate(new or old, 1) if line.endswith("<<<")]
-        before[path], after[path] = ("".join(f"{line.removesuffix('<<<')}\n" for line in side) for side in (old, new))
-    return {path: text for path, text in before.items() if text}, {p: t or None for p, t in after.items()}, expected
+@pytest.mark.parametrize("index", range(len(ALL)), ids=IDS)
+def test_example(branches, index):
+    example = ALL[index]
+    assert bool(example.expected) == example.title.startswith("fires")
+    found = [(finding.path, finding.line) for finding in branches.findings(index) if finding.rule == example.rule]
+    assert found == example.expected
 
 
-def examples(rule):
-    return ("\n" + (EXAMPLES / f"{rule}.txt").read_text("utf-8")).split("\n== ")[1:]
-
-
-CASES = [(rule, example) for rule in all_rules() for example in examples(rule)]
-
-
-@pytest.mark.parametrize(("rule", "example"), CASES, ids=[f"{r}-{e.partition(chr(10))[0]}" for r, e in CASES])
-def test_example(repo, rule, example):
-    before, after, expected = sides(example)
-    assert bool(expected) == example.startswith("fires")
-    if rule == "removed-crash-guard":
-        repo.commit(dict.fromkeys(before, ""))
-    repo.commit(before, "Add a feature" if "no crash fix" in example else "Fix a crash")
-    repo.stage(after)
+@pytest.mark.parametrize("rule", [name for name, rule in all_rules().items() if rule.severity == "error"])
+def test_a_staged_error_makes_the_level_high(repo, rule):
+    example = next(example for example in examples(rule) if example.expected)
+    repo.commit(example.before)
+    repo.stage(dict.fromkeys(example.before) | example.after)
     assessment = repo.check()
-    findings = [finding for finding in assessment["findings"] if finding["rule"] == rule]
-    assert [(finding["path"], finding["line"]) for finding in findings] == expected
-    assert not assessment["skipped"]
-    if expected and all_rules()[rule].severity == "error":
-        assert assessment["level"] == "high"
+    assert [(each["path"], each["line"]) for each in assessment["findings"] if each["rule"] == rule] == example.expected
+    assert assessment["level"] == "high"
 
 
 @pytest.mark.parametrize("rule", all_rules())
 def test_a_rule_has_examples_and_is_explained(repo, rule):
     for verdict in ("fires", "quiet"):
-        text = "".join(example for example in examples(rule) if example.startswith(verdict))
-        languages = set(re.findall(r"@@ (?:\S+\.)?(java|kt)\b", text))
-        assert languages == {"java", "kt"} or (text and rule in ONE_LANGUAGE)
+        paths = [path for each in examples(rule) if each.title.startswith(verdict) for path in each.before | each.after]
+        assert {"java", "kt"} <= {path.rpartition(".")[2] for path in paths} or (paths and rule in ONE_LANGUAGE)
     assert all_rules()[rule].exception in " ".join(repo.crashguard("explain", rule).out.split())
     assert f"## {rule}\n" in (ROOT / "docs" / "rules.md").read_text("utf-8")
 
