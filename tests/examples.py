@@ -16,6 +16,7 @@ from conftest import SRC, START
 from crashguard.assessor import Assessor
 from crashguard.git.diff import Span
 from crashguard.git.repository import repository_at
+from crashguard.history.past import History
 from crashguard.model.file import load_model
 from crashguard.rules import all_rules
 from crashguard.settings import Settings
@@ -117,7 +118,7 @@ class Branches:
         change = assessor.reader.change(*self.changes[index])
         if self.examples[index].rule == "removed-crash-guard":
             assessor.index.update(change.revision.span.base)
-            past = assessor.past_of(change)
+            past = History(assessor.index).past_of(change)
         found = assessor.find(change, past).findings
         assert not change.skipped
         assert not [(file.path, file.unread) for file in change.files if file.unread]

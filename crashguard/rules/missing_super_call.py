@@ -87,10 +87,8 @@ def _handles_changes(code: Code, owner: str) -> bool:
     for path, parsed in context.manifests:
         for element in parsed:
             if element.tag == "activity" and element.attributes.get("android:configChanges"):
-                name = element.attributes.get("android:name", "")
-                if "." not in name[1:] or name.startswith("."):
-                    name = f"{context.namespace(path, parsed[0])}.{name.lstrip('.')}"
-                if code.program.is_a(name.replace("$", "."), owner):
+                name = context.component_class(path, element.attributes.get("android:name", ""))
+                if code.program.is_a(name, owner):
                     return True
     return False
 

@@ -40,7 +40,7 @@ def _unconditional_uses(context: Context, path: str) -> Iterator[tuple[int, str]
     source = context.app.source(path)
     if source.is_code:
         for use in Code(context, path).uses:
-            names = [value.name for value in use.arguments if value.form == RESOURCE]
+            names = [value.defined.name for value in use.arguments if value.defined.form == RESOURCE]
             yield from ((use.line, name) for name in names if not may_depend_on_configuration(use))
     elif source.kind == "manifest" or "-" not in resources.folder_of(path):
         for element in elements(source) or ():

@@ -27,8 +27,8 @@ def across(context: Context) -> Iterator[Fault]:
     """A layout changes under code that may stay as it is."""
     edited = _edited(context.latest)
     varied = [name for name in edited if len(_variants(context.app, name)) > 1 and _views(context.app, name)[0]]
-    words = [word for name in varied for word in (f"R.layout.{name}", f"{field_name('_' + name)}Binding")]
-    for path in context.app.users(words):
+    words = [word for name in varied for word in resources.spellings(f"layout/{name}")]
+    for path in context.app.users([*words, *(f"{field_name('_' + name)}Binding" for name in varied)]):
         for use, (variant, view) in _misses(Code(context, path)):
             if stem_of(variant) in edited:
                 places = ((path, use.line), *context.mentions(f'id/{view}"'), (variant, 0))
@@ -50,13 +50,13 @@ def _misses(code: Code) -> Iterator[tuple[Use, _Lack]]:
     app, layouts = code.context.app, None
     for lookup in code.uses:
         member, lack = lookup.member, None
-        if lookup.name == "findViewById" and lookup.arguments and lookup.arguments[0].form == RESOURCE:
+        if lookup.name == "findViewById" and lookup.arguments and lookup.arguments[0].defined.form == RESOURCE:
             if layouts is None:
                 named = resources.named_in(app.source(code.path).text)
                 names = [name.removeprefix("layout/") for name in sorted(named) if name.startswith("layout/")]
                 is_varied = any(len(_variants(app, name)) > 1 for name in names)
                 layouts = [_views(app, name) for name in names] if is_varied else []
-            view = field_name(lookup.arguments[0].name.partition("/")[2])
+            view = field_name(lookup.arguments[0].defined.name.partition("/")[2])
             if not any(view in everywhere for _, everywhere in layouts):
                 lack = next((lacking[view] for lacking, _ in layouts if view in lacking), None)
         elif member and member.type and member.type.nullable and (layout := layout_of(member.owner)):

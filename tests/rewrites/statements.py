@@ -57,7 +57,8 @@ def extract_locals(file):
             name = f"held{file.number(statement.text())}{'x' * len(twins)}"
             declaration = f"var {name} = {value.text()};" if file.is_java else f"val {name} = {value.text()}"
             yield insert(span(statement)[0], f"{declaration}\n")
-            yield replace(value, name)
+            is_enclosed = value.parent().kind() == "parenthesized_expression" and not file.is_java
+            yield replace(value.parent() if is_enclosed else value, name)
 
 
 def _evaluated_first(node):

@@ -14,7 +14,7 @@ from crashguard.source.paths import stem_of
 _VALUES = "string|dimen|color|bool|integer|plurals|array|drawable"
 _FILES = ("layout", "drawable", "menu", "raw", "xml", "anim", "color")
 _TYPES = "|".join([_VALUES, *_FILES])
-_IN_CODE = rf"R\.(?<!\wR\.)(?<!android\.R\.)({_TYPES})\.(\w+)"
+_IN_CODE = rf"R(?<!\wR)(?<!android\.R)\s*\.({_TYPES})\s*\.(\w+)"
 _IN_XML = rf"@({_TYPES})/(\w+)"
 _DEFINITION = rf"""<(?:(?:\w+-)?({_VALUES})|item(?=[^>]*\btype=["']({_VALUES})))\s[^>]*?\bname=["']([\w.]+)[^>]*>"""
 _MAX_SOUGHT = 20
@@ -45,8 +45,14 @@ def named_in(text: str) -> set[str]:
 
 
 def users(context: Context, resources: Iterable[str], suffixes: tuple[str, ...] = CODE_SUFFIXES) -> list[str]:
-    words = [f"R.{resource.replace('/', '.')}" for resource in resources]
+    words = [word for resource in resources for word in spellings(resource)]
     return context.app.users([*words, *(f"@{each}" for each in resources if ".xml" in suffixes)], suffixes)
+
+
+def spellings(resource: str) -> list[str]:
+    """One of these is on a line of any code that names it, even if a formatter has broken the name at a dot."""
+    kind, _, name = resource.partition("/")
+    return [f".{kind}.{name}", f" .{name}", f"\t.{name}"]
 
 
 @lru_cache(maxsize=32)
@@ -126,6 +132,14 @@ class Edits(NamedTuple):
     named_before: set[str]  # anywhere in the files that change
 
 
+def _from_its_start(source: Source, line: int) -> str:
+    """With the lines that it goes on from, as far back as a resource's name can reach."""
+    first = line
+    while first > max(0, line - 2) and source.lines[first].lstrip().startswith("."):
+        first -= 1
+    return "\n".join(source.lines[first : line + 1])
+
+
 @lru_cache(maxsize=1)
 def edits(context: Context) -> Edits:
     found = Edits(set(), set(), set(), set(), set())
@@ -134,8 +148,7 @@ def edits(context: Context) -> Edits:
             continue
         sides = (file.path, file.after, file.added), (file.old_path, file.before, file.deleted)
         for (path, source, lines), named, defined in zip(sides, found[2:4], found[:2], strict=True):
-            text = "\n".join([source.lines[line] for line in lines])
-            named |= named_in(text)
+            named |= named_in("\n".join([_from_its_start(source, line) for line in lines]))
             if (folder := folder_of(path)) == "values":
                 text = "\n".join([source.bare_lines[line] for line in lines])
                 defined |= set(map(_name, re.finditer(_DEFINITION, text)))

@@ -66,18 +66,20 @@ def _fields(file: FileChange, after: bool) -> list[t.Definition]:
     return [definition for _, _, definition in touched if definition.member.parameters is None]
 
 
-def _constants(file: FileChange) -> Iterator[object]:
-    """The old values of the constants that stay, and get another."""
+def _constants(file: FileChange) -> Iterator[bool]:
+    """For each constant that stays and gets another value, whether that may be a number."""
     kept = {each.member.name: each.body for each in _fields(file, after=True)} if file.deleted else {}
     for definition in _fields(file, after=False) if kept else ():
         modifiers, old, new = definition.member.modifiers, definition.body, kept.get(definition.member.name)
         is_constant = "const" in modifiers or modifiers >= {"static", "final"}
-        if is_constant and isinstance(old, t.Literal) and isinstance(new, t.Literal) and old.value != new.value:
-            yield old.value
+        if is_constant and old and new and old.at.text().split() != new.at.text().split():
+            declared = definition.member.type
+            is_number = not declared or declared.name.lower() == "int"
+            yield type(new.value) is int if isinstance(new, t.Literal) else is_number
 
 
 def _edits_a_number(context: Context) -> bool:
-    return any(type(value) is int for file in context.change.code_files for value in _constants(file))
+    return any(any(_constants(file)) for file in context.change.code_files)
 
 
 def with_edited_constants(context: Context) -> list[FileChange]:
