@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from conftest import SRC, START
 
-from crashguard.assessor import Assessor
+from crashguard.assessment.assessor import Assessor
 from crashguard.git.diff import Span
 from crashguard.git.repository import repository_at
 from crashguard.history.past import History
