@@ -9,21 +9,21 @@ from collections import Counter
 from contextlib import closing
 
 import pytest
-from examples import ALL, IDS, Branches
 from rewrites import REWRITES, rewrite_app
 from rewrites.file import LANGUAGES, File
 
 from crashguard.findings import finder
+from examples import ALL, IDS, Branches
 
 SEED, ONLY = os.environ.get("REWRITE_SEED", "1"), os.environ.get("REWRITE_ONLY")
 FLOORS = {  # how many examples each must change, in each language
-    "return_early": 1,
-    "flip_comparisons": 1,
-    "extract_locals": 1,
-    "extract_constants": 1,
-    "rename_variables": 1,
-    "insert_base_classes": 1,
-    "wrap_lines": 1,
+    "return_early": 15,
+    "flip_comparisons": 10,
+    "extract_locals": 60,
+    "extract_constants": 45,
+    "rename_variables": 60,
+    "insert_base_classes": 80,
+    "wrap_lines": 80,
 }
 
 

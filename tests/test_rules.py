@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 from conftest import ROOT, SRC
-from examples import ALL, IDS, Branches, examples
 
 from crashguard.rules import all_rules
+from examples import ALL, IDS, Branches, examples
 
 ONE_LANGUAGE = {"continuation-resumed-twice", "foreground-service-permission"}
 

@@ -4,11 +4,11 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 from crashguard.rules.shared.intents import CONTEXT, runs_from
+from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 
 _LEVELS = {"startService": 26, "startForegroundService": 31}
-_ACTIVITY = "android.app.Activity"
 _ON_SCREEN = (
-    *(_ACTIVITY, "androidx.fragment.app.Fragment", "android.app.Fragment", "android.app.Dialog", "android.view.View"),
+    *(ACTIVITY, *FRAGMENTS, "android.app.Dialog", "android.view.View"),
     *("android.view.View.OnClickListener", "androidx.recyclerview.widget.RecyclerView.Adapter"),
 )
 _REFUSALS = ("java.lang.IllegalStateException", "android.app.ForegroundServiceStartNotAllowedException")
@@ -27,7 +27,7 @@ def _is_in_front(call: Use) -> bool:
     if call.name == "startService" and call.is_on_this and call.is_in("android.app.Service"):
         return True  # Android stops an app's services before it forbids new ones
     is_a = call.file.program.is_a
-    by_activity = any(is_a(value.type_name or "?", _ACTIVITY) for value in call.inputs)
+    by_activity = any(is_a(value.type_name or "?", ACTIVITY) for value in call.inputs)
     return (by_activity or call.is_in(*_ON_SCREEN)) and not call.callback
 
 

@@ -51,9 +51,7 @@ def _forced_field(code: Code, member: Member) -> str:
     result = code.flow.analysis.result_of(member)
     read = result.origin if result else None
     if read and (field := own_field(read)) and goes_with_view(read, field):
-        is_forced = any(
-            each.name in ("!!", "requireNotNull", "checkNotNull", "requireNonNull") for each in read.result.uses
-        )
+        is_forced = any(each.name in _FORCING for each in read.result.uses)
         return field.name if is_forced else ""
     return ""
 

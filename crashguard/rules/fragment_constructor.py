@@ -4,15 +4,15 @@ from crashguard.code.flow.use import Use
 from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
+from crashguard.rules.shared.lifecycle import FRAGMENTS
 from crashguard.symbols import Class, Member
 
-_FRAGMENTS = ("androidx.fragment.app.Fragment", "android.app.Fragment")
 _NO_EMPTY = "has no public empty constructor"
 
 
 def find(code: Code) -> Iterator[tuple[Use | int, str]]:
     for name, tree in code.classes.items():
-        if not tree.symbol.modifiers.isdisjoint(("abstract", "sealed")) or not code.program.is_a(name, *_FRAGMENTS):
+        if not tree.symbol.modifiers.isdisjoint(("abstract", "sealed")) or not code.program.is_a(name, *FRAGMENTS):
             continue
         problem = _refusal(code, name, tree.symbol) or _no_constructor(code, name, tree.symbol)
         if problem and not _is_extended(code, name, tree.symbol):
@@ -20,7 +20,7 @@ def find(code: Code) -> Iterator[tuple[Use | int, str]]:
     for function in code.functions:
         for scope in function.scopes:
             made = scope.value.origin if scope.kind == "object" and scope.value else None
-            if made and code.program.is_a(scope.owner, *_FRAGMENTS):
+            if made and code.program.is_a(scope.owner, *FRAGMENTS):
                 yield made, "A fragment is an anonymous class"
 
 

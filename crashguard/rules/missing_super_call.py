@@ -1,10 +1,13 @@
 from collections.abc import Iterator
+from itertools import takewhile
 
+from crashguard.code.flow.definitions import Function
 from crashguard.code.flow.use import CALL, REFERENCE, Use
 from crashguard.code.flow.value import FUNCTION, Value
 from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
+from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.symbols import Member
 
 _BUNDLE = ("android.os.Bundle",)
@@ -23,11 +26,7 @@ _OF_FRAGMENT: _Overrides = _BOTH | {
     "onActivityCreated": _BUNDLE,
     "onViewStateRestored": _BUNDLE,
 }
-_CHECKED = {
-    "android.app.Activity": _OF_ACTIVITY,
-    "android.app.Fragment": _OF_FRAGMENT,
-    "androidx.fragment.app.Fragment": _OF_FRAGMENT,
-}
+_CHECKED = {ACTIVITY: _OF_ACTIVITY} | dict.fromkeys(FRAGMENTS, _OF_FRAGMENT)
 # They all set one flag, so any of them satisfies the check.
 _MARKING = {*_OF_ACTIVITY, *_OF_FRAGMENT, "onLowMemory", "onTrimMemory", "onInflate"}
 _ENDING = ("throw", "exit", "exitProcess", "killProcess", "TODO", "error")
@@ -48,19 +47,24 @@ def find(code: Code) -> Iterator[tuple[Use | int, str]]:
         ):
             continue
         name = f"`{member.owner.rpartition('.')[2]}`.{member.name}"
-        for use in function.uses:
-            if use.name in _ENDING or _marks(code, use, 0):
-                break
-            if (
-                use.name == "return"
-                and not use.state.dead
-                and use.scope.nearest("function", "lambda") is function.scope
-            ):
-                if not any(map(_may_take_over, use.tested())):
-                    yield use, f"{name} returns before it calls super.{member.name}"
-                break
-        else:
+        calls = [use for use in function.uses if use.name in _ENDING or _marks(code, use, 0)]
+        skip = _way_past(function, calls)
+        if skip and any(map(_may_take_over, skip.tested())):
+            continue
+        if not calls:
             yield line_of(definition.name_at), f"{name} does not call super.{member.name}"
+        elif skip:
+            yield skip, f"{name} can return without calling super.{member.name}"
+
+
+def _way_past(function: Function, calls: list[Use]) -> Use | None:
+    """A return before the first of the calls, or the only one if it is in a branch."""
+    for use in takewhile(lambda use: use not in calls, function.uses):
+        if use.name == "return" and not use.state.dead and use.scope.nearest("function", "lambda") is function.scope:
+            return use
+    if len(calls) == 1 and calls[0].name not in _ENDING and calls[0].scope.kind == "if":
+        return calls[0] if calls[0].scope.nearest("function", "lambda") is function.scope else None
+    return None
 
 
 def _may_take_over(condition: Value) -> bool:

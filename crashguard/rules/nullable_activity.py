@@ -5,7 +5,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 from crashguard.rules.shared.dereferences import dereferenced
 from crashguard.rules.shared.lifecycle import ATTACHED, FRAGMENTS
-from crashguard.rules.shared.surroundings import entries, is_guarded, method_name
+from crashguard.rules.shared.surroundings import entries, is_guarded, method_name, running_scope
 
 _UNTIED = ("onLoadFinished", "onSharedPreferenceChanged", "onReceive", "setUserVisibleHint")
 _ON_SCREEN = (
@@ -34,9 +34,7 @@ def _may_be_gone(call: Use) -> bool:
 
 def _is_called_from_outside(use: Use) -> bool:
     """By code that cannot tell whether the fragment is attached, as Android and the views on the screen can."""
-    scope = next((each for each in use.scope if each.member or (each.kind == "lambda" and not each.inline)), None)
-    if scope is None:
-        return False
+    scope = running_scope(use)
     function, program = scope.member, use.file.program
     if function is None:
         return any(map(_may_keep, scope.calls))

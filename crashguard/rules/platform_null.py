@@ -4,7 +4,7 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 from crashguard.rules.shared.dereferences import dereferenced
-from crashguard.rules.shared.surroundings import entries, is_guarded, method_name
+from crashguard.rules.shared.surroundings import entries, has_tested, is_guarded, method_name
 
 _INTENT, _URI = "android.content.Intent", "android.net.Uri"
 _NULLABLE = {
@@ -63,7 +63,7 @@ def _is_promised(code: Code, call: Use, use: Use) -> bool:
     if call.name == "findFragmentById":  # the layout that was just inflated holds it
         return any(method_name(entry) in _INFLATING for entry in entries(call))
     if call.name == "getData":  # a picker that succeeds names its pick
-        return any(value.origin and value.origin.name == "RESULT_OK" for value in use.tested())
+        return has_tested(use, "RESULT_OK")
     if call.is_on(_URI):
         return _has_known_shape(call, use)
     return call.name in ("getStringExtra", "getExtras") and _is_supplied(code, call)
@@ -78,7 +78,7 @@ def _has_known_shape(call: Use, use: Use) -> bool:
     if call.name != "getPath":
         return False
     # Only an opaque one, such as `mailto:`, has no path, and those come from outside.
-    asks_scheme = any(value.origin and value.origin.name == "getScheme" for value in use.tested())
+    asks_scheme = has_tested(use, "getScheme")
     return asks_scheme or made.isdisjoint(("getData", "parse", "toUri"))
 
 

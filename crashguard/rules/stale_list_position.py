@@ -4,8 +4,8 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 from crashguard.rules.shared.lifecycle import is_listener
+from crashguard.rules.shared.positions import ADAPTERS
 
-_ADAPTERS = ("androidx.recyclerview.widget.RecyclerView.Adapter", "android.widget.Adapter")
 _POSITION_AT = {"onBindViewHolder": 1, "getView": 0}
 
 
@@ -15,7 +15,7 @@ def find(code: Code) -> Iterator[tuple[Use, str]]:
         if not member or _POSITION_AT.get(member.name, len(parameters)) >= len(parameters):
             continue
         position = parameters[_POSITION_AT[member.name]]
-        for use in position.uses if code.program.is_a(member.owner, *_ADAPTERS) else ():
+        for use in position.uses if code.program.is_a(member.owner, *ADAPTERS) else ():
             if not _is_lookup(use) or use.arguments[0].key != position.key:
                 continue
             later = next((scope for scope in use.scope if is_listener(scope) or scope is use.callback), None)
@@ -30,7 +30,7 @@ def _is_lookup(use: Use) -> bool:
     if not use.arguments:
         return False
     if use.name == "getItem":
-        return use.is_on(*_ADAPTERS)
+        return use.is_on(*ADAPTERS)
     return use.name in ("get", "set", "remove", "removeAt") and use.is_on("java.util.List")
 
 

@@ -3,9 +3,9 @@ from collections.abc import Iterator
 from crashguard.code.flow.use import WRITE, Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
+from crashguard.rules.shared.intents import CONTEXT
 from crashguard.rules.shared.surroundings import always_runs, entries, method_name, neighbours
 
-_CONTEXT = "android.content.Context"
 _TAKEN_BY = {
     "unregisterReceiver": ("registerReceiver",),
     "unbindService": ("bindService",),
@@ -24,7 +24,7 @@ _PAIRS = {
 
 
 def find(code: Code) -> Iterator[tuple[Use, str]]:
-    for call in code.calls((_CONTEXT, "android.net.ConnectivityManager"), *_TAKEN_BY):
+    for call in code.calls((CONTEXT, "android.net.ConnectivityManager"), *_TAKEN_BY):
         if method_name(call) == call.name or call.is_caught("java.lang.IllegalArgumentException"):
             continue
         takes = [take for name in _TAKEN_BY[call.name] for take in code.flow.uses_named(name)]

@@ -4,17 +4,17 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 from crashguard.rules.shared.positions import indexings
+from crashguard.rules.shared.surroundings import has_tested, method_name
 
 _GETTERS = ("getAdapterPosition", "getBindingAdapterPosition", "getAbsoluteAdapterPosition")
 
 
 def find(code: Code) -> Iterator[tuple[Use, str]]:
     for call in code.calls("androidx.recyclerview.widget.RecyclerView.ViewHolder", *_GETTERS):
-        runs = next(scope for scope in call.scope if scope.member or (scope.kind == "lambda" and not scope.inline))
-        if runs.member and runs.name == "onBindViewHolder":
+        if method_name(call) == "onBindViewHolder":
             continue
         for use in indexings(call.result)[:1]:
-            if not any(value.origin and value.origin.name in _GETTERS for value in use.tested()):
+            if not has_tested(use, *_GETTERS):
                 yield use, f"The result of `{call.name}` is used as an index, and can be -1"
 
 

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
+from crashguard.rules.shared.surroundings import has_tested
 
 _VIEW = "android.view.View"
 # By getter: whose it is, and the classes to which a cast of its result holds in practice.
@@ -28,7 +29,7 @@ def find(code: Code) -> Iterator[tuple[Use, str]]:
         if not getter.is_on(*owners) or target in sure or code.program.is_a(value.type_name or "?", target):
             continue
         is_tested = any(each.form in ("is", "as?") and each.operands[0].key == value.key for each in cast.tested())
-        is_tested = is_tested or any(each.origin and each.origin.name == "getClass" for each in cast.tested())
+        is_tested = is_tested or has_tested(cast, "getClass")
         if not is_tested and not cast.is_caught("java.lang.ClassCastException"):
             yield cast, f"The result of {getter.name} is cast to `{target.rpartition('.')[2]}` without a test"
 

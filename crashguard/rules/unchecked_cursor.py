@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
+from crashguard.rules.shared.surroundings import has_tested
 
 _CURSOR = "android.database.Cursor"
 _READS = ("getString", "getInt", "getLong", "getBlob", "getDouble", "getFloat", "getShort", "isNull")
@@ -24,11 +25,7 @@ def find(code: Code) -> Iterator[tuple[Use, str]]:
             and read.receiver.key == cursor.key
         ]
         read = min(reads, key=lambda use: use.order, default=None)
-        if (
-            not read
-            or move.result.uses
-            or any(value.origin and value.origin.name in _ROW_TESTS for value in read.tested())
-        ):
+        if not read or move.result.uses or has_tested(read, *_ROW_TESTS):
             continue
         if not read.is_caught("android.database.CursorIndexOutOfBoundsException"):
             yield read, f"A cursor is read although {move.name} may have found no row"

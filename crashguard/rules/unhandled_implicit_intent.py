@@ -4,6 +4,7 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 from crashguard.rules.shared.intents import STARTERS, Intent, intent_argument, intents
+from crashguard.rules.shared.surroundings import has_tested
 
 _ALWAYS_HANDLED = (
     *("android.intent.action.MAIN", "android.intent.action.CHOOSER"),
@@ -18,7 +19,7 @@ def find(code: Code) -> Iterator[tuple[Use, str]]:
     for call in (*code.calls(STARTERS, "startActivity", "startActivityForResult"), *launches):
         given = intent_argument(call)
         intent = next((each for each in intents(given, call) if _may_fail(code, each)), None) if given else None
-        if not intent or any(value.origin and value.origin.name in _ASKING for value in call.tested()):
+        if not intent or has_tested(call, *_ASKING):
             continue
         if not call.is_caught("android.content.ActivityNotFoundException"):
             action = intent.actions[-1].constant if intent.actions else None

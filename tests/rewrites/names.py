@@ -88,7 +88,9 @@ def insert_base_classes(file):
     package = "".join(node.text().strip() for node in file.all("package_declaration", "package_header"))
     imports = [node.text().strip() for node in file.all("import_declaration", "import_header")]
     own = {node.text() for each in file.all("type_parameter") for node in walk(each)}
-    own |= {part(each, "identifier", "type_identifier").text() for each in file.all(*_CLASSES) if around(each, *_BODIES)}
+    own |= {
+        part(each, "identifier", "type_identifier").text() for each in file.all(*_CLASSES) if around(each, *_BODIES)
+    }
     own |= {part(each, "simple_identifier").text() for each in file.all("class_parameter")}
     own |= set(re.findall(r"private (?:const )?val (\w+)", file.text))
     for node in file.all("superclass", "constructor_invocation"):
@@ -98,6 +100,8 @@ def insert_base_classes(file):
             continue
         head = [package, *(line for line in imports if re.findall(r"[\w*]+", line)[-1] in {*words, "*"})]
         name = f"Layer{file.number(f'{head}{base}')}"
-        body = f"public abstract class {name} extends {base} {{ }}" if file.is_java else f"abstract class {name} : {base}"
+        body = (
+            f"public abstract class {name} extends {base} {{ }}" if file.is_java else f"abstract class {name} : {base}"
+        )
         file.new_files[re.sub(r"\w+(?=\.\w+$)", name, file.path)] = "\n".join([*head, body, ""])
         yield replace(node, f"extends {name}" if file.is_java else f"{name}()")

@@ -3,6 +3,7 @@ from rewrites.file import CALLS, around, insert, is_same, part, parts, replace, 
 
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _TESTS = ("equality_expression", "comparison_expression", "conjunction_expression", "disjunction_expression")
+_LOOPS = ("for_statement", "enhanced_for_statement", "while_statement")
 _NAMES = ("identifier", "simple_identifier", "this", "super", "this_expression", "super_expression")
 _SELECTIONS = ("field_access", "navigation_expression")
 # In each of these, the first part is always evaluated, and before the others.
@@ -16,19 +17,27 @@ _VALUES = (*CALLS, *_TESTS, "binary_expression", "cast_expression", "as_expressi
 
 
 def return_early(file):
+    """And the other way round, where the example has the early return."""
     for node in file.all("if_statement", "if_expression"):
         block = node.parent()
-        if part(node, "else") or not is_same(node, parts(block)[-1]) or not (leave := _way_out(block)):
+        if part(node, "else") or not (leave := _way_out(block)):
             continue
-        condition, body = parts(node)
-        condition = parts(condition)[0] if file.is_java else condition
-        inner = body.text()[1:-1] if body.text().startswith("{") else body.text()
-        yield replace(node, f"if ({_negated(condition)}) {leave}\n{inner.strip()}\n")
+        (condition, body), last = parts(node), parts(block)[-1]
+        opposite = _negated(parts(condition)[0] if file.is_java else condition)
+        inner = (body.text()[1:-1] if body.text().startswith("{") else body.text()).strip()
+        if is_same(node, last):
+            yield replace(node, f"if ({opposite}) {leave}\n{inner}\n")
+        elif inner == leave:
+            yield span(node)[0], span(last)[1], f"if ({opposite}) {{{file.text[span(node)[1] : span(last)[1]]}\n}}"
 
 
 def _way_out(block):
     """Only a function without a result can end in an `if` without `else`."""
     owner = block.parent()
+    if block.kind() == "block" and owner.kind() in _LOOPS:
+        return "continue;"
+    if block.kind() == "statements" and owner.parent().kind() in _LOOPS:
+        return "continue"
     if block.kind() == "block" and owner.kind() in ("method_declaration", "lambda_expression"):
         return "return;"
     if block.kind() == "statements" and owner.kind() == "function_body":

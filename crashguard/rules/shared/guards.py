@@ -10,10 +10,10 @@ from crashguard.code.flow.value import Value
 from crashguard.code.syntax.tree import line_of, lines_of
 from crashguard.findings.changed_code import Code
 from crashguard.rules.shared.dereferences import NULL_POINTER
-from crashguard.rules.shared.lifecycle import ATTACHED, FRAGMENTS
+from crashguard.rules.shared.lifecycle import ALIVE, FRAGMENTS, ILLEGAL_STATE
 from crashguard.rules.shared.surroundings import is_guarded
 
-_STATES = {**ATTACHED, "isFinishing": False, "isDestroyed": False, "isStateSaved": False, "isInitialized": True}
+_STATES = {**ALIVE, "isStateSaved": False, "isInitialized": True}
 _SIZES = ("size", "length", "getCount", "isEmpty", "isNotEmpty", "isNullOrEmpty", "isBlank", "indices", "lastIndex")
 _LOOKUPS = (
     *("get", "set", "remove", "removeAt", "getItem", "first", "last", "single", "removeFirst", "removeLast"),
@@ -101,12 +101,7 @@ def _is_untested(label: str, use: Use) -> bool:
 def _is_in_any_state(use: Use) -> bool:
     is_call = use.kind == CALL and not use.safe and use.name not in _STATES
     needs_screen = use.is_on_this or use.is_on(*_ON_SCREEN) or not _STATES.keys().isdisjoint(map(_label, use.inputs))
-    return (
-        is_call
-        and needs_screen
-        and not is_guarded(use, _STATES)
-        and not use.is_caught("java.lang.IllegalStateException")
-    )
+    return is_call and needs_screen and not is_guarded(use, _STATES) and not use.is_caught(ILLEGAL_STATE)
 
 
 def _is_uncaught(exceptions: tuple[str, ...], use: Use) -> bool:

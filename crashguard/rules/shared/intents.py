@@ -8,9 +8,10 @@ from crashguard.code.flow.state import ANY_VERSION
 from crashguard.code.flow.use import CALL, Use
 from crashguard.code.flow.value import EITHER, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
+from crashguard.rules.shared.lifecycle import FRAGMENTS
 
 INTENT, CONTEXT = "android.content.Intent", "android.content.Context"
-STARTERS = (CONTEXT, "androidx.fragment.app.Fragment", "android.app.Fragment", "androidx.core.content.ContextCompat")
+STARTERS = (CONTEXT, *FRAGMENTS, "androidx.core.content.ContextCompat")
 _AIMING = ("setClass", "setClassName", "setComponent", "setSelector", "fillIn")
 _MAX_DEPTH = 4
 _MAX_OPTIONS = 16

@@ -16,6 +16,7 @@ ATTACHED = {
     **dict.fromkeys(("getActivity", "getContext", "getHost", "getView"), True),
     **dict.fromkeys(("isDetached", "isRemoving"), False),
 }
+ALIVE = {**ATTACHED, "isFinishing": False, "isDestroyed": False}
 _REMOVALS = ("removeCallbacks", "removeCallbacksAndMessages")
 _CANCELLATIONS = ("cancel", "dispose", "unsubscribe", "shutdownNow", "interrupt")
 _STREAMS = ("rx.", "io.reactivex.")

@@ -7,7 +7,7 @@ from crashguard.symbols import ARRAY
 SEQUENCES = ("java.util.List", "java.lang.CharSequence", ARRAY)
 _BY_INDEX = ("get", "set", "add", "remove", "removeAt", "elementAt", "charAt", "deleteCharAt", "take", "drop")
 _BY_RANGE = ("substring", "subSequence", "subList")
-_ADAPTERS = ("android.widget.Adapter", "androidx.recyclerview.widget.RecyclerView.Adapter")
+ADAPTERS = ("android.widget.Adapter", "androidx.recyclerview.widget.RecyclerView.Adapter")
 
 
 def indexings(position: Value) -> list[Use]:
@@ -28,7 +28,7 @@ def _takes_index(use: Use, position: Value) -> bool:
     if use.kind != CALL or not use.receiver or position.key not in keys:
         return False
     if use.name == "getItem":
-        return use.file.program.is_a(use.receiver.type_name or "?", *_ADAPTERS)
+        return use.file.program.is_a(use.receiver.type_name or "?", *ADAPTERS)
     is_first = keys[0] == position.key and (use.name != "add" or len(keys) == 2)
     is_element = use.name == "remove" and use.file.is_kotlin
     return (use.name in _BY_RANGE or (use.name in _BY_INDEX and is_first and not is_element)) and use.is_on(*SEQUENCES)

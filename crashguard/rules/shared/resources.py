@@ -15,6 +15,7 @@ _VALUES = "string|dimen|color|bool|integer|plurals|array|drawable"
 _FILES = ("layout", "drawable", "menu", "raw", "xml", "anim", "color")
 _TYPES = "|".join([_VALUES, *_FILES])
 _IN_CODE = rf"R(?<!\wR)(?<!android\.R)\s*\.({_TYPES})\s*\.(\w+)"
+_MAX_NAME_LINES = 4
 _IN_XML = rf"@({_TYPES})/(\w+)"
 _DEFINITION = rf"""<(?:(?:\w+-)?({_VALUES})|item(?=[^>]*\btype=["']({_VALUES})))\s[^>]*?\bname=["']([\w.]+)[^>]*>"""
 _MAX_SOUGHT = 20
@@ -134,10 +135,12 @@ class Edits(NamedTuple):
 
 def _from_its_start(source: Source, line: int) -> str:
     """With the lines that it goes on from, as far back as a resource's name can reach."""
-    first = line
-    while first > max(0, line - 2) and source.lines[first].lstrip().startswith("."):
-        first -= 1
-    return "\n".join(source.lines[first : line + 1])
+    text = source.lines[line]
+    for earlier in reversed(source.lines[max(0, line - _MAX_NAME_LINES) : line]):
+        if not text.lstrip().startswith("."):
+            break
+        text = f"{earlier}\n{text}"
+    return text
 
 
 @lru_cache(maxsize=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.state import TRUTH, Assumption, State
 from crashguard.code.flow.use import JUMP, READ, WRITE, Use
 from crashguard.code.flow.value import EITHER
@@ -24,10 +25,15 @@ def entries(use: Use, depth: int = 0) -> Iterator[Use]:
             yield from entries(call, depth + 1)
 
 
+def running_scope(use: Use) -> Scope:
+    """The nearest function, field or lambda that is called by itself."""
+    return next((each for each in use.scope if each.member or (each.kind == "lambda" and not each.inline)), use.scope)
+
+
 def method_name(use: Use) -> str:
     """Of the method that runs it at once; empty within a lambda that may run at another time."""
-    scope = next((each for each in use.scope if each.member or (each.kind == "lambda" and not each.inline)), None)
-    return scope.member.name if scope and scope.member else ""
+    member = running_scope(use).member
+    return member.name if member else ""
 
 
 def always_runs(use: Use) -> bool:
@@ -47,6 +53,11 @@ def clearings(use: Use, field: Member) -> list[Use]:
     """Where the use's file sets a field to null."""
     writes = (each for each in use.file.callers(field) if each.kind == WRITE)
     return [each for each in writes if each.arguments[0].null and not method_name(each).startswith("<")]
+
+
+def has_tested(use: Use, *names: str) -> bool:
+    """Whether one of these members went into a condition before it, whatever the outcome."""
+    return any(value.origin and value.origin.name in names for value in use.tested())
 
 
 def is_guarded(use: Use, answers: Mapping[str, bool]) -> bool:
