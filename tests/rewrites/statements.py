@@ -64,10 +64,12 @@ def extract_locals(file):
             value = values[file.number(statement.text()) % len(values)]
             twins = [each for each in statement.prev_all() if each.text() == statement.text()]
             name = f"held{file.number(statement.text())}{'x' * len(twins)}"
-            declaration = f"var {name} = {value.text()};" if file.is_java else f"val {name} = {value.text()}"
-            yield insert(span(statement)[0], f"{declaration}\n")
-            is_enclosed = value.parent().kind() == "parenthesized_expression" and not file.is_java
-            yield replace(value.parent() if is_enclosed else value, name)
+            is_enclosed = not file.is_java and value.parent().kind() == "parenthesized_expression"
+            place = value.parent() if is_enclosed else value
+            is_like_call = statement.text().startswith("(") and span(place)[0] > span(statement)[0]
+            end = ";" if file.is_java or is_like_call else ""
+            yield insert(span(statement)[0], f"{'var' if file.is_java else 'val'} {name} = {value.text()}{end}\n")
+            yield replace(place, name)
 
 
 def _evaluated_first(node):
