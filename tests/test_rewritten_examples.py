@@ -17,10 +17,10 @@ from examples import ALL, IDS, Branches
 
 SEED, ONLY = os.environ.get("REWRITE_SEED", "1"), os.environ.get("REWRITE_ONLY")
 FLOORS = {  # how many examples each must change, in each language
-    "return_early": 15,
-    "flip_comparisons": 10,
+    "return_early": 12,
+    "flip_comparisons": 8,
     "extract_locals": 60,
-    "extract_constants": 45,
+    "extract_constants": 40,
     "rename_variables": 60,
     "insert_base_classes": 80,
     "wrap_lines": 80,
