@@ -94,6 +94,8 @@ def test_a_statement_that_does_not_parse_costs_only_itself(files):
         "fun f() {\n  log()\n  (a as B).c = step()\n}",
         'fun f() = step($$"a $b")',
         "class A { fun f() = step() }",
+        "class A(\n  @Bits value: Long,\n) {\n  fun f() = step()\n}",
+        'fun f() = step(\n  """select\n  (a)\n  """,\n  (1),\n)',
         "fun f() = a.takeIf(Array<*>::isEmpty)?.takeIf(String?::isNullOrEmpty) ?: step()",
         "fun f() {\n  val c =\n    context()\n  val d = step()\n}",
         "fun f() {\n  val a = b as C\n  (a)?.step()\n}",

@@ -9,7 +9,8 @@ from crashguard.rules.shared.surroundings import clearings, is_guarded, own_fiel
 
 
 def find(code: Code) -> Iterator[tuple[Use, str]]:
-    reads = [use for use in code.uses if own_field(use) and use.result.null is not False and late_callback(use)]
+    fields = (use for use in code.uses if use.member and "final" not in use.member.modifiers and own_field(use))
+    reads = [use for use in fields if use.result.null is not False and late_callback(use)]
     seen = set()
     for read, use in dereferenced(code, reads):
         field, callback = read.member, late_callback(read)

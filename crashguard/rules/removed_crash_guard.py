@@ -6,6 +6,7 @@ from crashguard.findings.rule import Fault, Rule
 from crashguard.rules.shared.guards import guards_of, laid_bare
 
 _FIXES_READ = 20
+_GUARDING = frozenset("if when while catch runCatching ? ?. ?: && || ->".split())
 
 
 def find(context: Context) -> Iterator[Fault]:
@@ -14,6 +15,10 @@ def find(context: Context) -> Iterator[Fault]:
     for file in context.change.code_files:
         if not file.deleted or not file.after.text or file.before.kind != file.kind:
             continue
+        kept = {tuple(file.after.tokens[line]) for line in file.added}
+        lost = (file.before.tokens[line] for line in file.deleted)
+        if all(_GUARDING.isdisjoint(tokens) or tuple(tokens) in kept for tokens in lost):
+            continue  # which spares the flow of the side before
         if not (fixes := context.past.crash_fixes(file.path)[-_FIXES_READ:]):
             continue
         selection, deleted = select(context, file), set(file.deleted)

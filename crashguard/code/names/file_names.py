@@ -67,7 +67,7 @@ class FileNames:
             return self.prefix + name
         if name[:1].islower():
             return None
-        if program.find_class(self.prefix + name, near=self.path):
+        if program.has_file_for(self.summary.package, name) or program.find_class(self.prefix + name, near=self.path):
             return self.prefix + name
         if name.endswith("Kt") and program.files.code_named(name[:-2]):  # Java's name for a Kotlin file
             return self.prefix + name

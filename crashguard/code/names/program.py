@@ -107,6 +107,11 @@ class Program:
                     break
         return self._homes.get(name)
 
+    def has_file_for(self, package: str, name: str) -> bool:
+        """Whether a Java file is named after the class, which spares parsing it just to know that it is there."""
+        paths = (path for path in self.files.code_named(name) if path.endswith(".java"))
+        return any(self.files.summary(path).package == package for path in paths)
+
     def _candidates(self, package: str, name: str, near: str) -> Iterable[str]:
         yield from filter(None, [self._preferred])
         yield from self.files.code_named(name)
@@ -126,8 +131,10 @@ class Program:
         if name not in self._aliases:
             self._aliases[name] = None
             package, _, simple = name.rpartition(".")
-            for path in () if self.find_class(name) else self._kotlin_declaring(package, simple, near):
-                if written := self.files.summary(path).aliases.get(simple):
+            is_class = platform.find_class(name) or self.has_file_for(package, simple)
+            for path in () if is_class else self._kotlin_declaring(package, simple, near):
+                summary = self.files.summary(path)
+                if written := f"={simple}" in summary.names.split() and summary.aliases.get(simple):
                     self._aliases[name] = self.names(path).qualify(written, "")
         return self._aliases[name]
 

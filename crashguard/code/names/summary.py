@@ -13,7 +13,10 @@ _STATIC = frozenset(["static", "public"])
 
 
 class Summary:
-    """`names` has all those at the top level. Most searches end with them, so the rest is read on demand."""
+    """`names` has all those at the top level, and a type alias's once more behind `=`.
+
+    Most searches end with them, so the rest is read on demand.
+    """
 
     def __init__(self, package: str, names: str, content: dict[str, Any] | str | Callable[[], str]) -> None:
         self.package, self.names, self._stored = package, names, content
@@ -68,7 +71,12 @@ def summarise(file: t.FileTree, text: str) -> Summary:
         "members": members,
         "asks_version": "SDK_INT" in text or "VERSION_CODES" in text,
     }
-    names = [*(tree.symbol.name for tree in file.classes), *file.aliases, *members.get("", ())]
+    names = [
+        *(tree.symbol.name for tree in file.classes),
+        *file.aliases,
+        *(f"={name}" for name in file.aliases),
+        *members.get("", ()),
+    ]
     return Summary(file.package, " ".join(names), content)
 
 

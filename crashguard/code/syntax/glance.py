@@ -26,6 +26,7 @@ def kotlin_names(text: str) -> str:
     """With some that are no such names. What is indented is within a class or a function, unless everything is."""
     outermost = "\n".join([line for line in text.split("\n") if line and line[0] not in " \t"])
     found = re.findall(_DECLARED, outermost) or re.findall(_DECLARED, text)
+    found += [(f"={name}", "") for name in re.findall(r"typealias\s+(\w+)", text)]
     return " ".join(
         dict.fromkeys(word for name, rest in found for word in ([name] if name else re.findall(r"\w+", rest)))
     )

@@ -9,7 +9,7 @@ _HEADER = rf"(?:\s++|;|//.*+|{COMMENT}|@file:\s*(?:\[.*\]|[\w.]+(?:{_BRACKETS})?
 _MODIFIER = rf"\s|//.*+|{COMMENT}|@[\w.]+(?:{_BRACKETS})?|private|internal|protected"
 _CONSTRUCTOR = rf"(class \w+(?:<.*>)?)(\s(?:{_MODIFIER})*+constructor\()"
 _CONTEXT_PARAMETERS = r"(?m)^([ \t]*(?:\w+ )*)context\((?:\w+:|[A-Z]).*?\)(?=\s+(?:@|(?:\w+ )*(?:fun|va[lr]) ))"
-_MAY_START_WITH_BRACKET = r"\(\s*\n(?!\s*(?:[,(=&|{+:-]|>[ -]))"  # on reversed text, to search from a literal
+_BEFORE_BRACKET = r"(?m)^([ \t]*+(?!//)\S.*+)(?=\n(?:[ \t]*+(?://.*+)?\n){0,20}+[ \t]*+\()"
 _EXPECTS_MORE = frozenset("else do in is as by and or xor to until downTo if while for when fun".split())
 _NEWER_THAN_THE_GRAMMAR = (
     (r"(?m)^([ \t]*(?:\w+ )*va[lr] \w+: .*\n[ \t]+)field\b(?= ?[:=])", r"\1private val field"),
@@ -25,10 +25,12 @@ def respell(text: str) -> str:
         text = re.sub(_CONSTRUCTOR, _on_one_line, text)
     if "context(" in text:
         text = re.sub(_CONTEXT_PARAMETERS, r"\1", text)
+    if " value:" in text:
+        text = re.sub(r"(@\w+ )value:", r"\1`value`:", text)
     if ">::" in text or "?::" in text:
         text = re.sub(r"(?<=\w)(?:<[\w.,*?<> ]{1,200}>\??|\?)::", "::", text)  # as in `List<A>::size`
-    if re.search(_MAY_START_WITH_BRACKET, text[::-1]):
-        text = _separate_statements(text)
+    if re.search(r"\n[ \t]*+\(", text):
+        text = re.sub(_BEFORE_BRACKET, _end_statement, text)
     header = re.match(_HEADER, text)
     end = header.end() if header else 0
     return f"{text[:end]}class _ {{ {text[end:]}\n}}\n"
@@ -46,23 +48,20 @@ def _on_one_line(header: re.Match[str]) -> str:
     return " ".join([header[1], *re.sub(f"//.*|{COMMENT}", "", header[2]).split()]) + "\n" * header[2].count("\n")
 
 
-def _separate_statements(text: str) -> str:
-    """The grammar takes a line that starts with a bracket for the arguments of the line above."""
-    pieces, done, end, previous, new_line, ended = [], 0, 0, "{", False, False
-    opened: list[str] = []  # a brace, or the token before each open bracket
-    for found in token_pattern("kotlin").finditer(text):
-        token = found[0]
-        if token == "\n" or is_comment(token):
-            new_line = new_line or token == "\n"
-            continue
-        if token == "(" and new_line and ended and opened[-1:] == ["{"]:
-            pieces.append(text[done:end])
-            done = end
-        ended = token[0] in "\"'" or token in ("!!", "++", "--") or (is_word(token) and token not in _EXPECTS_MORE)
-        ended = ended or (token in ">?" and found.start() == end)  # the end of a type
-        if token in "([{":
-            opened.append("{" if token == "{" else f"{previous}(")
-        elif token in ")]}" and opened:
-            ended = opened.pop() not in ("if(", "while(", "for(")
-        previous, end, new_line = token, found.end(), False
-    return ";".join([*pieces, text[done:]])
+def _end_statement(line: re.Match[str]) -> str:
+    """The grammar takes a line that starts with a bracket for the arguments of the line above, which this is."""
+    tokens = [token for token in token_pattern("kotlin").finditer(line[1]) if not is_comment(token[0])]
+    if not tokens or tokens[0][0] == "*" or line[1].count('"""') % 2:  # within a comment or a string
+        return line[0]
+    last, opened, opener = tokens[-1], list[str](), ""
+    for previous, token in zip([None, *tokens], tokens, strict=False):
+        if token[0] == "(":
+            opened.append(previous[0] if previous else "")
+        elif token[0] == ")":
+            opener = opened.pop() if opened else ""
+    ends_type = last[0] in ">?" and len(tokens) > 1 and tokens[-2].end() == last.start()
+    ends_word = is_word(last[0]) and last[0] not in _EXPECTS_MORE
+    ends_call = last[0] == ")" and opener not in ("if", "while", "for")
+    if opened or not (ends_type or ends_word or ends_call or last[0][0] in "\"']}" or last[0] in ("!!", "++", "--")):
+        return line[0]
+    return f"{line[0][: last.end()]};{line[0][last.end() :]}"

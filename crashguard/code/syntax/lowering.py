@@ -1,7 +1,6 @@
 """What lowering a tree takes in either language."""
 
 import re
-import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
@@ -16,7 +15,6 @@ MAX_DEPTH = 400
 COMMENTS = frozenset(["line_comment", "block_comment", "multiline_comment"])
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "s": " ", "0": "\0"}
 
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 50 * MAX_DEPTH))  # each pass over a tree takes some frames a level
 
 _MEMBERS_KEPT = 50_000
 _members: dict[int, Member] = {}

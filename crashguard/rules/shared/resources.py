@@ -87,7 +87,8 @@ class Resources:
             paths = [p for p in self.value_files if ("/values/" not in p) == qualified and stem in stem_of(p)]
             if qualified and (resource in self._sought or len(self._sought) < _MAX_SOUGHT):
                 if resource not in self._sought:
-                    self._sought[resource] = [entry for path in paths for entry in self._seek(path, resource)]
+                    likely = self._named_like_default(resource, paths)
+                    self._sought[resource] = [entry for path in likely for entry in self._seek(path, resource)]
                 return self._sought[resource]
             for path, source in self._app.sources(path for path in paths if path not in self._read):
                 text, starts = definitions(source)
@@ -96,6 +97,12 @@ class Resources:
                     self._entries.setdefault(name, []).append(Entry(path, text, start))
             self._groups.add((qualified, stem))
         return [entry for entry in self._entries.get(resource, ()) if ("/values/" not in entry.path) == qualified]
+
+    def _named_like_default(self, resource: str, paths: list[str]) -> list[str]:
+        """Of a folder that has a file named like the default's, only that file."""
+        names = {entry.path.rpartition("/")[2] for entry in self.entries(resource, qualified=False)}
+        settled = {path.rpartition("/")[0] for path in paths if path.rpartition("/")[2] in names}
+        return [path for path in paths if path.rpartition("/")[2] in names or path.rpartition("/")[0] not in settled]
 
     def _seek(self, path: str, resource: str) -> Iterator[Entry]:
         """Translations are most of an app, so for a few names they are searched, and neither indexed nor kept."""
