@@ -7,14 +7,19 @@ from typing import NamedTuple
 from crashguard.code.syntax import tree as t
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Place
-from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.rules.shared.annotations import arguments, constant, nested
 from crashguard.source.app import App
 from crashguard.source.change import FileChange
+from crashguard.source.file import Source
+from crashguard.symbols import Member
 
 DATABASE = "androidx.room.RoomDatabase"
 _MARKS = ("@Database", "@Entity", "@ColumnInfo", "@Embedded", "@PrimaryKey")
-_LIKELY_FILES = ("Database", "Db.", "DB.")
+_NOT_STORED = frozenset(["static", "transient", "computed", "delegated"])
+_NEVER_STORED = (
+    *("android.content.Context", "android.content.ComponentCallbacks", "android.view.View"),
+    *("androidx.lifecycle.ViewModel", "androidx.recyclerview.widget.RecyclerView.Adapter"),
+)
 
 
 class Database(NamedTuple):
@@ -47,16 +52,34 @@ def databases(context: Context) -> list[tuple[Database, Database]]:
 
 
 def _candidates(context: Context) -> list[str]:
-    """A class without Room's annotations may be embedded or inherited. That is too rare to search the app for."""
+    """Searching the app takes a while, so it is done only for a change that may alter a table or a version."""
     files = [file for file in context.change.code_files if file.before.text]
-    if any(mark in file.before.text for file in files for mark in _MARKS) or _edits_a_number(context):
-        return context.app.search(["@Database"])
-    if not any(_fields(file, after) for file in files for after in (False, True)):
-        return []
-    paths = context.app.paths(*CODE_SUFFIXES, containing="D")
-    return context.app.present(
-        [path for path in paths if any(part in path.rpartition("/")[2] for part in _LIKELY_FILES)]
-    )
+    is_marked = any(mark in file.before.text for file in files for mark in _MARKS)
+    may_matter = is_marked or _edits_a_number(context) or any(_may_alter_columns(context, file) for file in files)
+    return context.app.search(["@Database"]) if may_matter else []
+
+
+def _may_alter_columns(context: Context, file: FileChange) -> bool:
+    """A class without Room's annotations may be embedded or inherited, unless it is a screen or the like."""
+    before, after = _stored(file.before), _stored(file.after)
+    for owner in (owner for owner in before if before[owner] != after.get(owner, before[owner])):
+        flow = context.app.flow(file.path)
+        if not flow.program.is_a(flow.names.prefix + owner, *_NEVER_STORED):
+            return True
+    return False
+
+
+def _stored(source: Source) -> dict[str, list[Member]]:
+    """The fields that each class's objects hold."""
+    classes = source.syntax.all_classes.items() if source.text else ()
+    members = {
+        name: [each.member for each in tree.definitions] for name, tree in classes if tree.symbol.kind == "class"
+    }
+    return {name: list(filter(_is_stored, each)) for name, each in members.items()}
+
+
+def _is_stored(member: Member) -> bool:
+    return member.parameters is None and _NOT_STORED.isdisjoint(member.modifiers)
 
 
 def _fields(file: FileChange, after: bool) -> list[t.Definition]:
