@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from crashguard.code.flow.definitions import Function
 from crashguard.code.flow.use import Use
 from crashguard.code.syntax.tree import ClassTree, FileTree, line_of
+from crashguard.findings.context import Context, remembered
 from crashguard.source.change import FileChange
 from crashguard.source.file import Source
-
-if TYPE_CHECKING:
-    from crashguard.findings.context import Context
 
 Selection = set[tuple[str, str]]  # members by their class and name, and classes by theirs and ""
 
@@ -19,7 +16,7 @@ Selection = set[tuple[str, str]]  # members by their class and name, and classes
 class Code:
     """Without a selection, it is the whole file. `flow` reaches the rest of the file, and `program` the app."""
 
-    def __init__(self, context: "Context", path: str, selection: Selection | None = None) -> None:
+    def __init__(self, context: Context, path: str, selection: Selection | None = None) -> None:
         self.context, self.path, self._selection = context, path, selection
         self.flow = context.app.flow(path)
         self.program, self.is_kotlin = self.flow.program, self.flow.is_kotlin
@@ -62,13 +59,16 @@ class Code:
         return (use for use in self.named(*names) if use.is_on(*owners))
 
 
-def select(context: "Context", file: FileChange) -> Selection | None:
+@remembered
+def select(context: Context, file: FileChange) -> Selection | None:
     """What a change touches on either side, and the file's own functions that it calls anew or with less of a guard."""
+    if not context.after:
+        return select(context.latest, file)
     if not file.before.text or not file.after.text or file.before.kind != file.kind:
         return None
     chosen = _touched(file.before, [hunk.old for hunk in file.hunks])
     chosen |= _touched(file.after, [hunk.new for hunk in file.hunks])
-    code, added = Code(context.latest, file.path, chosen), set(file.added)
+    code, added = Code(context, file.path, chosen), set(file.added)
     loses_guard = any("return" in file.before.tokens[line] for line in file.deleted)
     called = set()
     for use in code.uses:

@@ -1,8 +1,9 @@
 """One side of a change, with the facts about the whole app that several rules need."""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, wraps
+from typing import ParamSpec, TypeVar
 
 from crashguard.findings.doubts import MALFORMED, about_level
 from crashguard.findings.rule import Place
@@ -16,6 +17,22 @@ from crashguard.source.file import Source
 from crashguard.source.xml import Element, elements
 
 _MAY_SET_A_LEVEL = r"(?i)sdk|apply|plugin|flutter|(?<![\w.])[2-9]\d(?![\w.])"
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def remembered(question: Callable[P, T]) -> Callable[P, T]:
+    """Keeps the answers on the question's first argument, a context or an app, so that they go when that does."""
+
+    @wraps(question)
+    def ask(*arguments: P.args, **named: P.kwargs) -> T:
+        answers: dict[object, T] = vars(arguments[0]).setdefault("_answers", {})
+        key = (question, *arguments[1:], *named.values())
+        if key not in answers:
+            answers[key] = question(*arguments, **named)
+        return answers[key]
+
+    return ask
 
 
 class Context:

@@ -37,6 +37,7 @@ class Finder:
         generated = {file.path for file in change.generated}
         change = change._replace(files=change.files + change.generated)
         files = {file.path: file for file in change.files}
+        self._apps.of(change)  # collects the last change's garbage, which a context made before would outlive
         context, self._hindered, self.unparsed = Context(self._apps, change, past), {}, []
         after = self._faults(context, self._rules) if files else {}
         hindered, self._hindered = self._hindered, {}

@@ -19,7 +19,10 @@ def find(context: Context) -> Iterator[Fault]:
     entries = context.components("uses-permission", "uses-permission-sdk-23")
     granted = {element.name.removeprefix("android.permission.") for _, element in entries}
     for service in services:
-        path, starts = service.place[0], foreground.starts(context, service)
+        path = service.place[0]
+        if context.targets_below(path, 28) or (_GENERAL in granted and not _ungranted(service.types or (), granted)):
+            continue
+        starts = foreground.starts(context, service)
         bare = [start for start in starts if not start.is_caught("java.lang.SecurityException")]
         lacking = {}
         if bare and _GENERAL not in granted and not context.app.search(_WORK_MANAGER, _FILES):
@@ -41,14 +44,18 @@ def _targets_34(context: Context, path: str) -> bool:
 
 def _lacking(types: tuple[str, ...], start: Use | None, granted: set[str]) -> list[str]:
     """A call without a type asks for all those of the manifest. One whose type is unknown needs at least one."""
-    names = [re.sub(r"([A-Z])", r"_\1", name).upper() for name in types]
-    lacking = [name for name in names if name != "SHORT_SERVICE" and f"{_GENERAL}_{name}" not in granted]
+    lacking = _ungranted(types, granted)
     chosen = foreground.chosen_types(start) if start else None
     if chosen is not None:
         lacking = [name for name in lacking if chosen == -1 or chosen & _flag(name)]
-    elif len(lacking) < len(names):
+    elif len(lacking) < len(types):
         return []
     return [f"{_GENERAL}_{name}" for name in (lacking[:1] if chosen is None else lacking)]
+
+
+def _ungranted(types: tuple[str, ...], granted: set[str]) -> list[str]:
+    names = (re.sub(r"([A-Z])", r"_\1", name).upper() for name in types)
+    return [name for name in names if name != "SHORT_SERVICE" and f"{_GENERAL}_{name}" not in granted]
 
 
 def _flag(name: str) -> int:

@@ -10,7 +10,11 @@ from crashguard.rules.shared.surroundings import clearings, is_guarded, own_fiel
 
 def find(code: Code) -> Iterator[tuple[Use, str]]:
     fields = (use for use in code.uses if use.member and "final" not in use.member.modifiers and own_field(use))
-    reads = [use for use in fields if use.result.null is not False and late_callback(use)]
+    reads = [
+        use
+        for use in fields
+        if use.result.null is not False and use.name in code.flow.maybe_cleared and late_callback(use)
+    ]
     seen = set()
     for read, use in dereferenced(code, reads):
         field, callback = read.member, late_callback(read)

@@ -16,20 +16,24 @@ def find(context: Context) -> Iterator[Fault]:
         if not file.deleted or not file.after.text or file.before.kind != file.kind:
             continue
         kept = {tuple(file.after.tokens[line]) for line in file.added}
-        lost = (file.before.tokens[line] for line in file.deleted)
-        if all(_GUARDING.isdisjoint(tokens) or tuple(tokens) in kept for tokens in lost):
-            continue  # which spares the flow of the side before
-        if not (fixes := context.past.crash_fixes(file.path)[-_FIXES_READ:]):
+        tokens = file.before.tokens
+        lost = [
+            line for line in file.deleted if not _GUARDING.isdisjoint(tokens[line]) and tuple(tokens[line]) not in kept
+        ]
+        fixes = context.past.crash_fixes(file.path)[-_FIXES_READ:] if lost else []
+        written = list(zip(fixes, context.tree.lines_added_by([fix.commit for fix in fixes]), strict=True))[::-1]
+        authors = {
+            line: fix for line in lost for fix, lines in written if "".join(file.before.lines[line].split()) in lines
+        }
+        if not authors:
             continue
-        selection, deleted = select(context, file), set(file.deleted)
+        selection = select(context, file)
         before, after = Code(context.earlier, file.old_path, selection), Code(context, file.path, selection)
-        for guard in (guard for function in before.functions for guard in guards_of(function, deleted)):
+        for guard in (guard for function in before.functions for guard in guards_of(function, set(authors))):
             if use := laid_bare(guard, before, after):
-                text = "".join(file.before.lines[guard.line].split())
-                written = zip(fixes, context.tree.lines_added_by([fix.commit for fix in fixes]), strict=True)
-                if fix := next((fix for fix, lines in written if text in lines), None):
-                    detail = f'This removes a guard that {fix.commit[:9]} added ("{fix.subject[:72]}")'
-                    yield Fault(fix.commit, detail, ((file.path, use.line),), throws_there=True)
+                fix = authors[guard.line]
+                detail = f'This removes a guard that {fix.commit[:9]} added ("{fix.subject[:72]}")'
+                yield Fault(fix.commit, detail, ((file.path, use.line),), throws_there=True)
 
 
 RULE = Rule(

@@ -1,12 +1,11 @@
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 from crashguard.code.flow.definitions import Function
 from crashguard.code.flow.use import CALL, Use
 from crashguard.code.flow.value import LITERAL, Value
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
-from crashguard.findings.context import Context
+from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import Fault, Rule
 
 _INTENT = "android.content.Intent"
@@ -40,12 +39,12 @@ def _simple(name: str) -> str:
     return name.replace("$", ".").rpartition(".")[2]
 
 
-@lru_cache(maxsize=2)
+@remembered
 def _declared(context: Context) -> set[str]:
     return {_simple(element.name) for _, element in context.components("activity", "activity-alias")}
 
 
-@lru_cache(maxsize=1)
+@remembered
 def _withdrawn(context: Context) -> set[str]:
     if not any("android:name" in file.deleted_text for file in context.changed("manifest")):
         return set()

@@ -1,11 +1,10 @@
 from collections.abc import Iterator
-from functools import lru_cache
 
 from crashguard.code.flow.use import CAST, FORCE, Use
 from crashguard.code.flow.value import RESOURCE, Value
 from crashguard.code.names.view_binding import field_name, layout_of
 from crashguard.findings.changed_code import Code
-from crashguard.findings.context import Context
+from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import Fault, Rule
 from crashguard.rules.shared import resources
 from crashguard.rules.shared.configurations import may_depend_on_configuration
@@ -39,7 +38,7 @@ def _detail(variant: str, view: str) -> str:
     return f"{'/'.join(variant.split('/')[-2:])} has no view `{view}`"
 
 
-@lru_cache(maxsize=1)
+@remembered
 def _edited(context: Context) -> set[str]:
     layouts = [file for file in context.changed("resource") if "/layout" in file.path]
     new = [file.path for file in context.change.diff.listed if not file.old_blob and "/layout" in file.path]

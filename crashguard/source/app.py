@@ -22,8 +22,8 @@ from crashguard.source.paths import file_kind, stem_of
 from crashguard.source.tree import Tree
 
 _MAX_WORDS = 200  # with more, git takes longer to search the files than we take to read them
-_FULL_COLLECTION = 100  # changes
-_MAX_ANALYSED = 120
+_FULL_COLLECTION = 1000  # changes
+_MAX_ANALYSED = 300
 
 
 class App:
@@ -61,11 +61,11 @@ class App:
         """What has been worked out is dropped now and then, so that memory does not grow with the change."""
         if self._analysis.file_count > _MAX_ANALYSED and not self._analysis.has(path):
             self.forget_flow()
-            gc.collect()
+            gc.collect(1)
         return self._analysis.file(path)
 
     def forget_flow(self) -> None:
-        """What rules remember about an app would otherwise keep all of it alive."""
+        """Whatever still holds the app would otherwise keep all of that alive."""
         vars(self).pop("_analysis", None)
 
     @cached_property
@@ -220,15 +220,13 @@ class Apps:
     def of(self, change: Change, after: bool = True) -> App:
         if self._change is None or self._change.diff is not change.diff:
             if self._change:
-                self._leave(self._change)
-            self._change, self._sides = change, {}
+                self.tree.advance(self._change)
+                for side in self._sides.values():
+                    side.forget_flow()
+                self._sides.clear()
+                # The last change's flow is now all garbage, so one look at the young objects finds nearly all of it.
+                gc.collect(0 if next(self._changes) % _FULL_COLLECTION else 2)
+            self._change = change
         if after not in self._sides:
             self._sides[after] = App(self.tree, change, after)
         return self._sides[after]
-
-    def _leave(self, change: Change) -> None:
-        self.tree.advance(change)
-        for side in self._sides.values():
-            side.forget_flow()
-        # Its flow is now all garbage, so one look at the young objects finds nearly all of it.
-        gc.collect(0 if next(self._changes) % _FULL_COLLECTION else 2)

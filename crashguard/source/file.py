@@ -1,7 +1,8 @@
 """One version of one file. Everything derived from it is computed once, when first asked for."""
 
 import re
-from functools import cached_property, lru_cache
+from collections import OrderedDict
+from functools import cached_property
 
 from crashguard.code.syntax.tokens import is_word, tokens_by_line
 from crashguard.code.syntax.tree import FileTree
@@ -11,14 +12,29 @@ from crashguard.source.generated import is_generated
 _XML_COMMENT = r"(?s)<!--().*?(?:-->|\Z)"
 _SCRIPT_COMMENT = r"""("(?:[^"\\\n]++|\\.)*+"?|'[^'\n]*+'?)|(?://|#).*|(?s:/\*.*?(?:\*/|\Z))"""
 _DOES_SOMETHING = re.compile(r"\s*+(?!import\b|package\b)\W*+\w").match
-_TREES_KEPT = 100  # a tree takes some fifty times the memory of its text
+_PARSED_BYTES = 4_000_000  # a tree takes some forty times the memory of its text
 
 
-@lru_cache(maxsize=_TREES_KEPT)
-def _parse(source: "Source") -> FileTree:
-    from crashguard.code.syntax.parsing import parse  # not loaded for a change without code
+class _Trees:
+    """Those of the files that were used last."""
 
-    return parse(source.text, source.kind)
+    def __init__(self) -> None:
+        self._kept: OrderedDict[Source, FileTree] = OrderedDict()
+        self._bytes = 0
+
+    def of(self, source: "Source") -> FileTree:
+        if source in self._kept:
+            self._kept.move_to_end(source)
+            return self._kept[source]
+        from crashguard.code.syntax.parsing import parse  # not loaded for a change without code
+
+        while self._bytes > _PARSED_BYTES:
+            self._bytes -= len(self._kept.popitem(last=False)[0].text) + 1
+        self._bytes += len(source.text) + 1
+        return self._kept.setdefault(source, parse(source.text, source.kind))
+
+
+_trees = _Trees()
 
 
 class Source:
@@ -42,7 +58,7 @@ class Source:
 
     @property
     def syntax(self) -> FileTree:
-        return _parse(self)
+        return _trees.of(self)
 
     @cached_property
     def _lexed(self) -> tuple[list[list[str]], dict[int, str]]:

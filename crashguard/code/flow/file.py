@@ -42,6 +42,14 @@ class FileFlow:
             for _, definition in self.syntax.all_definitions
         ]
 
+    @cached_property
+    def maybe_cleared(self) -> set[str]:
+        """The names that may be set to null somewhere, from the tree alone: a quick test before asking the flow."""
+        definitions = zip(self.syntax.all_definitions, self._texts, strict=True)
+        nodes = (node for (_, each), text in definitions if "null" in text for node in t.walk(each.body))
+        writes = (node for node in nodes if type(node) is t.Assign and not isinstance(node.value, t.Call | t.New))
+        return {write.target.name for write in writes if isinstance(write.target, t.Name | t.Select)}
+
     def uses_named(self, name: str) -> list[Use]:
         """All over the file, in the functions whose text has the name: so not Kotlin's `a.b` for `getB`."""
         if name not in self._named:

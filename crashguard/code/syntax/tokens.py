@@ -33,6 +33,12 @@ def token_pattern(language: str) -> re.Pattern[str]:
     return re.compile("|".join((r"//[^\n]*+", *literals, _CHARACTER, _OTHERS)), re.DOTALL)
 
 
+@cache
+def _spaced_pattern(language: str) -> re.Pattern[str]:
+    """Twice as quick, since it does not try every kind of token at each space."""
+    return re.compile(rf"[^\S\n]*+([A-Za-z_][\w$]*+|[(),;{{}}\n]|{token_pattern(language).pattern})", re.DOTALL)
+
+
 def is_comment(token: str) -> bool:
     return token.startswith(("//", "/*"))
 
@@ -45,7 +51,7 @@ def tokens_by_line(text: str, language: str) -> tuple[list[list[str]], dict[int,
     """The tokens of code that start on each line, and the comments by the line on which they end."""
     line: list[str] = []
     lines, comments = [line], dict[int, str]()
-    for token in token_pattern(language).findall(text):
+    for token in _spaced_pattern(language).findall(text + "\n"):
         if token == "\n":
             lines.append(line := [])
         elif token[0] not in '/"':
@@ -57,4 +63,4 @@ def tokens_by_line(text: str, language: str) -> tuple[list[list[str]], dict[int,
                 lines.append(line := [])
             if comment:
                 comments[len(lines) - 1] = comments.get(len(lines) - 1, "") + token
-    return lines, comments
+    return lines[: text.count("\n") + 1], comments

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
-from crashguard.findings.context import Context
+from crashguard.findings.context import Context, remembered
 from crashguard.findings.doubts import IN_SUBMODULE, MALFORMED
 from crashguard.findings.rule import Fault, Place
 from crashguard.project.files import UnreadableError
@@ -99,7 +98,7 @@ def _capitalised(text: str) -> set[str]:
     return set(re.findall(r'[.$"]([A-Z]\w*)', text))
 
 
-@lru_cache(maxsize=1)
+@remembered
 def _removed_classes(context: Context) -> dict[str, dict[str, str]]:
     """By simple name, then by qualified name: the path that each is removed from."""
     files = context.change.code_files
@@ -130,7 +129,7 @@ def _may_be_missing(context: Context, reference: _Reference) -> bool:
     return name.startswith(".") or _was_here(context, reference) or _has_package(context.app, package)
 
 
-@lru_cache(maxsize=8)
+@remembered
 def _has_package(app: App, package: str) -> bool:
     return bool(app.paths(*CODE_SUFFIXES, containing=f"/{package.replace('.', '/')}/"))
 

@@ -1,13 +1,12 @@
 """The calls that format a string resource, and the strings whose specifiers a change alters."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import CLASS, RESOURCE, Value
 from crashguard.findings.changed_code import Code
-from crashguard.findings.context import Context
+from crashguard.findings.context import Context, remembered
 from crashguard.rules.shared import resources
 from crashguard.rules.shared.format_strings import ANYTHING, CHARACTER, FLOAT, INTEGER, Format, formats_of
 from crashguard.source.file import Source
@@ -93,7 +92,7 @@ def texts(context: Context, resource: str, translations: bool) -> list[Format]:
     return [text for entry in entries for text in formats_of(entry, resource)]
 
 
-@lru_cache(maxsize=2)
+@remembered
 def edited(context: Context, translations: bool) -> set[str]:
     """The strings whose specifiers the change alters; of translations, those that then differ from the default."""
     names = set()

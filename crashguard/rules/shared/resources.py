@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from crashguard.findings.context import Context
+from crashguard.findings.context import Context, remembered
 from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.source.app import App
 from crashguard.source.file import Source
@@ -127,7 +127,7 @@ class Resources:
                 yield from (entry.path for entry in self.entries(resource, qualified, stem))
 
 
-@lru_cache(maxsize=2)
+@remembered
 def of(app: App) -> Resources:
     return Resources(app)
 
@@ -150,7 +150,7 @@ def _from_its_start(source: Source, line: int) -> str:
     return text
 
 
-@lru_cache(maxsize=1)
+@remembered
 def edits(context: Context) -> Edits:
     found = Edits(set(), set(), set(), set(), set())
     for file in context.changed("java", "kotlin", "resource", "manifest"):

@@ -1,11 +1,10 @@
 """The Room databases that a change may bear on, before and after it."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from crashguard.code.syntax import tree as t
-from crashguard.findings.context import Context
+from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import Place
 from crashguard.rules.shared.annotations import arguments, constant, nested
 from crashguard.source.app import App
@@ -39,7 +38,7 @@ class Database(NamedTuple):
         return self.path, self.line
 
 
-@lru_cache(maxsize=1)
+@remembered
 def databases(context: Context) -> list[tuple[Database, Database]]:
     pairs = []
     for path in _candidates(context) if context.after else ():

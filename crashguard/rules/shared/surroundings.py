@@ -51,6 +51,8 @@ def own_field(use: Use) -> Member | None:
 
 def clearings(use: Use, field: Member) -> list[Use]:
     """Where the use's file sets a field to null."""
+    if field.name not in use.file.maybe_cleared:
+        return []
     writes = (each for each in use.file.callers(field) if each.kind == WRITE)
     return [each for each in writes if each.arguments[0].null and not method_name(each).startswith("<")]
 
