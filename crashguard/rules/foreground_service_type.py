@@ -7,6 +7,8 @@ from crashguard.rules.shared import foreground
 
 def find(context: Context) -> Iterator[Fault]:
     for service in foreground.services(context):
+        if context.targets_below(service.place[0], 34):
+            continue
         for start in foreground.starts(context, service) if service.types == () else ():
             if start.versions.stop <= 34 or start.is_caught("android.app.MissingForegroundServiceTypeException"):
                 continue

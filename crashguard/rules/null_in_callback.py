@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.use import WRITE, Use
+from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 from crashguard.rules.shared.dereferences import dereferenced
@@ -9,19 +9,15 @@ from crashguard.rules.shared.surroundings import clearings, is_guarded, own_fiel
 
 
 def find(code: Code) -> Iterator[tuple[Use, str]]:
-    fields = (use for use in code.uses if use.member and "final" not in use.member.modifiers and own_field(use))
-    reads = [
-        use
-        for use in fields
-        if use.result.null is not False and use.name in code.flow.maybe_cleared and late_callback(use)
-    ]
+    fields = ((use, field) for use in code.uses if (field := own_field(use)) and use.result.null is not False)
+    reads = [use for use, field in fields if clearings(use, field) and late_callback(use)]
     seen = set()
     for read, use in dereferenced(code, reads):
         field, callback = read.member, late_callback(read)
         if not field or not callback or (field.key, callback) in seen or goes_with_view(read, field):
             continue
         seen.add((field.key, callback))
-        writes = (each for each in code.flow.callers(field) if each.kind == WRITE and not each.arguments[0].null)
+        writes = (each for each in code.flow.writes(field) if not each.arguments[0].null)
         if any(write.callback is callback and write.function is not read.function for write in writes):
             continue  # the callback sets it, and then calls this function
         if any(each.callback is not callback for each in clearings(read, field)) and not is_guarded(use, ATTACHED):

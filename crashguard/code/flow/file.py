@@ -1,5 +1,6 @@
 """The flow of one file's functions, each worked out when it is first asked for."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 from crashguard.code.flow.definitions import Function, Walker
 from crashguard.code.flow.lookup import Lookup
 from crashguard.code.flow.scope import Scope
-from crashguard.code.flow.use import Use
+from crashguard.code.flow.use import WRITE, Use
 from crashguard.code.flow.value import Value
 from crashguard.code.syntax import tree as t
 from crashguard.symbols import Member
@@ -23,6 +24,7 @@ class FileFlow:
         self.lookup, self.is_kotlin = Lookup(self.names), self.names.is_kotlin
         self.syntax = self.program.files.syntax(path)
         self._functions: dict[int, Function] = {}
+        self._writes: dict[int, list[Use]] = {}
         self._named: dict[str, list[Use]] = {}
 
     def function(self, index: int) -> Function:
@@ -42,13 +44,13 @@ class FileFlow:
             for _, definition in self.syntax.all_definitions
         ]
 
-    @cached_property
-    def maybe_cleared(self) -> set[str]:
-        """The names that may be set to null somewhere, from the tree alone: a quick test before asking the flow."""
-        definitions = zip(self.syntax.all_definitions, self._texts, strict=True)
-        nodes = (node for (_, each), text in definitions if "null" in text for node in t.walk(each.body))
-        writes = (node for node in nodes if type(node) is t.Assign and not isinstance(node.value, t.Call | t.New))
-        return {write.target.name for write in writes if isinstance(write.target, t.Name | t.Select)}
+    def writes(self, field: Member) -> list[Use]:
+        """The assignments to one of the file's own fields. Functions that only read it are not worked out."""
+        if field.key not in self._writes:
+            may_assign = re.compile(rf"{re.escape(field.name)}`?\s*=(?!=)").search
+            uses = (use for i, text in enumerate(self._texts) if may_assign(text) for use in self.function(i).uses)
+            self._writes[field.key] = [use for use in uses if use.kind == WRITE and use.member is field]
+        return self._writes[field.key]
 
     def uses_named(self, name: str) -> list[Use]:
         """All over the file, in the functions whose text has the name: so not Kotlin's `a.b` for `getB`."""

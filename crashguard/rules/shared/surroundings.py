@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.state import TRUTH, Assumption, State
-from crashguard.code.flow.use import JUMP, READ, WRITE, Use
+from crashguard.code.flow.use import JUMP, READ, Use
 from crashguard.code.flow.value import EITHER
 from crashguard.symbols import Member
 
@@ -51,10 +51,7 @@ def own_field(use: Use) -> Member | None:
 
 def clearings(use: Use, field: Member) -> list[Use]:
     """Where the use's file sets a field to null."""
-    if field.name not in use.file.maybe_cleared:
-        return []
-    writes = (each for each in use.file.callers(field) if each.kind == WRITE)
-    return [each for each in writes if each.arguments[0].null and not method_name(each).startswith("<")]
+    return [each for each in use.file.writes(field) if each.arguments[0].null and not method_name(each).startswith("<")]
 
 
 def has_tested(use: Use, *names: str) -> bool:
