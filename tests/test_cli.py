@@ -105,10 +105,10 @@ def test_files_that_cannot_be_read_are_listed_and_the_rest_is_scored(repo):
         f"{SRC}/Broken.kt": "class Broken { fun ( {",
         f"{SRC}/Prose.java": "This is not Java at all, is it?",
         f"{SRC}/Deep.kt": "fun f() " + "{" * 10_000 + "}" * 10_000,
-        f"{SRC}/Minified.java": java().replace("callA(1)", "a" * 200_000 + "().startActivity(i)"),
+        f"{SRC}/Ends.kt": '@Suppress("x")',
         "app/src/main/res/drawable/logo.png": b"\x89PNG\0",
     }
-    repo.stage(bad | {A: java(), f"{SRC}/Ends.kt": '@Suppress("x")'})
+    repo.stage(bad | {A: java(), f"{SRC}/Minified.java": java("Minified").replace("callA", "a" * 200_000)})
     assessment = repo.check()
     assert {skip["path"] for skip in assessment["skipped"]} == set(bad)
     assert A in {line["path"] for line in assessment["lines"]}

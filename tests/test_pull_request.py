@@ -289,7 +289,7 @@ def test_a_push_fills_the_cache_for_later_requests(job, tmp_path, monkeypatch):
     assert (prepare(job, job.repo.at(tmp_path / "checkout"), "push"), job.github.calls) == ("true", [])
     shutil.copytree(tmp_path / "checkout/.git/crashguard", job.repo.path / ".git/crashguard")
     job.repo.git("checkout", "-B", "topic")
-    for slow in ("history.index.list_commits", "ranking.list_commits"):
+    for slow in ("history.index.list_commits", "assessment.ranking.list_commits"):
         monkeypatch.delattr(f"crashguard.{slow}")
     assert job.push(HARMLESS).status == 0
 

@@ -74,7 +74,7 @@ def _of_file(
         for index in filter(wanted.__contains__, hunk.new):
             written, (context, depth, function, size) = tokens.spelt(source.tokens[index]), around[index]
             names = list(filter(is_word, written))
-            length = len(source.lines[index].strip().removesuffix(source.comments.get(index, "")).rstrip())
+            length = len(source.lines[index].strip().removesuffix(source.comments.get(index, "").strip()).rstrip())
             moved = _NOT_WORD.sub("", source.lines[index]) in removed
             yield Line(
                 file.path,

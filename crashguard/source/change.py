@@ -65,6 +65,8 @@ class FileChange:
         """Which of its added lines do not parse, or "". Bodies are read on demand, so ask after the rules."""
         unread = {line for span in self.after.syntax.unread for line in span} if self.is_code and self.added else set()
         lines = [line + 1 for line in self.added if line in unread and self.after.holds_code(line)]
+        if lines and any(lines[0] - 1 in span for span in self.after.syntax.too_deep):
+            return f"from line {lines[0]}, the code is nested too deeply to be read"
         if len(lines) < 2:
             return f"line {lines[0]} does not parse" if lines else ""
         return f"{len(lines):,} lines from {lines[0]} to {lines[-1]} do not parse"

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from ast_grep_py import SgNode
 
-from crashguard.code.syntax.tree import Assign, Definition, Literal, Name, Node, Select, Unknown, lines_of
+from crashguard.code.syntax.tree import Assign, Definition, FileTree, Literal, Name, Node, Select, Unknown, lines_of
 from crashguard.symbols import Annotation, Member
 
 MAX_DEPTH = 400
@@ -46,8 +46,8 @@ class Lowering:
     def __init_subclass__(cls) -> None:
         cls._handlers = {name[1:]: getattr(cls, name) for name in dir(cls) if name[0] == "_" and name[1] != "_"}
 
-    def __init__(self, unread: list[range]) -> None:
-        self.unread, self.depth = unread, 0
+    def __init__(self, file: FileTree) -> None:
+        self.unread, self.too_deep, self.depth = file.unread, file.too_deep, 0  # not the file, which would be a cycle
         self.assigned: list[str] = []
 
     def lower(self, node: SgNode) -> Node:
@@ -79,7 +79,8 @@ class Lowering:
         return definition
 
     def give_up(self, node: SgNode) -> Node:
-        self.unread.append(lines_of(node))
+        self.unread.append(lines := lines_of(node))
+        self.too_deep.extend([lines] if self.depth > MAX_DEPTH else [])
         return Unknown(node)
 
     def assign(self, at: SgNode, target: Node, value: Node, operator: str) -> Node:

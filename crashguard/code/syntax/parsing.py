@@ -14,12 +14,12 @@ def parse(text: str, language: str) -> FileTree:
         if language == "java":
             from crashguard.code.syntax import java, java_declarations
 
-            java_declarations.read_file(java.Java(file.unread), _root(text, file), file)
+            java_declarations.read_file(java.Java(file), _root(text, file), file)
         else:
             from crashguard.code.syntax import kotlin, kotlin_declarations, kotlin_gaps
 
             root = _root(kotlin_gaps.respell(text), file, kotlin_gaps.respell_further)
-            kotlin_declarations.read_file(kotlin.Kotlin(file.unread), root, file)
+            kotlin_declarations.read_file(kotlin.Kotlin(file), root, file)
     except (LookupError, ValueError):  # the parser's recovery leaves nodes that lack a part
         file.unread.append(range(text.count("\n")))
     return file

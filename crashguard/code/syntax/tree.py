@@ -251,7 +251,8 @@ class FileTree:
         self.classes: list[ClassTree] = []
         self.aliases: dict[str, Type] = {}
         self.annotations: list[Call] = []
-        self.unread: list[range] = []  # lines that do not parse, or are nested too deeply
+        self.unread: list[range] = []  # lines that do not parse
+        self.too_deep: list[range] = []  # those of them that are only nested beyond the limit
 
     @cached_property
     def all_classes(self) -> dict[str, ClassTree]:

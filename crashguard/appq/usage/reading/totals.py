@@ -91,6 +91,11 @@ def _unpivoted(table: Table, dated: Sequence[int]) -> Table:
         roles["app"] = table.columns.get("app", 0)
     on = ", ".join(f'c{column} AS "{days[names[column]]}"' for column in dated)
     # Stored first, since scanning thousands of columns while grouping takes too much memory.
+    [(threads,)] = table.rows("SELECT current_setting('threads')")
+    table.db.execute(
+        "SET threads = 1"
+    )  # each holds two thousand whole rows, and with years of columns two are too many
     table.db.execute(f"CREATE TABLE unpivoted AS UNPIVOT file ON {on} INTO NAME c{len(names)} VALUE c{len(names) + 1}")
+    table.db.execute(f"SET threads = {threads}")
     header = table.header._replace(names=[*names, "date", "totals"])
     return table._replace(header=header, columns=roles, source="unpivoted")
