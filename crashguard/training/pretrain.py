@@ -12,7 +12,7 @@ from crashguard.training.clones import ensure_clone
 from crashguard.training.dataset import Dataset
 from crashguard.training.fit import Fitter
 from crashguard.training.mining import App, Mining, mine
-from crashguard.training.rule_report import rules_page
+from crashguard.training.rule_report import write_page
 from crashguard.training.table import combine
 
 _HEADING = "## Held-out training apps"
@@ -42,8 +42,7 @@ def main(arguments: list[str] | None = None) -> None:
     how = Mining(most_clean=_MOST_CLEAN, pmd_one_in=None if options.no_pmd else _PMD_ONE_IN)
     datasets = mine(list(apps.values()), how, progress)
     if options.rules_page:
-        page = rules_page(dict(zip(apps, datasets, strict=True)))
-        write_atomically(str(options.rules_page), ("\n".join(page) + "\n").encode())
+        write_page(str(options.rules_page), dict(zip(apps, datasets, strict=True)))
     write_model(datasets, options.output)
 
 

@@ -1,8 +1,10 @@
-"""The page of rules, with what each does on the training apps."""
+"""The page of rules: python -m crashguard.training.rule_report docs/rules.md. Pretraining adds what each does."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from crashguard.files import write_atomically
 from crashguard.findings.rule import Rule
 from crashguard.history.messages import Purpose
 from crashguard.rules import all_rules
@@ -14,8 +16,8 @@ _INTRODUCTION = """# Crash rules
 A rule reports only what the change causes, on the nearest changed line; old faults stay quiet. An `error` will crash
 when it is reached, and makes the level high. A `warning` often crashes. Rules ask about [types and flow](analysis.md),
 and need no build. [Settings](settings.md) says how to silence one.
-
-The [training command](../models/README.md#training) writes this page. The figures are for the training apps' commits
+"""
+_FIGURES = """The [training command](../models/README.md#training) writes the figures. They are for the training apps' commits
 that add Java or Kotlin, and the warnings were chosen on those same commits. *Hit rate* is the commits in 1,000 with a
 finding. *Fixed* is the findings on a line that a crash fix later repaired, and *lift* how much likelier that is than
 for any added line. Lift understates errors, which are mostly cured in another file, such as the manifest.
@@ -27,11 +29,22 @@ def rules_page(datasets: dict[str, Dataset]) -> Iterator[str]:
     for app, dataset in datasets.items():
         for finding in dataset.findings:
             hits[finding.finding.rule].append((app, dataset, finding))
+    rules = sorted(all_rules().values(), key=lambda rule: (rule.severity, rule.name))
+    yield _INTRODUCTION
+    if datasets:
+        yield from _figures(rules, datasets, hits)
+    else:
+        yield "| Rule | Severity |\n| --- | --- |"
+        yield from (f"| [{rule.name}](#{rule.name}) | {rule.severity} |" for rule in rules)
+    for rule in rules:
+        yield _entry(rule) + (_example(hits[rule.name]) if datasets else "")
+
+
+def _figures(rules: Sequence[Rule], datasets: dict[str, Dataset], hits: dict[str, list[Hit]]) -> Iterator[str]:
     commits = sum(dataset.weights.sum() for dataset in datasets.values())
     lines = sum(dataset.weights[dataset.line_commit].sum() for dataset in datasets.values())
     base_rate = sum((dataset.line_blamed == Purpose.CRASH_FIX).sum() for dataset in datasets.values()) / lines
-    rules = sorted(all_rules().values(), key=lambda rule: (rule.severity, rule.name))
-    yield _INTRODUCTION
+    yield _FIGURES
     yield "| Rule | Severity | Hit rate | Fixed | Lift |\n| --- | --- | --- | --- | --- |"
     for rule in rules:
         found = hits[rule.name]
@@ -40,17 +53,26 @@ def rules_page(datasets: dict[str, Dataset]) -> Iterator[str]:
         fixed = sum(finding.fixed for _, _, finding in found)
         lift = f"{fixed / expected:.1f}" if fixed or expected >= 1 / 8 else "too few"
         yield f"| [{rule.name}](#{rule.name}) | {rule.severity} | {1000 * flagged / commits:.2f} | {fixed} | {lift} |"
-    for rule in rules:
-        yield _entry(rule, hits[rule.name])
 
 
-def _entry(rule: Rule, hits: Sequence[Hit]) -> str:
+def _entry(rule: Rule) -> str:
     text = f"\n## {rule.name}\n\n{rule.about} Expect {rule.exception}. {rule.cure}".replace("<", "&lt;")
-    text += f"\n\nThrown by {rule.source}." if rule.source else ""
+    return f"{text}\n\nThrown by {rule.source}." if rule.source else text
+
+
+def _example(hits: Sequence[Hit]) -> str:
     if not hits:
-        return f"{text}\n\nNo sampled commit of the training apps has it."
+        return "\n\nNo sampled commit of the training apps has it."
     app, dataset, finding = max(hits, key=lambda hit: (hit[2].fixed, hit[1].commits[hit[2].commit].time))
     commit = dataset.commits[finding.commit].hash
     place = f"`{finding.finding.path.rpartition('/')[2]}:{finding.finding.line}`"
     outcome = ", which a crash fix later repaired" if finding.fixed else ""
-    return f"{text}\n\nCaught in [{app}@{commit[:9]}](https://github.com/{app}/commit/{commit}), at {place}{outcome}."
+    return f"\n\nCaught in [{app}@{commit[:9]}](https://github.com/{app}/commit/{commit}), at {place}{outcome}."
+
+
+def write_page(path: str, datasets: dict[str, Dataset]) -> None:
+    write_atomically(path, ("\n".join(rules_page(datasets)) + "\n").encode())
+
+
+if __name__ == "__main__":
+    write_page(sys.argv[1], {})
