@@ -17,8 +17,8 @@ A rule reports only what the change causes, on the nearest changed line; old fau
 when it is reached, and makes the level high. A `warning` often crashes. Rules ask about [types and flow](analysis.md),
 and need no build. [Settings](settings.md) says how to silence one.
 """
-_FIGURES = """The [training command](../models/README.md#training) writes the figures. They are for the training apps' commits
-that add Java or Kotlin, and the warnings were chosen on those same commits. *Hit rate* is the commits in 1,000 with a
+_FIGURES = """The [training command](../models/README.md#training) writes the figures. They are for the training apps'
+commits that add Java or Kotlin, and the warnings were chosen on those apps. *Hit rate* is the commits in 1,000 with a
 finding. *Fixed* is the findings on a line that a crash fix later repaired, and *lift* how much likelier that is than
 for any added line. Lift understates errors, which are mostly cured in another file, such as the manifest.
 """
