@@ -22,7 +22,7 @@ from crashguard.source.paths import file_kind, stem_of
 from crashguard.source.tree import Tree
 
 _MAX_WORDS = 200  # with more, git takes longer to search the files than we take to read them
-_FULL_COLLECTION = 1000  # changes
+_COLLECTIONS = (20, 400)  # changes between looks at the older objects, and at all of them
 _MAX_ANALYSED = 300
 
 
@@ -225,7 +225,8 @@ class Apps:
                     side.forget_flow()
                 self._sides.clear()
                 # The last change's flow is now all garbage, so one look at the young objects finds nearly all of it.
-                gc.collect(0 if next(self._changes) % _FULL_COLLECTION else 2)
+                number = next(self._changes)
+                gc.collect(sum(number % period == 0 for period in _COLLECTIONS))
             self._change = change
         if after not in self._sides:
             self._sides[after] = App(self.tree, change, after)

@@ -17,6 +17,7 @@ from crashguard.source.file import Source
 _SCHEMA = "CREATE TABLE IF NOT EXISTS files (blob TEXT PRIMARY KEY, package TEXT, names TEXT, content TEXT)"
 _INSERT = "INSERT INTO files VALUES (?, ?, ?, ?) ON CONFLICT (blob) DO UPDATE SET content = coalesce(?4, content)"
 _IN_MEMORY, _UNSAVED, _ON_DISK = 8000, 200, 60_000
+_DECODED_BYTES = 4_000_000  # of JSON, which takes some fifteen times as much once it is decoded
 
 
 def _version() -> str:
@@ -32,6 +33,7 @@ class Summaries:
     def __init__(self, read: Callable[[str, Kind], Source], folder: str | None = None) -> None:
         self._read, self._folder = read, folder
         self._known: dict[str, Summary] = {}
+        self._decoded = 0
         self._unsaved: dict[str, tuple[str, str, str, str | None]] = {}
 
     @cached_property
@@ -53,16 +55,19 @@ class Summaries:
                 text = self._read(blob, language).text
                 row = package_of(text, language), kotlin_names(text) if language == "kotlin" else ""
                 self._keep(key, *row, None)
-            if len(self._known) >= _IN_MEMORY:
+            if len(self._known) >= _IN_MEMORY or self._decoded > _DECODED_BYTES:
                 self._known.clear()
+                self._decoded = 0
             self._known[key] = Summary(row[0], row[1], partial(self._content, key, blob, language, row))
         return self._known[key]
 
     def _content(self, key: str, blob: str, language: Kind, glance: tuple[str, str]) -> str:
         if (row := self._stored("content", key)) and row[0]:
-            return str(row[0])
-        source = self._read(blob, language)
-        self._keep(key, *glance, content := summarise(source.syntax, source.text).as_row()[2])
+            content = str(row[0])
+        else:
+            source = self._read(blob, language)
+            self._keep(key, *glance, content := summarise(source.syntax, source.text).as_row()[2])
+        self._decoded += len(content)
         return content
 
     def _stored(self, columns: str, key: str) -> Any:
