@@ -155,3 +155,11 @@ THREADS = [
 def test_the_thread_and_whether_it_runs_later(files, threads, is_later):
     (probe,) = probes(files)
     assert (probe.threads, probe.callback is not None) == (threads, is_later)
+
+
+def test_an_extension_that_both_languages_call_runs_its_lambda_alike():
+    wrappers = "package x\nfun File.aside(f: Runnable) { Thread(f).start() }\nfun both(a: File) = a.aside { probe() }"
+    files = java("SKt.aside(c.getFilesDir(), () -> probe()); ", S_kt=wrappers)
+    (in_java,) = probes(files)
+    in_kotlin = in_java.file.analysis.file("S.kt").uses_named("probe")[0]
+    assert [in_kotlin.threads, in_java.threads] == [{"background"}] * 2

@@ -45,7 +45,10 @@ class Analysis:
             return None
         self._depth += 1
         try:
-            return file.walker(definition).run(member, definition, given, this)
+            written = self.program.as_declared(member)
+            if written.receiver and not member.receiver:  # Java passes an extension's receiver as an argument
+                this, given = next(iter(given), None), given[1:]
+            return file.walker(definition).run(written, definition, given, this)
         finally:
             self._depth -= 1
 
@@ -99,7 +102,9 @@ class Analysis:
         taker = next(
             p for p, argument in zip(call.parameters, call.arguments, strict=True) if argument.key == given.key
         )
-        parameter = function.scope.parameters[member.parameters.index(taker)] if function else None
+        parameter = (
+            next((each for each in function.scope.parameters if each.name == taker.name), None) if function else None
+        )
         return [_handed_on(use, parameter) for use in parameter.uses if use.kind == "call"] if parameter else []
 
 

@@ -284,6 +284,10 @@ class Program:
             self._read[key] = names.read_member(owner, definition.member, len(self._origins))
         return self._read[key]
 
+    def as_declared(self, member: Member) -> Member:
+        names, place = self._origins[member.key - 1]
+        return self._read[names.path, id(place) if isinstance(place, Definition) else place]
+
     def file_of(self, member: Member) -> FileNames | None:
         """None unless it is the app's."""
         return self._origins[member.key - 1][0] if member.key else None
