@@ -94,6 +94,9 @@ def test_a_statement_that_does_not_parse_costs_only_itself(files):
         "fun f() {\n  log()\n  (a as B).c = step()\n}",
         'fun f() = step($$"a $b")',
         "class A { fun f() = step() }",
+        "class A<T>\n  /** Why. */\n  (val a: Int) : B() {\n  fun f() = step()\n}",
+        "fun f() {\n  if (a)\n    for (b in c)\n      step()\n  else {\n    log()\n  }\n}",
+        "fun f() {\n  when {\n    a > b -> for (i in a until b)\n      log(i)\n    a < b -> step()\n  }\n}",
         "class A(\n  @Bits value: Long,\n) {\n  fun f() = step()\n}",
         'fun f() = step(\n  """select\n  (a)\n  """,\n  (1),\n)',
         "fun f() = a.takeIf(Array<*>::isEmpty)?.takeIf(String?::isNullOrEmpty) ?: step()",
@@ -146,3 +149,8 @@ def test_a_glance_finds_the_package_and_the_top_level_names(header):
     assert package_of(text, "kotlin") == "a.b"
     names = set(kotlin_names(text).split())
     assert names >= {"f", "C", "I", "v"} and "inner" not in names
+
+
+def test_statements_that_are_refused_only_together_cost_only_their_block():
+    entries = "when {\n  a > b -> for (i in a until b) // up\n    log(i)\n  a < b -> for (i in b until a) log(i)\n}"
+    assert names(kotlin(f"step1()\n{entries}\nstep2()", "fun g() { step0() }")) == ["step0", "step1", "step2"]

@@ -7,13 +7,16 @@ from crashguard.code.syntax.tokens import COMMENT, is_comment, is_word, token_pa
 _BRACKETS = r"\((?:[^()]++|\([^()]*+\))*+\)"
 _HEADER = rf"(?:\s++|;|//.*+|{COMMENT}|@file:\s*(?:\[.*\]|[\w.]+(?:{_BRACKETS})?)|(?:package|import)\s[^\n;/]*+)*+"
 _MODIFIER = rf"\s|//.*+|{COMMENT}|@[\w.]+(?:{_BRACKETS})?|private|internal|protected"
-_CONSTRUCTOR = rf"(class \w+(?:<.*>)?)(\s(?:{_MODIFIER})*+constructor\()"
+_CONSTRUCTOR = rf"(class \w+(?: ?<.*>)?)(\s(?:{_MODIFIER})*+(?:constructor)?\()"
 _CONTEXT_PARAMETERS = r"(?m)^([ \t]*(?:\w+ )*)context\((?:\w+:|[A-Z]).*?\)(?=\s+(?:@|(?:\w+ )*(?:fun|va[lr]) ))"
 _BEFORE_BRACKET = r"(?m)^([ \t]*+(?!//)\S.*+)(?=\n(?:[ \t]*+(?://.*+)?\n){0,20}+[ \t]*+\()"
 _EXPECTS_MORE = frozenset("else do in is as by and or xor to until downTo if while for when fun".split())
-_NEWER_THAN_THE_GRAMMAR = (
+_BARE_LOOP = r"((?:for|while) \([^{/\n]*+(?:\n\2[ \t][^{/\n]*+)*+)$"  # with its body, and without braces or comments
+_REFUSED = (
     (r"(?m)^([ \t]*(?:\w+ )*va[lr] \w+: .*\n[ \t]+)field\b(?= ?[:=])", r"\1private val field"),
     (r'\$\$+(?=")', ""),
+    (rf"(?m)^(([ \t]*+)\S.*-> ){_BARE_LOOP}", r"\1{ \3 }"),
+    (rf"(?m)^((?:.*->|.*\bif \(.*\))[ \t]*+\n([ \t]*+)){_BARE_LOOP}", r"\1{ \3 }"),
     (r"(?m)^([ \t]*)\((\w+)\)(?=[?!.])", r"\1\2"),
     (r"@Composable(?= ?\()|@Suppress\(.*\);", ""),
 )
@@ -21,7 +24,8 @@ _NEWER_THAN_THE_GRAMMAR = (
 
 def respell(text: str) -> str:
     """The declarations are put in a class, because outside one the grammar can take them for expressions."""
-    if "constructor(" in text:
+    starts_with_bracket = re.search(r"\n[ \t]*+\(", text)
+    if starts_with_bracket or "constructor(" in text:
         text = re.sub(_CONSTRUCTOR, _on_one_line, text)
     if "context(" in text:
         text = re.sub(_CONTEXT_PARAMETERS, r"\1", text)
@@ -29,7 +33,7 @@ def respell(text: str) -> str:
         text = re.sub(r"(@\w+ )value:", r"\1`value`:", text)
     if ">::" in text or "?::" in text:
         text = re.sub(r"(?<=\w)(?:<[\w.,*?<> ]{1,200}>\??|\?)::", "::", text)  # as in `List<A>::size`
-    if re.search(r"\n[ \t]*+\(", text):
+    if starts_with_bracket:
         text = re.sub(_BEFORE_BRACKET, _end_statement, text)
     header = re.match(_HEADER, text)
     end = header.end() if header else 0
@@ -38,13 +42,13 @@ def respell(text: str) -> str:
 
 def respell_further(text: str) -> str:
     """For a file that is refused all the same."""
-    for pattern, replacement in _NEWER_THAN_THE_GRAMMAR:
+    for pattern, replacement in _REFUSED:
         text = re.sub(pattern, replacement, text)
     return text
 
 
 def _on_one_line(header: re.Match[str]) -> str:
-    """The grammar ends a class at its name if `constructor` follows on another line."""
+    """The grammar ends a class at its name if its constructor follows on another line."""
     return " ".join([header[1], *re.sub(f"//.*|{COMMENT}", "", header[2]).split()]) + "\n" * header[2].count("\n")
 
 

@@ -6,6 +6,7 @@ within the headers of the blocks around it, and those that fail are left out. Ev
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from crashguard.code.syntax.tokens import is_comment, token_pattern
 
@@ -83,7 +84,13 @@ class _Statements:
             found += self.broken(around[0], range(block + 1, closing), around[1], depth + 1)
             if self._is_kotlin and self.tokens[closing - 1] not in ("{", ";", "->") and not self._starts_line(closing):
                 self.needs_separator.append(self._starts[closing])
-        return found
+        # Statements that each parse may still be refused together.
+        return found or ([] if self._fits(before + self._separated(statement) + after) else [statement])
+
+    def _separated(self, statement: range) -> str:
+        start, end = self.start(statement), self.end(statement)
+        cuts = [start, *sorted(offset for offset in self.needs_separator if start < offset < end), end]
+        return ";".join(self._text[left:right] for left, right in pairwise(cuts))
 
     def _fits(self, text: str) -> bool:
         self._budget -= len(text)
