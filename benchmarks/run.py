@@ -182,13 +182,13 @@ def main():
                 ours.append(measure(repo, *CRASHGUARD, "check", "--pmd", **env)[0])
                 theirs.append(pmd_alone(repo, blobs))
                 single.append(pmd_alone(repo, blobs[-1:]))
-        row("Hook", hook, "`pmd check`, one file", statistics.median(single), 10)
+        row("Hook", hook, "`pmd check`, one file", statistics.median(single), 20)
         row("`check --pmd`", statistics.median(ours), "`pmd check`, the same files", statistics.median(theirs), 1)
         for state, at_once, waiting in cold_runs(repo):
             row(f"Hook, index {state}", at_once, "`check`, which waits", waiting, 10)
 
         forget(repo)
-        history, history_peak = measure(repo, *CRASHGUARD, "history", "--format", "jsonl")
+        history, history_peak = measure(repo, *CRASHGUARD, "history", "--format", "jsonl", quiet=False)
         methods = pydriller_seconds(repo, commits, lambda file: file.changed_methods)
         row("`history`", history, "PyDriller, `changed_methods`", methods, 5)
         slowest = sorted(seconds for seconds, _ in runs)[len(runs) * 9 // 10]
