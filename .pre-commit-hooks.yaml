@@ -3,6 +3,7 @@
   description: How likely the staged change is to crash the Android app, where, and why
   entry: crashguard hook
   language: python
+  language_version: python3.14 # the parser has no build for 3.15 yet
   stages: [pre-commit]
   minimum_pre_commit_version: 3.2.0
   pass_filenames: false # the change is assessed as a whole

@@ -39,7 +39,7 @@ runs:
     - id: python
       uses: actions/setup-python@v6
       with:
-        python-version: "3.12"
+        python-version: "3.14"
         update-environment: false
 
     # -I keeps the checkout, which is the pull request's, out of Python's imports.

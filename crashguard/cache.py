@@ -7,12 +7,10 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
-from typing import TypeVar
 
 from crashguard.errors import UserError
 from crashguard.git.repository import Repository
 
-T = TypeVar("T")
 _LOCK_SECONDS, _HURRIED_LOCK_SECONDS = 20, 0.5
 _may_wait = ContextVar("may_wait", default=True)
 
@@ -80,7 +78,7 @@ def clear(folder: str, prefix: str = "") -> None:
                 os.remove(os.path.join(folder, name))
 
 
-def with_cache(repo: Repository, work: Callable[[str], T], wait: bool = True) -> T:
+def with_cache[T](repo: Repository, work: Callable[[str], T], wait: bool = True) -> T:
     """Give `work` a folder for caches. A corrupt cache is rebuilt; a locked or full one is done without."""
     token = _may_wait.set(wait)
     try:
@@ -89,7 +87,7 @@ def with_cache(repo: Repository, work: Callable[[str], T], wait: bool = True) ->
         _may_wait.reset(token)
 
 
-def _in_any_folder(repo: Repository, work: Callable[[str], T]) -> T:
+def _in_any_folder[T](repo: Repository, work: Callable[[str], T]) -> T:
     with suppress(sqlite3.Error, OSError):
         folder = _writable_folder(repo)
         try:

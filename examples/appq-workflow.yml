@@ -13,7 +13,7 @@ jobs:
       - uses: actions/setup-java@v5
         with: { distribution: temurin, java-version: "17" }
       - uses: actions/setup-python@v6
-        with: { python-version: "3.12" }
+        with: { python-version: "3.14" }
       - run: pip install "crashguard[appq] @ git+https://github.com/OWNER/crashguard@main"
       - run: ./gradlew assembleDebug
       - name: Let the emulator use KVM

@@ -16,7 +16,7 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: "3.14"
       - uses: mamba-org/setup-micromamba@v3
       - run: bash .ci/run lowest
 
@@ -27,7 +27,6 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.13"]
     defaults:
       run:
         shell: bash
@@ -35,7 +34,7 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          python-version: "3.14"
 
       - if: runner.os == 'Linux'
         uses: mamba-org/setup-micromamba@v3

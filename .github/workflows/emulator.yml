@@ -23,7 +23,7 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: "3.14"
       - run: pip install ".[appq]"
       - run: npm pack android-apidemos@5.0.0 && tar xzf android-apidemos-5.0.0.tgz
       - name: Let the emulator use KVM

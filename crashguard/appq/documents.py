@@ -3,16 +3,15 @@
 import json
 import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from crashguard.errors import UserError
 from crashguard.model.file import DAMAGE
 
-T = TypeVar("T")
 MAX_BYTES = 200_000_000
 
 
-def read_document(path: str, kind: str, version: int, writer: str, read: Callable[[dict[str, Any]], T]) -> T:
+def read_document[T](path: str, kind: str, version: int, writer: str, read: Callable[[dict[str, Any]], T]) -> T:
     if not os.path.isfile(path) or os.path.getsize(path) > MAX_BYTES:
         raise UserError(f"cannot read {path}: there is no such file, or it is over 200 MB; check the name")
     try:

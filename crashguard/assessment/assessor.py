@@ -74,13 +74,13 @@ class Assessor:
         self.reader.close()
         self.index.close()
 
-    def start_pmd(self, revisions: Sequence[Revision], diffs: Sequence[Diff]) -> "Pmd | None":
+    def start_pmd(self, revisions: Sequence[Revision], diffs: Sequence[Diff]) -> Pmd | None:
         if not self._pmd_program or not any(file.path.endswith(".java") for diff in diffs for file in diff.compared):
             return None
         from crashguard.features.pmd import Pmd
 
         pmd = Pmd(self._pmd_program, self.folder, self.settings.pmd_timeout)
-        pmd.start(map(self.reader.change, revisions, diffs))
+        pmd.start(map(self.reader.change, revisions, diffs, strict=False))
         return pmd
 
     def score_all(self, revisions: Sequence[Revision], with_pmd: bool = True) -> Iterator[Scored]:
@@ -101,7 +101,7 @@ class Assessor:
     def find(self, change: Change, past: Past | None) -> Found:
         return self._findings.find(change, past)
 
-    def score(self, change: Change, pmd: "Pmd | None", found: Found | None = None) -> Scored:
+    def score(self, change: Change, pmd: Pmd | None, found: Found | None = None) -> Scored:
         """A merge brings what it has `found`."""
         past = self.past_of(change)
         findings, doubts = found or self.find(change, past)

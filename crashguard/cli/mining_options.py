@@ -52,7 +52,7 @@ def workers(arguments: Namespace) -> Iterator[None]:
         client: Any = Client(arguments.scheduler, timeout=_CONNECT_SECONDS)
     except ModuleNotFoundError:
         raise UserError(needs_extra("--scheduler", "dask")) from None
-    except (OSError, ValueError, RuntimeError):
+    except OSError, ValueError, RuntimeError:
         raise UserError(f"no Dask scheduler answers at {arguments.scheduler}; give it as tcp://HOST:PORT") from None
     with client, parallel_config("dask", wait_for_workers_timeout=_CONNECT_SECONDS):
         if not client.nthreads():

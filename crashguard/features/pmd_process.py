@@ -60,7 +60,7 @@ class PmdProcess:
                 raise ValueError
             with open(os.path.join(self._folder.name, "report.json"), encoding="utf-8") as file:
                 report = json.load(file)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             with open(os.path.join(self._folder.name, "log"), encoding="utf-8", errors="replace") as log:
                 said = log.readline().strip()[:200]
             raise PmdError(

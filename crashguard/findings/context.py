@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, wraps
-from typing import ParamSpec, TypeVar
 
 from crashguard.findings.doubts import MALFORMED, about_level
 from crashguard.findings.rule import Place
@@ -17,11 +16,9 @@ from crashguard.source.file import Source
 from crashguard.source.xml import Element, elements
 
 _MAY_SET_A_LEVEL = r"(?i)sdk|apply|plugin|flutter|(?<![\w.])[2-9]\d(?![\w.])"
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
-def remembered(question: Callable[P, T]) -> Callable[P, T]:
+def remembered[**P, T](question: Callable[P, T]) -> Callable[P, T]:
     """Keeps the answers on the question's first argument, a context or an app, so that they go when that does."""
 
     @wraps(question)
@@ -38,18 +35,18 @@ def remembered(question: Callable[P, T]) -> Callable[P, T]:
 class Context:
     """It starts as the side after the change; `earlier` is the side before."""
 
-    def __init__(self, apps: Apps, change: Change, past: Past | None, latest: "Context | None" = None) -> None:
+    def __init__(self, apps: Apps, change: Change, past: Past | None, latest: Context | None = None) -> None:
         self._apps, self.tree, self.change, self.past, self._latest = apps, apps.tree, change, past, latest
         self.after = latest is None
         self.app = apps.of(change, self.after)
         self.unknown_levels: list[tuple[Which, str]] = []  # those that were asked for, with the doubt
 
     @cached_property
-    def earlier(self) -> "Context":
+    def earlier(self) -> Context:
         return Context(self._apps, self.change, self.past, self)
 
     @property
-    def latest(self) -> "Context":
+    def latest(self) -> Context:
         return self._latest or self
 
     def side(self, file: FileChange) -> tuple[str, Source]:

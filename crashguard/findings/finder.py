@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from crashguard.findings import doubts
 from crashguard.findings.changed_code import Code, select
@@ -16,7 +16,6 @@ from crashguard.source.app import Apps
 from crashguard.source.change import Change, FileChange, Skipped
 from crashguard.source.paths import matches
 
-T = TypeVar("T")
 Faults = dict[str, list[Fault]]  # by the name of their rule
 _QUOTED = r"`[^`]*`"  # names in the code, whose change does not make a fault a new one
 
@@ -74,7 +73,7 @@ class Finder:
                 faults[rule.name] += self._guarded(context, [rule], _in_app(rule, context))
         return faults
 
-    def _guarded(self, context: Context, rules: Sequence[Rule], found: Iterable[T]) -> list[T]:
+    def _guarded[T](self, context: Context, rules: Sequence[Rule], found: Iterable[T]) -> list[T]:
         """A file that cannot be read costs only the question that needs it, and the report says so."""
         results: list[T] = []
         try:

@@ -31,8 +31,8 @@ class Rule(NamedTuple):
     exception: str
     about: str
     cure: str
-    in_code: "Callable[[Code], Iterable[tuple[Use | int, str]]] | None" = None
-    in_app: "Callable[[Context], Iterable[Fault]] | None" = None
+    in_code: Callable[[Code], Iterable[tuple[Use | int, str]]] | None = None
+    in_app: Callable[[Context], Iterable[Fault]] | None = None
     target_sdk: int = 0  # from which Android throws
     calls: tuple[str, ...] = ()  # the methods whose every caller is read when a change raises targetSdk that far
     reads_min_sdk: bool = False

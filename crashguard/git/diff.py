@@ -125,7 +125,7 @@ def _compare(
             together.append(i)
     for i, files in zip(together, _run(repo, [spans[i] for i in together], arguments), strict=True):
         wanted[i] = files
-    return list(map(Diff, listings, wanted))
+    return list(map(Diff, listings, wanted, strict=False))
 
 
 def _blobs(file: FileDiff) -> list[str]:

@@ -34,7 +34,7 @@ def list_working_tree(repo: Repository, suffixes: tuple[str, ...]) -> Listing:
     for path, (staged, is_sparse) in candidates.items():
         try:
             content = _read(os.path.join(repo.root, path), path.endswith(suffixes))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             if staged and is_sparse:
                 listing.blobs[path] = staged
                 if path in lacking:

@@ -48,7 +48,7 @@ class Repository(NamedTuple):
     env: dict[str, str]
     trusted: str = "HEAD"  # without a working tree, the commit that settings are read from
 
-    def trusting(self, commit: str) -> "Repository":
+    def trusting(self, commit: str) -> Repository:
         """The same objects with no working tree, so that settings, model and .mailmap are this commit's."""
         env = {name: value for name, value in self.env.items() if name != "GIT_WORK_TREE"}
         return self._replace(root=self.git_dir, bare=True, env=env, trusted=commit)
@@ -76,7 +76,7 @@ class Repository(NamedTuple):
                 raise UserError(f"{name} is not a file of under {MAX_STEERING_BYTES // 10**6} MB; remove it")
             with open(path, "rb") as file:
                 return file.read()
-        except (GitError, FileNotFoundError):
+        except GitError, FileNotFoundError:
             return None
         except OSError as error:
             raise UserError(f"cannot read {name}: {error.strerror}; fix its permissions or remove it") from None

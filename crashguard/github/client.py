@@ -4,11 +4,9 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
 from github import Auth, Github, GithubException
 
-T = TypeVar("T")
 TIME_LIMIT = 10  # of one request
 PATIENCE = 130  # seconds of waiting in all
 _ATTEMPTS = 3
@@ -32,7 +30,7 @@ class Patience:
     def __init__(self) -> None:
         self._seconds: float = PATIENCE
 
-    def retry(self, call: Callable[[], T]) -> T:
+    def retry[T](self, call: Callable[[], T]) -> T:
         for attempt in range(1, _ATTEMPTS):
             if self._seconds < 0:
                 raise TimeoutError("GitHub has asked for a longer wait than this job will make")

@@ -35,7 +35,7 @@ def read_event() -> PullRequest:
         )
         if all(re.fullmatch(r"[0-9a-f]{40,64}", name) for name in (found.base, found.head)):
             return found
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except OSError, ValueError, LookupError, TypeError, AttributeError:
         pass
     raise UserError(f"{path} describes no pull request; run this job with `on: pull_request`")
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from github import GithubException
 
@@ -13,7 +13,6 @@ from crashguard import cache
 from crashguard.errors import UserError
 from crashguard.github.client import Patience, connect, is_rate_limit, wait_for
 
-T = TypeVar("T")
 # One search each, because GitHub's two syntaxes disagree on what OR binds, and one refuses brackets.
 _KEYWORDS = ("crash", "crashing", "exception", "freeze", "hang")
 _PAGE, _PAGES = 100, 10  # a search shows its first 1,000 results only
@@ -94,7 +93,7 @@ class Tracker:
                 return ""
             raise
 
-    def _ask(self, call: Callable[[], T]) -> T:
+    def _ask[T](self, call: Callable[[], T]) -> T:
         try:
             return Patience().retry(call)
         except GithubException as error:

@@ -17,7 +17,7 @@ def pack(typecode: str, values: Iterable[float]) -> str:
     return b2a_base64(numbers.tobytes(), newline=False).decode()
 
 
-def unpack(typecode: str, text: str) -> "array[Any]":
+def unpack(typecode: str, text: str) -> array[Any]:
     numbers = array(typecode, a2b_base64(text))
     if sys.byteorder == "big":
         numbers.byteswap()
@@ -38,7 +38,7 @@ class Trees(NamedTuple):
     value: Sequence[float]
 
     @classmethod
-    def from_data(cls, data: dict[str, str]) -> "Trees":
+    def from_data(cls, data: dict[str, str]) -> Trees:
         trees = cls(**{name: unpack(typecode, data[name]) for name, typecode in _ARRAYS.items()})
         if not trees.roots or len({len(column) for column in trees[1:]}) != 1:
             raise ValueError("its trees are incomplete")

@@ -39,7 +39,7 @@ class Plot(NamedTuple):
     """Only HTML shows it, so the other formats never load matplotlib."""
 
     title: str
-    draw: "Callable[[Axes], object]"
+    draw: Callable[[Axes], object]
     size: tuple[float, float] = (6.4, 3.8)  # inches
 
 
@@ -75,7 +75,7 @@ def _text_lines(block: Block) -> Iterator[str]:
         case Table(header, rows):
             cells = [list(map(printable, row)) for row in (header, *rows)]
             widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-            yield from ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+            yield from ("  " + "  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in cells)
 
 
 def as_markdown(document: Document) -> str:

@@ -31,7 +31,7 @@ class Revision(NamedTuple):
     message: str | None  # the hook cannot see it
 
     @classmethod
-    def of(cls, commit: Commit) -> "Revision":
+    def of(cls, commit: Commit) -> Revision:
         base = commit.parents[0] if commit.parents else None
         return cls(Span(base, commit.hash), commit.author, commit.time, commit.message)
 
@@ -138,7 +138,7 @@ class ChangeReader:
         return read_diffs(self.repo, [revision.span for revision in revisions], SUFFIXES)
 
     def changes(self, revisions: Sequence[Revision]) -> Iterator[Change]:
-        return map(self.change, revisions, self.diffs(revisions))
+        return map(self.change, revisions, self.diffs(revisions), strict=False)
 
     def project(self, span: Span, diff: Diff, after: bool = True) -> Project:
         """On one side of a change. It is good until that side of another change is asked for."""

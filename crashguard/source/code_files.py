@@ -19,7 +19,7 @@ _NOTHING = summarise(FileTree("java"), "")
 
 
 class CodeFiles:
-    def __init__(self, app: "App", summaries: Summaries) -> None:
+    def __init__(self, app: App, summaries: Summaries) -> None:
         self._app, self._summaries = app, summaries
         self._layouts: dict[str, list[dict[str, str]]] = {}
 

@@ -22,7 +22,7 @@ class _Trees:
         self._kept: OrderedDict[Source, FileTree] = OrderedDict()
         self._bytes = 0
 
-    def of(self, source: "Source") -> FileTree:
+    def of(self, source: Source) -> FileTree:
         if source in self._kept:
             self._kept.move_to_end(source)
             return self._kept[source]

@@ -23,7 +23,7 @@ class Tree:
         self.by_extension: dict[str, set[str]] = defaultdict(set)
         self.kotlin_by_folder: dict[str, set[str]] = defaultdict(set)
 
-    def at(self, commit: str | None) -> "Tree":
+    def at(self, commit: str | None) -> Tree:
         if commit == self._commit:
             return self
         if commit and self._commit:

@@ -14,7 +14,7 @@ class Type(NamedTuple):
     """Kotlin's mapped types go by their JVM names: `int`, `void`, `java.lang.String`, `java.util.List`."""
 
     name: str  # qualified, with dots also before a nested class; a type variable is its bare name
-    arguments: tuple["Type", ...] = ()
+    arguments: tuple[Type, ...] = ()
     nullable: bool | None = None  # None where nothing is declared
 
 

@@ -73,7 +73,7 @@ def _brought_by(merges: list[Commit], history: Sequence[Commit]) -> dict[str, se
     return brought
 
 
-def fixes_of_reports(history: Sequence[Commit], reports: "Sequence[CrashReport]", project: str) -> Iterator[Fix]:
+def fixes_of_reports(history: Sequence[Commit], reports: Sequence[CrashReport], project: str) -> Iterator[Fix]:
     """Commits that close a report by its number, or repeat its title."""
     by_number = {report.number: report for report in reports}
     titles = [(f" {_words(r.title)} ", r) for r in reports if len(_words(r.title).split()) >= _MIN_TITLE_WORDS]
@@ -89,18 +89,18 @@ def fixes_of_reports(history: Sequence[Commit], reports: "Sequence[CrashReport]"
             yield from (_fix_of(commit, report) for report in closed + named)
 
 
-def fixes_in_comments(history: Sequence[Commit], report: "CrashReport", hashes: Sequence[str]) -> list[Fix]:
+def fixes_in_comments(history: Sequence[Commit], report: CrashReport, hashes: Sequence[str]) -> list[Fix]:
     """A commit from before the report is named as its cause, or as the version that crashed."""
     prefixes = tuple(hashes)
     named = (commit for commit in history if commit.hash.startswith(prefixes)) if prefixes else ()
     return [_fix_of(commit, report) for commit in named if commit.parents and _in_time(commit, report)]
 
 
-def _in_time(commit: Commit, report: "CrashReport") -> bool:
+def _in_time(commit: Commit, report: CrashReport) -> bool:
     return report.created <= commit.time <= report.closed + _LATE
 
 
-def _fix_of(commit: Commit, report: "CrashReport") -> Fix:
+def _fix_of(commit: Commit, report: CrashReport) -> Fix:
     return Fix(commit, Purpose.CRASH_FIX, "issue", report.created, report.number)
 
 

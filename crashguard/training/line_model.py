@@ -28,7 +28,7 @@ class LineModel(NamedTuple):
     typical: Floats
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], vocabulary: list[str]) -> "LineModel":
+    def from_data(cls, data: dict[str, Any], vocabulary: list[str]) -> LineModel:
         weights = token_weights_of(data)
         numbers = [data["numbers"].get(name, {"weight": 0, "typical": 0}) for name in NUMBERS]
         weight, typical = (np.array([number[key] for number in numbers], float) for key in ("weight", "typical"))
@@ -42,7 +42,7 @@ class LineModel(NamedTuple):
     def scores(self, table: Table) -> Floats:
         return np.asarray(expit(self.odds(table)))
 
-    def expecting(self, crashes: float, table: Table, commits: NDArray[np.bool_]) -> "LineModel":
+    def expecting(self, crashes: float, table: Table, commits: NDArray[np.bool_]) -> LineModel:
         """Sampling and weighting move the odds; this brings the expected number of crashing lines back."""
         owner = table.line_commit
         expected = (self.scores(table) * table.weights[owner])[commits[owner]].sum()

@@ -35,7 +35,7 @@ class Measured(NamedTuple):
     commits: list[str]
     inputs: list[dict[str, float]]
     findings: list[list[Finding]]
-    places: list[dict[str, tuple[int, "array[int]"]]]  # for each file of a commit: its first line's position, its rows
+    places: list[dict[str, tuple[int, array[int]]]]  # for each file of a commit: its first line's position, its rows
     vocabulary: list[str]
     line_commit: NDArray[np.int32]  # for each added line, the position of its commit
     line_tokens: csr_matrix

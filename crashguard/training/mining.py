@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from joblib import Memory, Parallel, delayed
 
@@ -30,7 +30,6 @@ from crashguard.training.labelling import Labelling, find_fixes, label, whole_hi
 from crashguard.training.measuring import Measured, measure_commits, update_index
 from crashguard.training.pmd_counts import Counts, count_pmd, with_zeros
 
-T = TypeVar("T")
 _URL = re.compile(r"[\w+]+://|[\w.-]+@[\w.-]+:")
 _MIN_BATCH, _MAX_BATCH, _PMD_BATCH = 64, 250, 500  # commits; neighbours share files, which are then parsed once
 _KEPT_BYTES = "500M"
@@ -111,7 +110,7 @@ def _run(title: str, tasks: Sequence[tuple[Any, ...]], progress: Progress) -> li
     return results
 
 
-def _perform(version: str, function: Callable[..., T], *arguments: object) -> T:
+def _perform[T](version: str, function: Callable[..., T], *arguments: object) -> T:
     if version != _version(*_MEASURING, *_LABELLING):
         raise UserError("a worker has another release of crashguard; install the same one on all of them")
     return function(*arguments)
@@ -167,7 +166,7 @@ def _count_pmd(app: App, commits: list[Commit]) -> Counts:
     return count_pmd(app.open(), commits)
 
 
-def _stored(repo: Repository, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+def _stored[T](repo: Repository, key: tuple[object, ...], compute: Callable[[], T]) -> T:
     def recall(folder: str) -> T:
         stored = Memory(os.path.join(folder, "training"), verbose=0).cache(_computed, ignore=["compute"])
         result: T = stored(ascii((key, fetched_packs(repo))), compute)
@@ -178,7 +177,7 @@ def _stored(repo: Repository, key: tuple[object, ...], compute: Callable[[], T])
         return with_cache(repo, recall)
 
 
-def _computed(key: str, compute: Callable[[], T]) -> T:
+def _computed[T](key: str, compute: Callable[[], T]) -> T:
     return compute()
 
 

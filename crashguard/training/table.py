@@ -30,7 +30,7 @@ class Table(NamedTuple):
     def inducing(self) -> NDArray[np.bool_]:
         return np.isfinite(self.fixed_at)
 
-    def known_at(self, time: float) -> "Table":
+    def known_at(self, time: float) -> Table:
         """Without what later fixes revealed."""
         return self._replace(
             fixed_at=np.where(self.fixed_at <= time, self.fixed_at, np.inf),

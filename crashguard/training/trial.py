@@ -46,7 +46,7 @@ class Trial(NamedTuple):
     def tested(self) -> int:
         return sum(int(stretch.inducing.sum()) for stretch in self.stretches)
 
-    def of_app(self, app: int) -> "Trial":
+    def of_app(self, app: int) -> Trial:
         return Trial([stretch for stretch in self.stretches if stretch.app == app])
 
     def auc(self, contender: str) -> float:

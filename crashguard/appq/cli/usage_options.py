@@ -26,7 +26,7 @@ def add_log(parser: ArgumentParser, *roles: str) -> None:
     group.add_argument("--id-case", type=str.lower, choices=("keep", "ignore"), help="whether u1 and U1 are two users")
 
 
-def reading_options(arguments: Namespace) -> "Options":
+def reading_options(arguments: Namespace) -> Options:
     from crashguard.appq.usage.reading.table import Options
 
     given = vars(arguments).items()

@@ -89,7 +89,7 @@ def _standings(forecast: Forecast) -> Iterator[Block]:
     yield Paragraph(_GLOSSARY)
 
 
-def _bars(shown: list[Standing], axes: "Axes") -> None:
+def _bars(shown: list[Standing], axes: Axes) -> None:
     def colour(one: Standing) -> str:
         is_poor = one.percentile > 75 if one.better == "lower" else one.percentile < 25
         return "#aab2bd" if not one.better else "#d9730d" if is_poor else "#3b74b8"

@@ -31,7 +31,7 @@ def _number(path: str, row: dict[str, str], column: str, highest: float) -> floa
     return float(row[column])
 
 
-def studied(labels: pd.DataFrame, target: str) -> "pd.Series[float]":
+def studied(labels: pd.DataFrame, target: str) -> pd.Series[float]:
     """The apps that the paper keeps: for downloads, those within 1.5 interquartile ranges of the quartiles."""
     values = labels[target]
     if target == "rating":

@@ -45,7 +45,7 @@ class Activity(NamedTuple):
     def for_each_day(self, of_pair: Ints) -> Ints:
         return np.repeat(of_pair, np.diff(self.bounds))
 
-    def of_app(self, app: int) -> "Activity":
+    def of_app(self, app: int) -> Activity:
         """Shares this one's arrays, and leaves out the measures."""
         start, stop = _between(self.app, app, app + 1)
         sightings = {}
@@ -57,7 +57,7 @@ class Activity(NamedTuple):
         pairs = slice(start, stop)
         return Activity(self.apps, self.app[pairs], self.user[pairs], bounds - bounds[0], days, sightings, {})
 
-    def of_pairs(self, pairs: Ints) -> "Activity":
+    def of_pairs(self, pairs: Ints) -> Activity:
         """Their days alone."""
         lengths = self.bounds[pairs + 1] - self.bounds[pairs]
         bounds = np.concatenate(([0], np.cumsum(lengths)))

@@ -58,11 +58,11 @@ def label(name: str) -> str:
     return " " + (text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 3] + "...")
 
 
-def legend(axes: "Axes", names: Sequence[str]) -> None:
+def legend(axes: Axes, names: Sequence[str]) -> None:
     axes.legend(list(map(label, names)), frameon=False, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
 
 
-def date_axis(axis: "Axis") -> None:
+def date_axis(axis: Axis) -> None:
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
     locator = AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
@@ -70,7 +70,7 @@ def date_axis(axis: "Axis") -> None:
     axis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
 
 
-def plain_ticks(*log_axes: "Axis") -> None:
+def plain_ticks(*log_axes: Axis) -> None:
     """Matplotlib's own labels for a logarithmic axis are formulas, which pages do not typeset."""
     from matplotlib.ticker import LogLocator, NullFormatter
 

@@ -69,7 +69,7 @@ def _weight(part: Part) -> int:
     return len(part.paths) // 8 if part.across else len(part.paths)
 
 
-def _run(scanner: Scanner, parts: list[Part], prepare: "partial[None]") -> Iterator[tuple[Part, Outcome]]:
+def _run(scanner: Scanner, parts: list[Part], prepare: partial[None]) -> Iterator[tuple[Part, Outcome]]:
     if sum(map(_weight, parts)) >= _WORTH_WORKERS:
         from concurrent.futures import as_completed  # a repeated scan need not load these
 

@@ -33,7 +33,7 @@ class Exit:
 class Pass:
     handlers: ClassVar[dict[type, Callable[[Any, Any], Value]]]
 
-    def __init__(self, file: "FileFlow", scope: Scope) -> None:
+    def __init__(self, file: FileFlow, scope: Scope) -> None:
         self.file, self.scope = file, scope
         self.program, self.names, self.lookup, self.is_kotlin = file.program, file.names, file.lookup, file.is_kotlin
         self.state = State({})
@@ -53,7 +53,7 @@ class Pass:
     def record(
         self,
         kind: str,
-        at: "SgNode",
+        at: SgNode,
         name: str,
         member: Member | None,
         receiver: Value | None,
@@ -101,7 +101,7 @@ class Pass:
             else:
                 self.variables[name] = outer
 
-    def open_scope(self, kind: str, at: "SgNode", value: Value | None = None) -> Scope:
+    def open_scope(self, kind: str, at: SgNode, value: Value | None = None) -> Scope:
         self.scope = Scope(kind, at, self.scope, value)
         self.scopes.append(self.scope)
         return self.scope

@@ -21,7 +21,7 @@ _MAX_TESTS = 100
 _CATCHING = ("runCatching", "mapCatching", "recoverCatching", "fromCallable", "fromAction", "fromRunnable")
 
 
-def _ways_in(use: "Use", scope: Scope, depth: int) -> list["Use"]:
+def _ways_in(use: Use, scope: Scope, depth: int) -> list[Use]:
     """The calls of a function; for a lambda that the app's own function receives, the places where that one runs it."""
     if depth >= _MAX_DEPTH:
         return []
@@ -32,13 +32,13 @@ def _ways_in(use: "Use", scope: Scope, depth: int) -> list["Use"]:
     return [call for call in use.file.callers(scope.member) if call.function is not scope.member][:_MAX_WAYS]
 
 
-def _timing(use: "Use", scope: Scope) -> timing.Timing | None:
+def _timing(use: Use, scope: Scope) -> timing.Timing | None:
     if scope.member:
         return timing.of_callback(use.file.program, scope.member)
     return next(filter(None, map(timing.of_call, scope.calls)), None)
 
 
-def callback(use: "Use", depth: int = 0) -> Scope | None:
+def callback(use: Use, depth: int = 0) -> Scope | None:
     for scope in use.scope:
         if scope.kind in ("lambda", "object", "function"):
             if _is_later(use, scope, depth):
@@ -48,11 +48,11 @@ def callback(use: "Use", depth: int = 0) -> Scope | None:
     return None
 
 
-def _callbacks(use: "Use", scope: Scope, depth: int) -> Iterator[Scope | None]:
+def _callbacks(use: Use, scope: Scope, depth: int) -> Iterator[Scope | None]:
     return (callback(way, depth + 1) for way in _ways_in(use, scope, depth))
 
 
-def _is_later(use: "Use", scope: Scope, depth: int) -> bool:
+def _is_later(use: Use, scope: Scope, depth: int) -> bool:
     if scope.inline or scope.kind not in ("lambda", "object", "function"):
         return False
     if known := _timing(use, scope):
@@ -60,7 +60,7 @@ def _is_later(use: "Use", scope: Scope, depth: int) -> bool:
     return scope.kind == "lambda" and any(_callbacks(use, scope, max(depth, _MAX_DEPTH - 1)))
 
 
-def threads(use: "Use", depth: int = 0) -> set[str]:
+def threads(use: Use, depth: int = 0) -> set[str]:
     for scope in use.scope:
         if scope.kind in ("lambda", "object", "function"):
             if known := _timing(use, scope):
@@ -72,7 +72,7 @@ def threads(use: "Use", depth: int = 0) -> set[str]:
     return set()
 
 
-def versions(use: "Use", depth: int = 0) -> range:
+def versions(use: Use, depth: int = 0) -> range:
     lowest, highest = use.state.lowest, use.state.highest
     for scope in use.scope:
         if ways := [versions(way, depth + 1) for way in _ways_in(use, scope, depth)]:
@@ -83,7 +83,7 @@ def versions(use: "Use", depth: int = 0) -> range:
     return range(lowest, lowest if use.state.dead else highest + 1)
 
 
-def is_caught(use: "Use", exceptions: tuple[str, ...], depth: int = 0) -> bool:
+def is_caught(use: Use, exceptions: tuple[str, ...], depth: int = 0) -> bool:
     is_a = use.file.program.is_a
     for scope in use.scope:
         if scope.catches and any(is_a(exception, *scope.catches) for exception in exceptions):
@@ -98,7 +98,7 @@ def is_caught(use: "Use", exceptions: tuple[str, ...], depth: int = 0) -> bool:
     return False
 
 
-def fact(use: "Use", kind: str, key: str, depth: int = 0) -> Any:
+def fact(use: Use, kind: str, key: str, depth: int = 0) -> Any:
     """What is known of a value here, or was known outside the lambdas that run at once, or is known by every caller."""
     facts = use.state.facts
     for scope in use.scope:
@@ -117,7 +117,7 @@ def fact(use: "Use", kind: str, key: str, depth: int = 0) -> Any:
     return None
 
 
-def _around(use: "Use", depth: int = 0) -> Iterator["Use"]:
+def _around(use: Use, depth: int = 0) -> Iterator[Use]:
     """The use, and the calls that lead to its function."""
     yield use
     for scope in use.scope:
@@ -125,7 +125,7 @@ def _around(use: "Use", depth: int = 0) -> Iterator["Use"]:
             yield from _around(way, depth + 1)
 
 
-def tested(use: "Use") -> Iterator[Value]:
+def tested(use: Use) -> Iterator[Value]:
     conditions = (condition for each in _around(use) for condition in islice(each.conditions(), _MAX_TESTS))
     for condition in conditions:
         for value in condition.ingredients():
@@ -134,7 +134,7 @@ def tested(use: "Use") -> Iterator[Value]:
                 yield from helper.ingredients()
 
 
-def guards(use: "Use") -> Iterator[tuple["Use", bool]]:
+def guards(use: Use) -> Iterator[tuple[Use, bool]]:
     for value in tested(use):
         if value.origin:
             key = value.key.replace(value.origin.scope.epoch, use.scope.epoch)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class FileFlow:
-    def __init__(self, analysis: "Analysis", path: str) -> None:
+    def __init__(self, analysis: Analysis, path: str) -> None:
         self.analysis, self.program, self.path = analysis, analysis.program, path
         self.names = self.program.names(path)
         self.lookup, self.is_kotlin = Lookup(self.names), self.names.is_kotlin

@@ -122,7 +122,7 @@ class Members(Pass):
 
     def read(
         self,
-        at: "SgNode",
+        at: SgNode,
         name: str,
         member: Member | None,
         receiver: Value | None,
@@ -193,7 +193,7 @@ class Members(Pass):
             self.store(target.at, target.name, self.find_property(receiver, target.name), receiver, value, target.safe)
 
     def store(
-        self, at: "SgNode", name: str, member: Member | None, receiver: Value | None, value: Value, safe: bool = False
+        self, at: SgNode, name: str, member: Member | None, receiver: Value | None, value: Value, safe: bool = False
     ) -> None:
         key, kind = self.key_of(name, member, receiver), WRITE
         if member and member.parameters is not None and receiver:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class Scope:
     """The file, or a class, anonymous `object`, function, field, lambda, if, switch, try, catch or loop."""
 
-    def __init__(self, kind: str, at: "SgNode", parent: "Scope | None", value: Value | None = None) -> None:
+    def __init__(self, kind: str, at: SgNode, parent: Scope | None, value: Value | None = None) -> None:
         self.kind, self.at, self.parent = kind, at, parent
         self.value = value  # the lambda or object itself, `this` of a class, a branch's condition, a loop's iterable
         self.owner: str = parent.owner if parent else ""  # the nearest class
@@ -27,18 +27,18 @@ class Scope:
         self.suppressed = False  # it has @SuppressLint("NewApi")
         self.inline = False  # a lambda that runs before its call returns
 
-    def __iter__(self) -> Iterator["Scope"]:
+    def __iter__(self) -> Iterator[Scope]:
         """Itself and those around it, innermost first."""
         scope: Scope | None = self
         while scope:
             yield scope
             scope = scope.parent
 
-    def nearest(self, *kinds: str) -> "Scope | None":
+    def nearest(self, *kinds: str) -> Scope | None:
         return next((scope for scope in self if scope.kind in kinds), None)
 
     @property
-    def calls(self) -> list["Use"]:
+    def calls(self) -> list[Use]:
         """Those that are handed this lambda or object, at once or through a variable."""
         value = self.value if self.kind in ("lambda", "object") else None
         return [use for use in value.uses if any(a.key == value.key for a in use.arguments)] if value else []

@@ -24,7 +24,7 @@ class State(NamedTuple):
     highest: int = ANY_VERSION
     dead: bool = False
 
-    def knowing(self, kind: str, value: Value, fact: object) -> "State":
+    def knowing(self, kind: str, value: Value, fact: object) -> State:
         facts = self.facts if len(self.facts) < _MAX_FACTS else dict(list(self.facts.items())[_MAX_FACTS // 2 :])
         return State({**facts, (kind, value.key): fact}, self.lowest, self.highest, self.dead)
 
@@ -39,7 +39,7 @@ class State(NamedTuple):
     def is_reached(self) -> bool:
         return not self.dead and self.lowest <= self.highest
 
-    def ended(self) -> "State":
+    def ended(self) -> State:
         return State(self.facts, self.lowest, self.highest, True)
 
 

@@ -77,7 +77,7 @@ _DISPATCHERS = {"Main": MAIN, "IO": BACKGROUND, "Default": BACKGROUND}
 _COROUTINES = "kotlinx.coroutines"
 
 
-def of_call(call: "Use") -> Timing | None:
+def of_call(call: Use) -> Timing | None:
     """For the lambda or object that the call is given."""
     if call.name in ("launch", "async", "withContext") and call.member and call.member.owner == _COROUTINES:
         return _of_coroutine(call)
@@ -89,14 +89,14 @@ def of_call(call: "Use") -> Timing | None:
     return None
 
 
-def of_callback(program: "Program", function: "Member") -> Timing | None:
+def of_callback(program: Program, function: Member) -> Timing | None:
     for owners, timing in _CALLBACKS.get(function.name, ()):
         if program.is_a(function.owner, *owners):
             return timing
     return None
 
 
-def _of_coroutine(call: "Use") -> Timing | None:
+def _of_coroutine(call: Use) -> Timing | None:
     contexts = [argument for argument in call.arguments if argument.form != "function"]
     thread = _dispatcher(contexts[0]) if contexts else None
     if call.name == "withContext":
@@ -110,6 +110,6 @@ def _of_coroutine(call: "Use") -> Timing | None:
     return Timing(thread or "")
 
 
-def _dispatcher(context: "Value") -> str:
+def _dispatcher(context: Value) -> str:
     reads = (value.origin for value in context.defined.ingredients() if value.origin)
     return next((_DISPATCHERS.get(use.name, "") for use in reads if use.is_on(f"{_COROUTINES}.Dispatchers")), "")

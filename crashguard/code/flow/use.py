@@ -36,12 +36,12 @@ class Use:
 
     def __init__(
         self,
-        file: "FileFlow",
+        file: FileFlow,
         scope: Scope,
         state: State,
         tests: Tests,
         kind: str,
-        at: "SgNode",
+        at: SgNode,
         name: str,
         member: Member | None,
         receiver: Value | None,
@@ -138,7 +138,7 @@ class Use:
         """Every value that went into `conditions`, or into those of the function's callers in the file."""
         return circumstances.tested(self)
 
-    def guards(self) -> Iterator[tuple["Use", bool]]:
+    def guards(self) -> Iterator[tuple[Use, bool]]:
         """The calls and reads that are known to have been true, or not null, or the opposite, when it runs."""
         return circumstances.guards(self)
 

@@ -41,7 +41,7 @@ class Value:
         key: str = "",
         null: bool | None = None,
         form: str = "",
-        operands: tuple["Value", ...] = (),
+        operands: tuple[Value, ...] = (),
         name: str = "",
         constant: Any = ...,
     ) -> None:
@@ -50,7 +50,7 @@ class Value:
         self.origin: Use | None = None
         self.uses: list[Use] = []  # as a receiver or an argument, in order
 
-    def as_type(self, type: Type | None) -> "Value":
+    def as_type(self, type: Type | None) -> Value:
         """The same value, known by another type."""
         if type is None or type == self.type:
             return self
@@ -91,24 +91,24 @@ class Value:
         return folded if folded is not None and abs(folded) < 1 << 64 else None
 
     @property
-    def defined(self) -> "Value":
+    def defined(self) -> Value:
         """What a final field or property of the app was given, where this reads one; otherwise itself."""
         value = self
         for _ in range(5):
             value = (value.origin and value.origin.meaning) or value
         return value
 
-    def alternatives(self) -> list["Value"]:
+    def alternatives(self) -> list[Value]:
         """The values of the branches that meet here; itself if none do."""
         return [
             value for value in self._reach(lambda v: v.operands if v.form == EITHER else ()) if value.form != EITHER
         ]
 
-    def ingredients(self) -> Iterator["Value"]:
+    def ingredients(self) -> Iterator[Value]:
         """Itself and all that it was made from: operands, receivers and arguments."""
         return self._reach(lambda value: value.origin.inputs if value.origin else value.operands)
 
-    def _reach(self, parts: Callable[["Value"], tuple["Value", ...]]) -> Iterator["Value"]:
+    def _reach(self, parts: Callable[[Value], tuple[Value, ...]]) -> Iterator[Value]:
         pending, seen = [self], {id(self)}
         while pending and len(seen) < _MAX_SEEN:
             yield (value := pending.pop())
@@ -116,7 +116,7 @@ class Value:
             seen.update(map(id, fresh))
             pending += reversed(fresh)
 
-    def history(self) -> list["Use"]:
+    def history(self) -> list[Use]:
         """What made the object and all that is done with it, in order, through calls that return it, as setters do."""
         first = self
         while (use := first.origin) and use.returns_receiver and use.receiver:

@@ -32,7 +32,7 @@ _LIKELIEST_PACKAGES = ("androidx.", "android.", "java.util.", "java.io.", "java.
 
 
 class FileNames:
-    def __init__(self, program: "Program", path: str, summary: Summary) -> None:
+    def __init__(self, program: Program, path: str, summary: Summary) -> None:
         self.program, self.path, self.summary = program, path, summary
         self.is_kotlin = path.endswith(".kt")
         self.prefix = f"{summary.package}." if summary.package else ""

@@ -26,13 +26,13 @@ def field_name(view_id: str) -> str:
     return first + "".join(part[:1].upper() + part[1:] for part in rest)
 
 
-def find_class(program: "Program", name: str) -> Class | None:
+def find_class(program: Program, name: str) -> Class | None:
     if not (layout := layout_of(name)) or not program.files.layout_views(layout):
         return None
     return Class(name, "class", (Type(VIEW_BINDING), Type("java.lang.Object")))
 
 
-def members(program: "Program", owner: str, name: str) -> tuple[Member, ...]:
+def members(program: Program, owner: str, name: str) -> tuple[Member, ...]:
     if name in ("inflate", "bind"):
         return (Member(owner, name, Type(owner, (), False), (Parameter("", UNKNOWN, variadic=True),), _STATIC),)
     variants = program.files.layout_views(layout_of(owner))
@@ -45,7 +45,7 @@ def members(program: "Program", owner: str, name: str) -> tuple[Member, ...]:
     return (Member(owner, name, view, None if wanted else (), frozenset(["final"])),)
 
 
-def _class_of(program: "Program", owner: str, tag: str) -> str:
+def _class_of(program: Program, owner: str, tag: str) -> str:
     if tag.startswith("@layout/"):  # an <include>
         return f"{owner.rpartition('.')[0]}.{field_name('_' + tag[8:])}Binding"
     if "." in tag:

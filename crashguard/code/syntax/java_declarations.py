@@ -146,7 +146,7 @@ def _read_members(lowering: Lowering, body: SgNode, tree: t.ClassTree) -> None:
             if lowering.depth > MAX_DEPTH:
                 raise ValueError
             _read_member(lowering, node, tree)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             lowering.give_up(node)
     lowering.depth -= 1
 

@@ -118,7 +118,7 @@ def _read_members(lowering: KotlinLowering, body: SgNode, owner: t.ClassTree | t
             if lowering.depth > MAX_DEPTH:
                 raise ValueError
             _read_member(lowering, node, nodes[position + 1 : position + 3], owner)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             lowering.give_up(node)
     lowering.depth -= 1
 

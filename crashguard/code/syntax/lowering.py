@@ -59,7 +59,7 @@ class Lowering:
         self.depth += 1
         try:
             return handler(self, node)
-        except (LookupError, ValueError):  # the parser's recovery leaves nodes that lack a part
+        except LookupError, ValueError:  # the parser's recovery leaves nodes that lack a part
             return self.give_up(node)
         finally:
             self.depth -= 1

@@ -20,7 +20,7 @@ def parse(text: str, language: str) -> FileTree:
 
             root = _root(kotlin_gaps.respell(text), file, kotlin_gaps.respell_further)
             kotlin_declarations.read_file(kotlin.Kotlin(file), root, file)
-    except (LookupError, ValueError):  # the parser's recovery leaves nodes that lack a part
+    except LookupError, ValueError:  # the parser's recovery leaves nodes that lack a part
         file.unread.append(range(text.count("\n")))
     return file
 

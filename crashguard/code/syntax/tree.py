@@ -17,29 +17,29 @@ UNKNOWN = Type("?")
 
 
 class Unknown(NamedTuple):
-    at: "SgNode"
+    at: SgNode
 
 
 class Literal(NamedTuple):
-    at: "SgNode"
+    at: SgNode
     value: Constant | None
     type: str  # empty for null
 
 
 class Name(NamedTuple):
-    at: "SgNode"
+    at: SgNode
     name: str
 
 
 class This(NamedTuple):
-    at: "SgNode"
+    at: SgNode
     label: str = ""
     is_super: bool = False
 
 
 class Select(NamedTuple):
-    at: "SgNode"
-    receiver: "Node"
+    at: SgNode
+    receiver: Node
     name: str
     safe: bool = False
 
@@ -47,10 +47,10 @@ class Select(NamedTuple):
 class Call(NamedTuple):
     """Also an annotation, an infix call, `a[i]` as `get`, and `f(x)(y)` as `invoke`."""
 
-    at: "SgNode"
-    receiver: "Node | None"
+    at: SgNode
+    receiver: Node | None
     name: str
-    arguments: tuple["Node", ...] = ()
+    arguments: tuple[Node, ...] = ()
     labels: tuple[str, ...] = ()  # of the arguments, if any is named
     type_arguments: tuple[Type, ...] = ()
     safe: bool = False
@@ -60,129 +60,129 @@ class Call(NamedTuple):
 class New(NamedTuple):
     """Java's `new`, Kotlin's `object :`, and the call of a superclass's constructor."""
 
-    at: "SgNode"
+    at: SgNode
     type: Type
-    arguments: tuple["Node", ...] = ()
+    arguments: tuple[Node, ...] = ()
     labels: tuple[str, ...] = ()
-    body: "ClassTree | None" = None
+    body: ClassTree | None = None
 
 
 class Reference(NamedTuple):
     """`a::b`. For a class literal the name is "class"."""
 
-    at: "SgNode"
-    receiver: "Node | None"
+    at: SgNode
+    receiver: Node | None
     name: str
 
 
 class Operation(NamedTuple):
     """Operators as Java writes them, and `!!`, `?:`, `in`, `..`, a spread `*`, "template" and "array"."""
 
-    at: "SgNode"
+    at: SgNode
     operator: str
-    operands: tuple["Node", ...]
+    operands: tuple[Node, ...]
 
 
 class Cast(NamedTuple):
-    at: "SgNode"
+    at: SgNode
     operator: str  # "as", "as?" or "is"
-    value: "Node"
+    value: Node
     type: Type
     binding: str = ""
 
 
 class Assign(NamedTuple):
-    at: "SgNode"
-    target: "Node"
-    value: "Node"
+    at: SgNode
+    target: Node
+    value: Node
     operator: str = ""  # "+" for `+=` and `++`
 
 
 class Variable(NamedTuple):
     name: str
     type: Type | None = None
-    parts: tuple["Variable", ...] = ()  # of a destructuring declaration
+    parts: tuple[Variable, ...] = ()  # of a destructuring declaration
 
 
 class Local(NamedTuple):
-    at: "SgNode"
+    at: SgNode
     variable: Variable
-    value: "Node | None"
+    value: Node | None
 
 
 class Block(NamedTuple):
-    at: "SgNode"
-    statements: tuple["Node", ...]
+    at: SgNode
+    statements: tuple[Node, ...]
     is_scope: bool = True  # not so for `int a, b;`
 
 
 class Branch(NamedTuple):
-    condition: "Node | None"  # None for `else` and `default`
-    body: "Node"
+    condition: Node | None  # None for `else` and `default`
+    body: Node
 
 
 class Choice(NamedTuple):
     """`if` with its `else if`s, `c ? a : b`, `when` and `switch`. Conditions name a subject by its local."""
 
-    at: "SgNode"
+    at: SgNode
     form: str  # "if", "conditional", "switch", "cases" where a branch falls into the next, or a parameter's "default"
     branches: tuple[Branch, ...]
     subject: Local | None = None
 
 
 class Loop(NamedTuple):
-    at: "SgNode"
-    body: "Node"
+    at: SgNode
+    body: Node
     assigned: frozenset[str]  # the names that it assigns to
-    condition: "Node | None" = None
+    condition: Node | None = None
     variable: Variable | None = None
-    iterable: "Node | None" = None
-    updates: tuple["Node", ...] = ()
+    iterable: Node | None = None
+    updates: tuple[Node, ...] = ()
     tests_last: bool = False
 
 
 class Catch(NamedTuple):
-    at: "SgNode"
+    at: SgNode
     name: str
     types: tuple[Type, ...]
-    body: "Node"
+    body: Node
 
 
 class Try(NamedTuple):
-    at: "SgNode"
-    body: "Node"
+    at: SgNode
+    body: Node
     assigned: frozenset[str]
     catches: tuple[Catch, ...]
-    always: "Node | None"
+    always: Node | None
 
 
 class Jump(NamedTuple):
-    at: "SgNode"
+    at: SgNode
     kind: str  # return, throw, break, continue or yield
-    value: "Node | None" = None
+    value: Node | None = None
     label: str = ""
 
 
 class Lambda(NamedTuple):
-    at: "SgNode"
+    at: SgNode
     parameters: tuple[Variable, ...] | None  # None where Kotlin leaves `it` implicit
-    body: "Node"
+    body: Node
     assigned: frozenset[str]
     owns_return: bool  # a bare `return` leaves only the lambda
     label: str = ""
 
 
 class Annotated(NamedTuple):
-    at: "SgNode"
+    at: SgNode
     annotations: tuple[Call, ...]
-    statement: "Node"
+    statement: Node
 
 
 class Declaration(NamedTuple):
     """A function or class within a function."""
 
-    at: "SgNode"
-    declared: "Definition | ClassTree"
+    at: SgNode
+    declared: Definition | ClassTree
 
 
 Expression = Unknown | Literal | Name | This | Select | Call | New | Reference | Operation | Cast | Lambda
@@ -190,7 +190,7 @@ Node = Expression | Assign | Local | Block | Choice | Loop | Try | Jump | Annota
 
 
 class _Declared:
-    def __init__(self, at: "SgNode", name_at: "SgNode", annotate: Callable[[], list[Call]]) -> None:
+    def __init__(self, at: SgNode, name_at: SgNode, annotate: Callable[[], list[Call]]) -> None:
         self.at, self.name_at, self._annotate = at, name_at, annotate
 
     @cached_property
@@ -207,12 +207,12 @@ class Definition(_Declared):
 
     def __init__(
         self,
-        at: "SgNode",
-        name_at: "SgNode",
+        at: SgNode,
+        name_at: SgNode,
         member: Member,
         lower: Callable[[], Node] | None = None,
         annotate: Callable[[], list[Call]] = list,
-        end: "SgNode | None" = None,
+        end: SgNode | None = None,
     ) -> None:
         super().__init__(at, name_at, annotate)
         self.member, self._lower, self.end = member, lower, end
@@ -228,9 +228,7 @@ class Definition(_Declared):
 class ClassTree(_Declared):
     """An anonymous one has the name "". A companion has the modifier "companion"."""
 
-    def __init__(
-        self, at: "SgNode", name_at: "SgNode", symbol: Class, annotate: Callable[[], list[Call]] = list
-    ) -> None:
+    def __init__(self, at: SgNode, name_at: SgNode, symbol: Class, annotate: Callable[[], list[Call]] = list) -> None:
         super().__init__(at, name_at, annotate)
         self.symbol = symbol
         self.definitions: list[Definition] = []
@@ -240,7 +238,7 @@ class ClassTree(_Declared):
 class Import(NamedTuple):
     name: str
     alias: str  # the name that the code uses; "*" for all that `name` holds
-    at: "SgNode"
+    at: SgNode
 
 
 class FileTree:
@@ -279,12 +277,12 @@ class FileTree:
         return [each for each in listed if not (lines.isdisjoint(span := each[2].lines) and gaps.isdisjoint(span[1:]))]
 
 
-def line_of(at: "SgNode") -> int:
+def line_of(at: SgNode) -> int:
     """From 0."""
     return at.range().start.line
 
 
-def lines_of(at: "SgNode") -> range:
+def lines_of(at: SgNode) -> range:
     span = at.range()
     end = span.end
     return range(span.start.line, end.line + (end.column > 0 or end.line == span.start.line))

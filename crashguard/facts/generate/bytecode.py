@@ -27,7 +27,7 @@ class Compiled(NamedTuple):
     throws: tuple[str, ...] = ()
     value: Constant | None = None
     parameter_annotations: tuple[Annotations, ...] = ()
-    members: tuple["Compiled", ...] = ()
+    members: tuple[Compiled, ...] = ()
 
 
 def dotted(name: str) -> str:

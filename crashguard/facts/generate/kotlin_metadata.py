@@ -47,10 +47,10 @@ class _Message:
                 number, at = _varint(value, at)
                 yield number
 
-    def messages(self, field: int) -> list["_Message"]:
+    def messages(self, field: int) -> list[_Message]:
         return [_Message(each) for each in self.fields.get(field, ())]
 
-    def message(self, field: int) -> "_Message":
+    def message(self, field: int) -> _Message:
         return _Message(self.fields.get(field, [b""])[0])
 
 

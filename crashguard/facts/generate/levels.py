@@ -41,7 +41,7 @@ def shape(member: Member) -> Shape:
 def alike(one: Shape, other: Shape) -> bool:
     if one is None or other is None or one == other:
         return one == other
-    return len(one) == len(other) and all(map(_fits, one, other))
+    return len(one) == len(other) and all(map(_fits, one, other, strict=False))
 
 
 def _fits(one: str, other: str) -> bool:

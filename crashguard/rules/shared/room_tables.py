@@ -29,7 +29,7 @@ class Fact(NamedTuple):
     place: Place
     word: str  # what the code that declares it is likely to say
 
-    def may_be(self, other: "Fact") -> bool:
+    def may_be(self, other: Fact) -> bool:
         return all(a is None or b is None or a == b for a, b in zip(self.parts, other.parts, strict=True))
 
 

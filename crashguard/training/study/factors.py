@@ -37,5 +37,5 @@ def weigh(table: Table, columns: dict[str, Floats], design: Design) -> Factors:
     rate = np.full(len(labels), np.average(labels, weights=table.weights))
     fitted, flat = (log_loss(labels, p, sample_weight=table.weights) for p in (logistic.predict_proba(inputs), rate))
     odds, importances = np.exp(logistic[-1].coef_[0]).tolist(), forest[-1].feature_importances_.tolist()
-    factors = map(Factor, names, chosen.values(), odds, importances)
+    factors = map(Factor, names, chosen.values(), odds, importances, strict=False)
     return Factors(sorted(factors, key=lambda factor: -factor.importance), float(1 - fitted / flat))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _BINS, _PERIODS = 10, 24
 
 
-def risk_over_time(study: Study, axes: "Axes") -> None:
+def risk_over_time(study: Study, axes: Axes) -> None:
     table = study.table
     periods = _equal_parts(table, table.time, _PERIODS)
     days = np.array([np.median(table.time[rows]) for rows in periods]).astype("datetime64[s]")
@@ -25,14 +25,14 @@ def risk_over_time(study: Study, axes: "Axes") -> None:
     axes.legend()
 
 
-def hot_spots(study: Study, axes: "Axes") -> None:
+def hot_spots(study: Study, axes: Axes) -> None:
     spots = study.hot_spots[::-1]
     names = [spot.path.rpartition("/")[2][:40].encode(errors="replace").decode() for spot in spots]
     axes.barh(range(len(spots)), [spot.crash_fixes for spot in spots], tick_label=names)
     axes.set(xlabel="Crash fixes")
 
 
-def roc(table: Table, curves: dict[str, Floats], axes: "Axes") -> None:
+def roc(table: Table, curves: dict[str, Floats], axes: Axes) -> None:
     for name, risks in curves.items():
         rows = ~np.isnan(risks)
         axes.plot(*roc_curve(table.inducing[rows], risks[rows], sample_weight=table.weights[rows])[:2], label=name)
@@ -41,7 +41,7 @@ def roc(table: Table, curves: dict[str, Floats], axes: "Axes") -> None:
     axes.legend(fontsize="small")
 
 
-def precision_recall(table: Table, curves: dict[str, Floats], axes: "Axes") -> None:
+def precision_recall(table: Table, curves: dict[str, Floats], axes: Axes) -> None:
     for name, risks in curves.items():
         rows = ~np.isnan(risks)
         precision, recall, _ = precision_recall_curve(
@@ -53,7 +53,7 @@ def precision_recall(table: Table, curves: dict[str, Floats], axes: "Axes") -> N
     axes.legend(fontsize="small")
 
 
-def calibration(table: Table, risks: Floats, axes: "Axes") -> None:
+def calibration(table: Table, risks: Floats, axes: Axes) -> None:
     bins = _equal_parts(table, risks, _BINS)
     predicted = _means(table, risks, bins)
     axes.plot([0, max(predicted)], [0, max(predicted)], "--", color="grey", label="perfect")
@@ -62,7 +62,7 @@ def calibration(table: Table, risks: Floats, axes: "Axes") -> None:
     axes.legend()
 
 
-def gates(study: Study, axes: "Axes") -> None:
+def gates(study: Study, axes: Axes) -> None:
     places = np.arange(len(study.gates))
     axes.bar(places - 0.2, [gate.caught for gate in study.gates], 0.4, label="crash-inducing commits caught")
     axes.bar(places + 0.2, [gate.stopped for gate in study.gates], 0.4, label="all commits stopped")

@@ -42,7 +42,7 @@ class Voters(NamedTuple):
     forests: list[Trees]
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> "Voters":
+    def from_data(cls, data: dict[str, Any]) -> Voters:
         grades, trees = [GRADES.index(grade) for grade in data["grades"]], Trees.from_data(data["forest"]["trees"])
         mean, spread, linear, support, rbf = (
             np.array(unpack("f", data[name]), float) for name in ("mean", "spread", "linear", "support", "rbf")

@@ -21,7 +21,7 @@ def _roots(files: Files, paths: list[str]) -> Iterator[tuple[str, ElementTree.El
         try:
             content = files.read(path)
             yield from [(path, ElementTree.fromstring(content.strip()))] if isinstance(content, bytes) else ()
-        except (ElementTree.ParseError, ValueError, LookupError):
+        except ElementTree.ParseError, ValueError, LookupError:
             continue  # the build would have failed on it, so it was no part of the release
 
 

@@ -21,7 +21,7 @@ class Links(NamedTuple):
     app: Index
     uses: dict[Unit, Uses]
     users: dict[Unit, set[Unit]]  # the other classes that use a class, and the methods that call a method
-    files: "nx.DiGraph[File]"  # an edge has the `line` of a use
+    files: nx.DiGraph[File]  # an edge has the `line` of a use
 
 
 def link(files: list[File]) -> Links:

@@ -44,7 +44,7 @@ class _Reader:
         self._file, self._is_kotlin, self._references = file, flow.is_kotlin, References(flow)
         self.places: dict[Unit, SgNode] = {}
 
-    def _open(self, declared: Declaration, parent: Unit | None, at: "SgNode", name_at: "SgNode") -> Unit:
+    def _open(self, declared: Declaration, parent: Unit | None, at: SgNode, name_at: SgNode) -> Unit:
         unit = Unit(declared, self._file, parent, t.line_of(name_at) + 1)
         self._file.units.append(unit)
         self.places[unit] = at
@@ -95,7 +95,7 @@ class _Reader:
         holder.counts["assignments"] += "computed" not in modifiers and is_assigned(definition.body)
         check_name(holder, name, row)
 
-    def _place_of_method(self, definition: t.Definition, holder: Unit) -> "SgNode | None":
+    def _place_of_method(self, definition: t.Definition, holder: Unit) -> SgNode | None:
         """None for what counts as the class's own code, such as a field's value or a primary constructor."""
         member = definition.member
         if member.parameters is None:
@@ -141,7 +141,7 @@ class _Reader:
             pending += reversed(parts)
 
 
-def _accessor(definition: t.Definition, kind: str) -> "SgNode | None":
+def _accessor(definition: t.Definition, kind: str) -> SgNode | None:
     """Kotlin's grammar puts it within its property or after it."""
     after = definition.at.next()
     return after if after and after.kind() == kind else by_kind(definition.at).get(kind)

@@ -72,7 +72,7 @@ class References:
                 for catch in catches:
                     self.note_types(catch.types, catch.at, unit, owner)
 
-    def note_types(self, types: Iterable[Type | None], at: "SgNode", unit: Unit, owner: str) -> None:
+    def note_types(self, types: Iterable[Type | None], at: SgNode, unit: Unit, owner: str) -> None:
         for written in filter(None, types):
             self._mention(written.name, at, unit, owner)
             self.note_types(written.arguments, at, unit, owner)
@@ -89,13 +89,13 @@ class References:
             self._qualifiers.update(map(id, parts))
             self._mention(".".join([part.name for part in (*reversed(parts), node)]), node.at, unit, owner)
 
-    def _mention(self, written: str, at: "SgNode", unit: Unit, owner: str) -> None:
+    def _mention(self, written: str, at: SgNode, unit: Unit, owner: str) -> None:
         if (written, owner) not in self._mentions:
             self._mentions[written, owner] = self._resolve(written, at, owner)
         if (mention := self._mentions[written, owner]) and mention not in unit.mentions:
             unit.mentions[mention] = t.line_of(at) + 1
 
-    def _resolve(self, written: str, at: "SgNode", owner: str) -> Mention | None:
+    def _resolve(self, written: str, at: SgNode, owner: str) -> Mention | None:
         if written.islower() or not written:
             return None
         names, head = self._names, written.partition(".")[0]

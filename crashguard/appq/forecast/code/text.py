@@ -42,7 +42,7 @@ class Piece(NamedTuple):
     unit: Unit
 
 
-def measure_text(file: File, text: str, places: dict[Unit, "SgNode"], whole: Unit) -> None:
+def measure_text(file: File, text: str, places: dict[Unit, SgNode], whole: Unit) -> None:
     """`places` has every unit but `whole`, which is the file's own."""
     filled = [0, *accumulate(_filled_lines(text, file.language))]
     file.lines = whole.counts["loc"] = filled[-1]
@@ -67,7 +67,7 @@ def _filled_lines(text: str, language: str) -> list[bool]:
     return filled
 
 
-def _own_texts(places: dict[Unit, "SgNode"], whole: Unit) -> dict[Unit, list[tuple[int, str]]]:
+def _own_texts(places: dict[Unit, SgNode], whole: Unit) -> dict[Unit, list[tuple[int, str]]]:
     """With the row at which each starts. It also counts brackets around expressions, of which the tree has no trace."""
     root = next(iter(places.values())).get_root().root()
     text, offset, pieces = root.text(), root.range().start.index, list(_pieces(places, whole, root))
@@ -81,7 +81,7 @@ def _own_texts(places: dict[Unit, "SgNode"], whole: Unit) -> dict[Unit, list[tup
     return texts
 
 
-def _pieces(places: dict[Unit, "SgNode"], whole: Unit, root: "SgNode") -> Iterator[Piece]:
+def _pieces(places: dict[Unit, SgNode], whole: Unit, root: SgNode) -> Iterator[Piece]:
     """The text in order, cut wherever a unit starts or ends."""
     extent = root.range()
     around, done = [(whole, extent.end)], extent.start

@@ -49,8 +49,8 @@ class File:
     lines: int = 0  # of code
     package: str = ""
     import_lines: dict[str, int] = field(default_factory=dict)  # by qualified name
-    declares: dict[str, "Unit"] = field(default_factory=dict)  # by qualified name or signature
-    units: list["Unit"] = field(default_factory=list)  # outer ones first
+    declares: dict[str, Unit] = field(default_factory=dict)  # by qualified name or signature
+    units: list[Unit] = field(default_factory=list)  # outer ones first
     smells: list[Smell] = field(default_factory=list)  # those that the text alone shows
 
 
@@ -60,9 +60,9 @@ class Unit:
 
     declared: Declaration
     file: File
-    parent: "Unit | None"
+    parent: Unit | None
     line: int
-    members: list["Unit"] = field(default_factory=list)
+    members: list[Unit] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
     supertypes: tuple[str, ...] = ()
     calls: dict[Call, int] = field(default_factory=dict)  # the first line of each
@@ -85,11 +85,11 @@ class Unit:
         return self.parent is None and self.declared.kind in ("class", "file")
 
     @property
-    def owner(self) -> "Unit":
+    def owner(self) -> Unit:
         return self if self.is_class or self.parent is None else self.parent
 
     @property
-    def methods(self) -> list["Unit"]:
+    def methods(self) -> list[Unit]:
         """With constructors."""
         return [member for member in self.members if not member.is_class]
 

@@ -1,14 +1,11 @@
 """How much of a graph each node leads to."""
 
 from collections.abc import Mapping
-from typing import TypeVar
 
 import networkx as nx
 
-Node = TypeVar("Node")
 
-
-def reach(graph: "nx.DiGraph[Node]", sizes: Mapping[Node, int] | None = None) -> dict[Node, int]:
+def reach[Node](graph: nx.DiGraph[Node], sizes: Mapping[Node, int] | None = None) -> dict[Node, int]:
     """The number of nodes that each leads to, itself included; or the sum of their sizes.
 
     Sets are kept as bits. networkx's transitive closure would store an edge for each pair: millions in a large app.

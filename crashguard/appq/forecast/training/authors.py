@@ -69,7 +69,7 @@ def read_features(path: str) -> pd.DataFrame:
     return pd.get_dummies(table, prefix="genre", prefix_sep=".", columns=["genreId"]).astype(float)
 
 
-def read_genres(path: str) -> "pd.Series[str]":
+def read_genres(path: str) -> pd.Series[str]:
     return _read(path)["genreId"].dropna().map(find_genre)
 
 

@@ -25,7 +25,7 @@ _MEASURING = (
 
 class Dataset(NamedTuple):
     metrics: pd.DataFrame  # by package
-    repositories: "pd.Series[str]"  # by package
+    repositories: pd.Series[str]  # by package
     left_out: dict[str, str]  # the reasons, by package
 
 

@@ -42,5 +42,5 @@ def _regression(logs: pd.DataFrame, apps: pd.DataFrame) -> tuple[float, dict[str
     folds = StratifiedGroupKFold(_INNER_FOLDS, shuffle=True, random_state=0)
     search = GridSearchCV(LogisticRegression(max_iter=1000), _PENALTIES, scoring="neg_log_loss", cv=folds)
     fitted = search.fit(scores, apps["popular"].to_numpy(), groups=apps["repository"].to_numpy()).best_estimator_
-    terms = map(Term, centre.tolist(), spread.tolist(), fitted.coef_[0].tolist())
+    terms = map(Term, centre.tolist(), spread.tolist(), fitted.coef_[0].tolist(), strict=False)
     return float(fitted.intercept_[0]), dict(zip(logs.columns, terms, strict=True))

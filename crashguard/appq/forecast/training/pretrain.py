@@ -54,7 +54,7 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def train(
-    dataset: Dataset, labels: pd.DataFrame, genres: "pd.Series[str]", folds: int, repeats: int
+    dataset: Dataset, labels: pd.DataFrame, genres: pd.Series[str], folds: int, repeats: int
 ) -> tuple[Model, str]:
     """It learns from the outliers that the paper drops too: nobody knows before launch that an app will be one."""
     unlabelled = dataset.metrics.index.difference(labels.index)

@@ -46,7 +46,7 @@ class Experiment(NamedTuple):
     folds: list[Fold]
 
 
-def prepare(features: pd.DataFrame, target: "pd.Series[Any]", feature_set: str, folds: int | None) -> Experiment:
+def prepare(features: pd.DataFrame, target: pd.Series[Any], feature_set: str, folds: int | None) -> Experiment:
     """Leave-one-out if `folds` is None. Each fold's features are chosen here, once for all learners."""
     inputs, values = features.loc[target.index].to_numpy(float), target.to_numpy()
     splitter = StratifiedKFold if values.dtype == bool else KFold

@@ -75,12 +75,12 @@ def _shapes(shapes: Shapes) -> Iterator[Block]:
     ]
     yield Table(("Shape", "Apps", "First week, of the peak", "Last week"), rows)
 
-    def centres(axes: "Axes") -> None:
+    def centres(axes: Axes) -> None:
         axes.plot(np.transpose([shape.centre for shape in shapes.shapes]))
         axes.legend(_shape_names(shapes), frameon=False)
         axes.set(xlabel="day", ylabel="share of the peak", ylim=(0, 1))
 
-    def distances(axes: "Axes") -> None:
+    def distances(axes: Axes) -> None:
         axes.plot(list(shapes.unseen_distance), list(shapes.unseen_distance.values()), "o-")
         axes.update_datalim([(0, 0)])
         axes.set(xlabel="number of shapes", ylabel="mean distance of unseen apps")
@@ -115,7 +115,7 @@ def _sirs(fit: Sirs, history: History, apps: Ints) -> Iterator[Block]:
         yield Plot(history.apps[app], partial(_draw_sirs, fit, app), _HALF_PAGE)
 
 
-def _draw_actives(history: History, app: int, axes: "Axes") -> None:
+def _draw_actives(history: History, app: int, axes: Axes) -> None:
     days = np.arange(history.start, history.end + 1).astype("datetime64[D]")
     for name in reversed(WINDOWS):
         if name in history.series:
@@ -125,7 +125,7 @@ def _draw_actives(history: History, app: int, axes: "Axes") -> None:
     date_axis(axes.xaxis)
 
 
-def _draw_sirs(fit: Sirs, app: int, axes: "Axes") -> None:
+def _draw_sirs(fit: Sirs, app: int, axes: Axes) -> None:
     weeks = np.arange(1 - WEEKS, WEEKS + 1)
     axes.plot(weeks[:WEEKS], fit.observed[app], ".", color="0.35", label="measured")
     axes.plot(weeks, fit.curve[app], label="SIRS")

@@ -56,7 +56,7 @@ def _pairwise(test: Pairwise) -> Iterator[Block]:
     yield Plot("Accuracy on pairs", partial(_draw_gaps, test))
 
 
-def _draw_gaps(test: Pairwise, axes: "Axes") -> None:
+def _draw_gaps(test: Pairwise, axes: Axes) -> None:
     accuracies = [[*gap.accuracy.values(), gap.larger_wins] for gap in test.gaps]
     axes.plot([str(gap.deciles) for gap in test.gaps], accuracies, "o-")
     legend(axes, [*test.gaps[0].accuracy, "larger wins"])

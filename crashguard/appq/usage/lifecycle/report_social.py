@@ -53,7 +53,7 @@ def _rates(title: str, kinds: Mapping[str, str], counts: Ints) -> Table:
     return Table((title, "Cases", "Adopted", "Share"), rows)
 
 
-def _draw_reaches(reaches: Sequence[Reach], axes: "Axes") -> None:
+def _draw_reaches(reaches: Sequence[Reach], axes: Axes) -> None:
     popularity, sociality = np.array(reaches)[:, :2].T
     axes.loglog(popularity, sociality, ".", alpha=0.6, rasterized=len(reaches) > 1000)
     axes.plot(*[(popularity.min(), popularity.max())] * 2, color="0.5", linewidth=1)

@@ -22,7 +22,7 @@ class Snapshot(NamedTuple):
     day: int
     apps: Ints  # those that were large enough then
     size: Floats  # of every app
-    features: Callable[[], "Matrix"]
+    features: Callable[[], Matrix]
 
 
 class Matrix(NamedTuple):

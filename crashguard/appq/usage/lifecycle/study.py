@@ -1,7 +1,7 @@
 """Every analysis of the lifecycle that the data allows, and the reason for each that it does not."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from crashguard.appq.usage.lifecycle.snapshots import snapshots
 from crashguard.appq.usage.lifecycle.social import Reach, reach, users_on
 from crashguard.appq.usage.lifecycle.survival import Survival, backtest, forecast
 from crashguard.errors import UserError
-
-_Result = TypeVar("_Result")
 
 
 class Settings(NamedTuple):

@@ -84,7 +84,7 @@ def open_table(path: str, roles: Roles, options: Options) -> Iterator[Table]:
             for role in options.columns:
                 table.require(role, "check the option")
             yield table
-        except (EOFError, zlib.error, BadGzipFile):
+        except EOFError, zlib.error, BadGzipFile:
             raise UserError(f"{path} is a damaged gzip file; export it again") from None
         except UnicodeDecodeError:
             raise UserError(f"{path} mixes text encodings, or is cut short; save it as UTF-8") from None

@@ -85,13 +85,13 @@ def _used(advice: Advice) -> Iterator[Block]:
     yield from the_rest(len(rows) - LISTED, "less used app")
 
 
-def _draw_scores(picks: Sequence[Recommendation], axes: "Axes") -> None:
+def _draw_scores(picks: Sequence[Recommendation], axes: Axes) -> None:
     axes.barh(range(len(picks)), [pick.score for pick in picks], tick_label=[label(pick.app) for pick in picks])
     axes.invert_yaxis()
     axes.set(xlabel="predicted usage score")
 
 
-def _draw_deviations(trust: Sequence[Trust], gamma: float, axes: "Axes") -> None:
+def _draw_deviations(trust: Sequence[Trust], gamma: float, axes: Axes) -> None:
     axes.hist([verdict.deviations for verdict in trust], bins=40)
     axes.axvline(gamma, color="tab:red", label="flagged above this")
     axes.legend(frameon=False)

@@ -40,7 +40,7 @@ def judge(calls: Calls, use: Mapping[str, float], gamma: float) -> Sequence[Trus
     # Agreement alone would miss an app that spreads its calls over many partners.
     deviations = np.maximum(*(_deviations(np.log1p(amount), size) for amount in (agreement, calls.total)))
     columns = (calls.total, calls.partners, agreement, deviations, deviations > gamma)
-    verdicts = map(Trust, calls.callers, *(column.tolist() for column in columns))
+    verdicts = map(Trust, calls.callers, *(column.tolist() for column in columns), strict=False)
     return sorted(verdicts, key=lambda verdict: -verdict.deviations)
 
 

@@ -117,7 +117,7 @@ def _cells(cohort: Cohort) -> list[str]:
     return [f"{cohort.eligible[0]:,}", *shares, *((f"{fit.a:.2f}", f"{fit.x_a:.3f}") if fit else ("-", "-"))]
 
 
-def _draw_fits(cohort: Cohort, axes: "Axes") -> None:
+def _draw_fits(cohort: Cohort, axes: Axes) -> None:
     days = np.flatnonzero(cohort.eligible)[1:]
     axes.plot(days, 100 * cohort.share[days], ".", color="0.35")
     for fit in (cohort.fits.exponential, cohort.fits.time_dependent):
@@ -127,7 +127,7 @@ def _draw_fits(cohort: Cohort, axes: "Axes") -> None:
     _label(axes)
 
 
-def _draw_cohorts(cohorts: Sequence[tuple[str, Cohort]], axes: "Axes") -> None:
+def _draw_cohorts(cohorts: Sequence[tuple[str, Cohort]], axes: Axes) -> None:
     for _, cohort in cohorts[:_PLOTTED]:
         days = np.flatnonzero(cohort.eligible >= min(MIN_USERS, cohort.eligible[0]))[1:]  # the tail is noise
         axes.plot(days, 100 * cohort.share[days])
@@ -135,11 +135,11 @@ def _draw_cohorts(cohorts: Sequence[tuple[str, Cohort]], axes: "Axes") -> None:
     _label(axes)
 
 
-def _label(axes: "Axes") -> None:
+def _label(axes: Axes) -> None:
     axes.set(xlabel="days after the first use", ylabel="% of users active", ylim=(0, None))
 
 
-def _draw_heat_map(heat_map: HeatMap, axes: "Axes") -> None:
+def _draw_heat_map(heat_map: HeatMap, axes: Axes) -> None:
     edges = np.datetime64(heat_map.start) + np.arange(len(heat_map.users) + 1) * np.timedelta64(heat_map.step_days, "D")
     mesh = axes.pcolormesh(edges, edges, np.where(heat_map.users, heat_map.users, np.nan), norm="log", rasterized=True)
     date_axis(axes.xaxis)

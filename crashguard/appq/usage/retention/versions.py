@@ -76,7 +76,7 @@ def _came_back(activity: Activity, pair: Ints, day: Ints) -> Flags:
 
 def _costs(met: Ints, back: Ints, usual: Flags) -> list[Cost | None]:
     others_met, others_back = (counts[usual].sum(axis=0) - counts * usual[:, None] for counts in (met, back))
-    return list(map(_cost, met, back, others_met, others_back))
+    return list(map(_cost, met, back, others_met, others_back, strict=False))
 
 
 def _cost(met: Ints, back: Ints, others_met: Ints, others_back: Ints) -> Cost | None:
