@@ -2,9 +2,10 @@
 
 An example starts with `== fires` or `== quiet`, and a file with `@@ NAME`. `@@ java Base.method` and
 `@@ kt Base.method` put the lines in that method of a subclass of Base. A line that starts with `+` or `-` is added or
-deleted by the change, and one that ends in `<<<` is where a finding must be.
+deleted by the change, one that ends in `<<<` is where a finding must be, and one that ends in `<<?` a hint.
 """
 
+import os
 import re
 import subprocess
 from functools import cached_property
@@ -23,6 +24,7 @@ from crashguard.settings import Settings
 from crashguard.source.change import Revision
 
 EXAMPLES = Path(__file__).parent / "rule_examples"
+MARKS = ("<<<", "<<?")
 MAIN = "app/src/main"
 GRADLE = 'android {\n namespace "x"\n defaultConfig {\n  applicationId "x"\n  minSdk 21\n  targetSdk 34\n }\n}\n'
 MANIFEST = ['<manifest xmlns:android="http://schemas.android.com/apk/res/android">', "<application>"]
@@ -33,7 +35,8 @@ class Example(NamedTuple):
     title: str
     before: dict  # the whole app, by path
     after: dict
-    expected: list
+    expected: list  # the places of the findings and hints
+    hinted: list
 
 
 def lay_out(name, lines):
@@ -53,23 +56,32 @@ def lay_out(name, lines):
 
 
 def read(rule, example):
-    before, after, expected = {"app/build.gradle": GRADLE}, {"app/build.gradle": GRADLE}, []
+    before, after, expected, hinted = {"app/build.gradle": GRADLE}, {"app/build.gradle": GRADLE}, [], []
     for section in example.split("\n@@ ")[1:]:
         name, *lines = section.strip("\n").split("\n")
         path, lines = lay_out(name, lines)
         old, new = ([line.lstrip("+-") for line in lines if not line.startswith(sign)] for sign in "+-")
-        expected += [(path, number) for number, line in enumerate(new or old, 1) if line.endswith("<<<")]
-        before[path], after[path] = ("".join(f"{line.removesuffix('<<<')}\n" for line in side) for side in (old, new))
+        expected += [(path, number) for number, line in enumerate(new or old, 1) if line.endswith(MARKS)]
+        hinted += [(path, number) for number, line in enumerate(new or old, 1) if line.endswith("<<?")]
+        before[path], after[path] = (
+            "".join(f"{line[:-3] if line.endswith(MARKS) else line}\n" for line in side) for side in (old, new)
+        )
     before, after = ({path: text for path, text in side.items() if text} for side in (before, after))
-    return Example(rule, example.partition("\n")[0], before, after, expected)
+    return Example(rule, example.partition("\n")[0], before, after, expected, hinted)
 
 
 def examples(rule):
     return [read(rule, text) for text in ("\n" + (EXAMPLES / f"{rule}.txt").read_text("utf-8")).split("\n== ")[1:]]
 
 
-ALL = [example for rule in all_rules() for example in examples(rule)]
+CHOSEN = os.environ.get("RULES", "").split() or all_rules()
+ALL = [example for rule in CHOSEN for example in examples(rule)]
 IDS = [f"{example.rule}-{example.title}" for example in ALL]
+
+
+def is_one_language(rule):
+    """Such a file opens with "Only ...", and the reason."""
+    return (EXAMPLES / f"{rule}.txt").read_text("utf-8").startswith("Only ")
 
 
 def commit(branch, message, files):
@@ -113,7 +125,7 @@ class Branches:
         return list(zip(revisions, reader.diffs(revisions), strict=True))
 
     def findings(self, index):
-        """Of all the rules."""
+        """Of all the rules, with the hints."""
         assessor, past = self.assessor, None
         change = assessor.reader.change(*self.changes[index])
         if self.examples[index].rule == "removed-crash-guard":

@@ -67,7 +67,9 @@ def test_no_verdict_changes(branches, mixes, monkeypatch, index):
     print(*(text for side in (new.before, new.after) for text in code_of(side).values()), sep="\n")
     assert unparsed(new.before) <= unparsed(old.before)
     assert unparsed(new.after) <= unparsed(old.after)
-    plain, varied = (sorted((f.rule, f.path) for f in branches.findings(i)) for i in (index, len(ALL) + index))
+    plain, varied = (
+        sorted((f.rule, (f.path, f.severity)) for f in branches.findings(i)) for i in (index, len(ALL) + index)
+    )
     assert varied == plain
     assert (old.rule in dict(plain)) == bool(old.expected)
 

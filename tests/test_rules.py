@@ -6,9 +6,7 @@ import pytest
 from conftest import ROOT, SRC
 
 from crashguard.rules import all_rules
-from examples import ALL, IDS, Branches, examples
-
-ONE_LANGUAGE = {"continuation-resumed-twice", "foreground-service-permission"}
+from examples import ALL, IDS, Branches, examples, is_one_language
 
 
 @pytest.fixture(scope="module")
@@ -21,8 +19,9 @@ def branches(tmp_path_factory):
 def test_example(branches, index):
     example = ALL[index]
     assert bool(example.expected) == example.title.startswith("fires")
-    found = [(finding.path, finding.line) for finding in branches.findings(index) if finding.rule == example.rule]
-    assert found == example.expected
+    found = [finding for finding in branches.findings(index) if finding.rule == example.rule]
+    assert sorted((finding.path, finding.line) for finding in found) == sorted(example.expected)
+    assert [(finding.path, finding.line) for finding in found if finding.severity == "hint"] == sorted(example.hinted)
 
 
 @pytest.mark.parametrize("rule", [name for name, rule in all_rules().items() if rule.severity == "error"])
@@ -39,7 +38,7 @@ def test_a_staged_error_makes_the_level_high(repo, rule):
 def test_a_rule_has_examples_and_is_explained(repo, rule):
     for verdict in ("fires", "quiet"):
         paths = [path for each in examples(rule) if each.title.startswith(verdict) for path in each.before | each.after]
-        assert {"java", "kt"} <= {path.rpartition(".")[2] for path in paths} or (paths and rule in ONE_LANGUAGE)
+        assert {"java", "kt"} <= {path.rpartition(".")[2] for path in paths} or (paths and is_one_language(rule))
     assert all_rules()[rule].exception in " ".join(repo.crashguard("explain", rule).out.split())
     assert f"## {rule}\n" in (ROOT / "docs" / "rules.md").read_text("utf-8")
 

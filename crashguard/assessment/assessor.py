@@ -10,6 +10,7 @@ from crashguard.assessment.result import UNREAD, Assessment, EarlierFix, RiskyLi
 from crashguard.features.lines import Line
 from crashguard.features.measure import Measurements, measure, pmd_inputs
 from crashguard.findings.finder import Finder, Found
+from crashguard.findings.rule import tiers
 from crashguard.git.commits import SHALLOW_CURE, shallow_cuts
 from crashguard.git.diff import Diff
 from crashguard.git.objects import TREELESS, lacks_trees
@@ -104,8 +105,9 @@ class Assessor:
     def score(self, change: Change, pmd: Pmd | None, found: Found | None = None) -> Scored:
         """A merge brings what it has `found`."""
         past = self.past_of(change)
-        findings, doubts = found or self.find(change, past)
-        measured = measure(change, self.apps.of(change), past, findings)
+        said, doubts = found or self.find(change, past)
+        findings, hints = tiers(said)
+        measured = measure(change, self.apps.of(change), past, said)
         line_scores = self.model.score_lines(measured.lines)
         inputs = measured.inputs | summarise(line_scores)
         plain = prediction = self.model.predict(inputs, with_pmd=False)
@@ -133,6 +135,7 @@ class Assessor:
             reasons=explain(prediction, inputs) if change.files else [],
             lines=_riskiest(change, measured, line_scores),
             findings=findings,
+            hints=hints,
             earlier_fixes=_earlier_fixes(change, past),
             skipped=change.skipped + unparsed,
             missing=[note for note in (self.no_history, problem, *doubts, gated) if note],

@@ -37,6 +37,7 @@ class Assessment(NamedTuple):
     reasons: list[Reason]
     lines: list[RiskyLine]
     findings: list[Finding]
+    hints: list[Finding]
     earlier_fixes: list[EarlierFix]
     skipped: list[Skipped]
     missing: list[str]  # what could not be measured, and the cure

@@ -4,7 +4,7 @@ from math import nan
 from typing import NamedTuple
 
 from crashguard.features import change_types, complexity, kamei, lines
-from crashguard.findings.rule import Finding
+from crashguard.findings.rule import Finding, tiers
 from crashguard.history.messages import Purpose
 from crashguard.history.past import DAY, Past
 from crashguard.source.app import App
@@ -46,7 +46,7 @@ def measure(change: Change, app: App, past: Past | None, findings: list[Finding]
         "code.kotlin": sum(file.kind == "kotlin" for file in code) / max(1, len(code)),
         "code.resources": sum(file.kind == "resource" for file in change.files),
         "code.setup": sum(file.kind in ("manifest", "gradle") for file in change.files),
-        "findings.count": len(findings),
+        "findings.count": len(tiers(findings)[0]),
         **_file_history(change, past),
     }
     return Measurements(metrics, types, functions, described, inputs)

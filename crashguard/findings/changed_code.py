@@ -11,6 +11,7 @@ from crashguard.source.change import FileChange
 from crashguard.source.file import Source
 
 Selection = set[tuple[str, str]]  # members by their class and name, and classes by theirs and ""
+_MAX_USERS = 40  # files; a name that more of them hold is too common to follow
 
 
 class Code:
@@ -77,6 +78,19 @@ def select(context: Context, file: FileChange) -> Selection | None:
         if member and is_own and "override" not in member.modifiers and (loses_guard or use.line in added):
             called.add((member.owner[len(code.flow.names.prefix) :], member.name))
     return chosen | called
+
+
+def users_of(context: Context, name: str) -> Iterator[tuple[Code, set[int]]]:
+    """In each file, the functions that may use a member of this name, and their lines."""
+    as_property = name[3:4].lower() + name[4:] if name.startswith(("get", "set")) else ""
+    words = {name, as_property or f"get{name[:1].upper()}{name[1:]}"}
+    paths = context.app.users(words)
+    for path in paths if len(paths) <= _MAX_USERS else ():
+        source = context.app.source(path)
+        places = [range(row, row + 1) for row, line in enumerate(source.tokens) if not words.isdisjoint(line)]
+        touched = list(source.syntax.touched_by(places))
+        chosen = {(owner, definition.member.name) for _, owner, definition in touched}
+        yield Code(context, path, chosen), {line for *_, definition in touched for line in definition.lines}
 
 
 def _touched(source: Source, places: list[range]) -> Selection:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, wraps
 
 from crashguard.findings.doubts import MALFORMED, about_level
-from crashguard.findings.rule import Place
+from crashguard.findings.rule import Place, Rule
 from crashguard.git.objects import ABSENT
 from crashguard.history.past import Past
 from crashguard.project.files import UnreadableError
@@ -110,6 +110,10 @@ class Context:
         """Whether a file is known to be exempt from what Android forbids from that targetSdk on."""
         target = self.app.project.level(path, "targetSdk")
         return target is not None and target.number < level
+
+    @remembered
+    def broken_by(self, rule: Rule) -> list[tuple[str, Place]]:
+        return list(dict.fromkeys(rule.breaks(self))) if rule.breaks else []
 
     def raising_target_sdk_to(self, level: int) -> tuple[Place, ...]:
         """The lines by which the change takes an app's targetSdk to this level or beyond."""

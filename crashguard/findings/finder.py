@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from crashguard.findings import doubts
-from crashguard.findings.changed_code import Code, select
+from crashguard.findings.changed_code import Code, select, users_of
 from crashguard.findings.context import Context
 from crashguard.findings.reporting import is_silenced, new_faults, report
-from crashguard.findings.rule import Fault, Finding, Place, Rule
+from crashguard.findings.rule import ERROR, HINT, SEVERITIES, Fault, Finding, Place, Rule
 from crashguard.git.objects import ABSENT
 from crashguard.history.past import Past
 from crashguard.project.files import UnreadableError
@@ -21,7 +21,7 @@ _QUOTED = r"`[^`]*`"  # names in the code, whose change does not make a fault a 
 
 
 class Found(NamedTuple):
-    findings: list[Finding]
+    findings: list[Finding]  # and hints
     missing: list[str]  # the rules that could not run, and why
 
 
@@ -46,7 +46,7 @@ class Finder:
         for rule in suspects:
             for fault in new_faults(after[rule.name], before.get(rule.name, ()), files):
                 finding = report(rule, fault, files)
-                if finding is None or (finding.path in generated and rule.severity != "error"):
+                if finding is None or (finding.path in generated and finding.severity != ERROR):
                     continue
                 if not any(matches(path, self._ignore_paths) for path in (finding.path, fault.places[0][0])):
                     findings.append(finding)
@@ -69,6 +69,10 @@ class Finder:
             if cause := raised.get(rule.name):  # old code starts to throw, wherever it is
                 for path in context.app.users(rule.calls):
                     faults[rule.name] += self._guarded(context, [rule], _in_file(rule, context, path, cause))
+            if rule.breaks and rule.in_code and context.change.revision.span.base:
+                faults[rule.name] = _with_causes(
+                    faults[rule.name], self._guarded(context, [rule], _broken(rule, context))
+                )
             if rule.in_app:
                 faults[rule.name] += self._guarded(context, [rule], _in_app(rule, context))
         return faults
@@ -93,12 +97,13 @@ class Finder:
 
 
 def distinct(findings: Iterable[Finding]) -> list[Finding]:
-    """Errors first. One warning a line is enough to have it read; errors each need their own cure."""
-    kept: dict[tuple[str, str, int, str], Finding] = {}
+    """The gravest first. One warning or hint a line is enough to have it read; errors each need their own cure."""
+    kept: dict[tuple[int, str, int, str], Finding] = {}
     for finding in findings:
-        kind = finding.rule if finding.severity == "error" else ""
-        kept.setdefault((finding.severity, finding.path, finding.line, kind), finding)
-    return [kept[key] for key in sorted(kept)]
+        kind = finding.rule if finding.severity == ERROR else ""
+        kept.setdefault((SEVERITIES.index(finding.severity), finding.path, finding.line, kind), finding)
+    taken = {(finding.path, finding.line) for finding in kept.values() if finding.severity != HINT}
+    return [f for _, f in sorted(kept.items()) if f.severity != HINT or (f.path, f.line) not in taken]
 
 
 def _code(context: Context, file: FileChange) -> Iterator[Code]:
@@ -113,11 +118,23 @@ def _in_file(rule: Rule, context: Context, path: str, cause: tuple[Place, ...]) 
     yield from _in_code(rule, Code(context, path), cause)
 
 
+def _broken(rule: Rule, context: Context) -> Iterator[Fault]:
+    for name, cause in context.latest.broken_by(rule):
+        for code, lines in users_of(context, name):
+            yield from (fault for fault in _in_code(rule, code, (cause,)) if fault.places[0][1] in lines)
+
+
+def _with_causes(touched: list[Fault], broken: list[Fault]) -> list[Fault]:
+    """A user of a changed member may itself be changed, or use several, and its fault still counts once."""
+    by_place = {(fault.key, fault.places[0]): fault for fault in broken}
+    return [*(fault for fault in touched if (fault.key, fault.places[0]) not in by_place), *by_place.values()]
+
+
 def _in_code(rule: Rule, code: Code, cause: tuple[Place, ...]) -> Iterator[Fault]:
-    for at, detail in rule.in_code(code) if rule.in_code else ():
+    for at, detail, *severity in rule.in_code(code) if rule.in_code else ():
         line = at if isinstance(at, int) else at.line
         if not is_silenced(rule, code.context.app.source(code.path), line) and _applies(rule, code.context, code.path):
-            yield Fault(re.sub(_QUOTED, "", detail), detail, ((code.path, line), *cause), throws_there=True)
+            yield Fault(re.sub(_QUOTED, "", detail), detail, ((code.path, line), *cause), True, *severity)
 
 
 def _in_app(rule: Rule, context: Context) -> Iterator[Fault]:

@@ -33,7 +33,7 @@ def report(rule: Rule, fault: Fault, files: dict[str, FileChange]) -> Finding | 
     code = (file.after if file.after.text else file.before).lines[line].strip()[:200]
     where = "" if not fault.throws_there or (home, at) == (path, line) else "line " if home == path else f"{home}:"
     message = f"{fault.detail}{where and f' ({where}{at + 1})'}: expect {rule.exception}. {rule.cure}"
-    return Finding(rule.name, rule.severity, path, line + 1, message, code)
+    return Finding(rule.name, fault.severity or rule.severity, path, line + 1, message, code)
 
 
 def _nearest_changed_line(file: FileChange, line: int) -> tuple[int, int]:

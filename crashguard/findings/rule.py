@@ -9,6 +9,12 @@ if TYPE_CHECKING:
     from crashguard.findings.context import Context
 
 Place = tuple[str, int]  # a path, and the index of a line
+Severity = Literal["error", "warning", "hint"]
+ERROR: Severity = "error"  # Android always throws there
+WARNING: Severity = "warning"  # it interrupts, so it is usually true
+HINT: Severity = "hint"  # a reasoned suspicion, shown only to those who ask
+SEVERITIES = (ERROR, WARNING, HINT)
+type Claim = tuple[Use | int, str] | tuple[Use | int, str, Severity]
 
 
 class Fault(NamedTuple):
@@ -18,21 +24,25 @@ class Fault(NamedTuple):
     detail: str  # what is wrong, as the start of a sentence
     places: tuple[Place, ...]  # where it may be reported, best first; the first one in a changed file is taken
     throws_there: bool = False  # so a finding that stands elsewhere names the first place
+    severity: Severity | None = None  # where the evidence is weaker than the rule's best
 
 
 class Rule(NamedTuple):
     """`in_code` is given a file's changed `Code`, and yields the use or line that throws with what is wrong.
 
-    Names from the code stand in backticks there, so that renaming one makes no new fault. `in_app` looks across files.
+    Names from the code stand in backticks there, so that renaming one makes no new fault. A third item gives that
+    claim a lower severity than the rule's. `in_app` looks across files. `breaks` names the members whose users a change
+    may break, each with the changed line that does so; `in_code` is then given those users too.
     """
 
     name: str
-    severity: Literal["error", "warning"]
+    severity: Severity
     exception: str
     about: str
     cure: str
-    in_code: Callable[[Code], Iterable[tuple[Use | int, str]]] | None = None
+    in_code: Callable[[Code], Iterable[Claim]] | None = None
     in_app: Callable[[Context], Iterable[Fault]] | None = None
+    breaks: Callable[[Context], Iterable[tuple[str, Place]]] | None = None
     target_sdk: int = 0  # from which Android throws
     calls: tuple[str, ...] = ()  # the methods whose every caller is read when a change raises targetSdk that far
     reads_min_sdk: bool = False
@@ -49,3 +59,11 @@ class Finding(NamedTuple):
     line: int  # from 1
     message: str
     code: str
+
+
+def tiers(found: Iterable[Finding]) -> tuple[list[Finding], list[Finding]]:
+    """The findings, which interrupt, and the hints."""
+    split: tuple[list[Finding], list[Finding]] = ([], [])
+    for finding in found:
+        split[finding.severity == HINT].append(finding)
+    return split

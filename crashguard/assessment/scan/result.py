@@ -10,6 +10,7 @@ class Scan(NamedTuple):
     commit: str | None  # None for the working tree
     files: int  # of the app, within the paths asked for
     findings: list[Finding]  # errors first
+    hints: list[Finding]
     skipped: list[Skipped]
     missing: list[str]  # the rules that could not run, and the cure
     unread: list[str]  # the app's files that could hold an error unseen

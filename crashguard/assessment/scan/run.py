@@ -12,6 +12,7 @@ from crashguard.assessment.scan.result import Scan
 from crashguard.cache import with_cache
 from crashguard.errors import UserError
 from crashguard.findings.finder import distinct
+from crashguard.findings.rule import tiers
 from crashguard.git.commits import resolve
 from crashguard.git.listing import Listing, list_commit, list_working_tree
 from crashguard.git.objects import fetched_packs
@@ -103,4 +104,4 @@ def _gather(outcomes: list[Outcome], settings: Settings, commit: str | None, wan
     missing = sorted({note for outcome in outcomes for note in outcome.missing})
     missing += [UNREAD.format(gated[0])] if gated and settings.fail_on != "never" else []
     findings = distinct(sorted(findings, key=lambda finding: order[finding.rule]))
-    return Scan(commit, len(wanted), findings, sorted(skipped), missing, gated)
+    return Scan(commit, len(wanted), *tiers(findings), sorted(skipped), missing, gated)

@@ -9,7 +9,6 @@ import networkx as nx
 
 from crashguard.appq.forecast.code.links import Links
 from crashguard.appq.forecast.code.units import File
-from crashguard.appq.forecast.metrics.reach import Node
 
 KINDS = ("cliques", "package_cycles", "unhealthy_inheritances")
 
@@ -39,7 +38,7 @@ def _step(links: Links, user: File, used: File) -> Step:
     return Step(user.path, links.files[user][used]["line"], used.path)
 
 
-def _cycle_through(graph: nx.DiGraph[Node], start: Node) -> list[Node]:
+def _cycle_through[Node](graph: nx.DiGraph[Node], start: Node) -> list[Node]:
     """A shortest one, with `start` at both ends."""
     last = next(node for _, node in nx.bfs_edges(graph, start) if graph.has_edge(node, start))
     return [*nx.bidirectional_shortest_path(graph, start, last), start]

@@ -7,19 +7,19 @@ from operator import or_
 
 import networkx as nx
 
-from crashguard.appq.forecast.metrics.reach import Node, reach
+from crashguard.appq.forecast.metrics.reach import reach
 
 _SMALL_MODULE = 5
 
 
-def modularity(graph: nx.DiGraph[Node]) -> dict[str, float | None]:
+def modularity[Node](graph: nx.DiGraph[Node]) -> dict[str, float | None]:
     """An edge goes from a file to one that it uses. The `connected_` figures leave isolated files out."""
     connected: nx.DiGraph[Node] = nx.DiGraph(list(graph.edges))
     metrics: dict[str, float | None] = {"isolated_files": len(graph) - len(connected), **_levels(graph)}
     return metrics | {f"connected_{name}": value for name, value in _levels(connected).items()}
 
 
-def _levels(graph: nx.DiGraph[Node]) -> dict[str, float | None]:
+def _levels[Node](graph: nx.DiGraph[Node]) -> dict[str, float | None]:
     if not (files := len(graph)):
         return dict.fromkeys(("propagation_cost", "decoupling_level", "independence_level"))
     module_of: dict[Node, int]
@@ -43,7 +43,7 @@ def _levels(graph: nx.DiGraph[Node]) -> dict[str, float | None]:
     }
 
 
-def _modules(graph: nx.DiGraph[Node]) -> tuple[dict[Node, int], bool]:
+def _modules[Node](graph: nx.DiGraph[Node]) -> tuple[dict[Node, int], bool]:
     """A design rule hierarchy: the files that serve the same entry points make a module.
 
     An entry point is a file or clique that nothing else uses. With only one, the whole app would be one module and

@@ -49,7 +49,7 @@ def study(evidence: Evidence, settings: Settings) -> Lifecycle:
     history, not_run = evidence.history, {}
     back = snapshots(evidence, settings.horizon, settings.min_users)
 
-    def attempt(name: str, analysis: Callable[[], _Result], needs_dates: bool = True) -> _Result | None:
+    def attempt[T](name: str, analysis: Callable[[], T], needs_dates: bool = True) -> T | None:
         try:
             if needs_dates and not history.is_dated:
                 raise TooLittleData("the log has no date column; --date-column names one")
