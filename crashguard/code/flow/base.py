@@ -8,6 +8,7 @@ from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.state import Assumption, State, either, join
 from crashguard.code.flow.use import Tests, Use
 from crashguard.code.flow.value import CLASS, Value
+from crashguard.code.names.generics import BOXES, UNBOXED
 from crashguard.code.syntax import tree as t
 from crashguard.symbols import Member, Type
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 Variables = dict[str, Value]  # locals by name, and fields that were assigned to by their key
 Point = tuple[State, Variables]
+NEED, DIVIDE = "need", "divide"  # kinds of use
+UNBOX, SWITCH, DECLARE = "unbox", "switch", "declare"  # the names of a need
 _MAX_VARIABLES = 400
 _epochs = count(1)
 
@@ -118,7 +121,9 @@ class Pass:
         """They are assigned to in code that may have run any number of times."""
         for name in names:
             if old := self.variables.get(name):
-                self.variables[name] = Value(old.type)
+                self.variables[name] = unknown = Value(old.type)
+                if old.null:  # it may still be
+                    self.variables[name] = either([(unknown, self.state), (old, self.state)])
             else:
                 for this in self.receivers:
                     self.variables[f"{this.key}.{name}"] = Value()
@@ -129,8 +134,21 @@ class Pass:
     def present(self, value: Value) -> State:
         return Assumption(self.file.analysis.expand).present(self.state, value)
 
+    def unboxed(self, value: Value, at: SgNode) -> Value:
+        """Java needs a primitive here."""
+        known = value.type if value.null is not False and not self.is_kotlin else None
+        if known and (known.name in UNBOXED or (known.nullable and known.name in BOXES)):
+            self.need(UNBOX, value, at)
+        return value
+
+    def need(self, name: str, value: Value, at: SgNode) -> None:
+        """The language dereferences it."""
+        if self.state.is_null(value) is not False:
+            self.record(NEED, at, name, None, value, (), value)
+            self.state = self.present(value)
+
     def test(self, node: t.Node) -> Value:
-        condition = self.evaluate(node)
+        condition = self.unboxed(self.evaluate(node), node.at)
         self.tests = (condition, self.tests)
         return condition
 

@@ -1,14 +1,20 @@
 """Literals, operators, casts, references and assignments."""
 
+from typing import TYPE_CHECKING
+
+from crashguard.code.flow.base import DIVIDE
 from crashguard.code.flow.calls import Calls
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.state import NULL, TYPE, either, join
 from crashguard.code.flow.use import CAST, FORCE, REFERENCE
 from crashguard.code.flow.value import CLASS, FUNCTION, LITERAL, Value
-from crashguard.code.names.generics import UNBOXED
+from crashguard.code.names.generics import BOXES, UNBOXED
 from crashguard.code.syntax import tree as t
 from crashguard.symbols import ARRAY, Type
 from crashguard.symbols import FUNCTION as FUNCTION_TYPE
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 _BOOLEAN, _STRING = Type("boolean", (), False), Type("java.lang.String", (), False)
 _NOTHING = Type("kotlin.Nothing", (), True)
@@ -40,7 +46,19 @@ class Expressions(Calls):
             self.record(FORCE, node.at, operator, None, operands[0], (), operands[0])
             self.state = self.present(operands[0])
             return operands[0]
-        return Value(_result_type(operator, operands), "", False, operator, operands)
+        result = Value(_result_type(operator, operands), "", False, operator, operands)
+        self._calculate(node.at, result)
+        return result
+
+    def _calculate(self, at: SgNode, result: Value) -> None:
+        operator, operands = result.form, result.operands
+        is_on_primitives = not self.is_kotlin and result.type_name in BOXES
+        if is_on_primitives and operator in ("==", "!="):
+            is_on_primitives = any(each.type_name in BOXES and each.null is False for each in operands)
+        for operand in operands if is_on_primitives else ():
+            self.unboxed(operand, at)
+        if operator in ("/", "%") and len(operands) == 2:
+            self.record(DIVIDE, at, operator, None, None, operands, result)
 
     def _logic(self, node: t.Operation) -> Value:
         operands, goes_on, ways_out = [], node.operator == "&&", []
@@ -72,6 +90,8 @@ class Expressions(Calls):
             return Value(target, "", None, "as?", (value,))
         if value.form == "literal" and not value.null:
             return value.as_type(target)
+        if target.name in BOXES:
+            self.unboxed(value, node.at)
         result = value.as_type(target)
         self.record(CAST, node.at, "as", None, value, (), result)
         if target.nullable is False:
@@ -119,6 +139,9 @@ class Expressions(Calls):
         else:
             operands = (self.evaluate(target), self.evaluate(node.value))
             value = Value(operands[0].type, "", False, node.operator, operands)
+            if value.type_name != _STRING.name:
+                self.unboxed(operands[0], node.at)
+            self._calculate(node.at, value)
             if isinstance(target, t.Select) and not isinstance(target.receiver, t.This | t.Name):
                 return value  # its receiver has been evaluated once already
         self.write(target, value)

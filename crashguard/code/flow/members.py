@@ -182,6 +182,8 @@ class Members(Pass):
 
     def write(self, target: t.Node, value: Value) -> None:
         if isinstance(target, t.Name) and (old := self.local_named(target.name)):
+            if old.type_name in BOXES:
+                self.unboxed(value, target.at)
             keeps_own = self.is_kotlin and value.type and not value.null
             self.variables[target.name] = value if keeps_own else value.as_type(old.type)
         elif isinstance(target, t.Name):
@@ -196,6 +198,8 @@ class Members(Pass):
         self, at: SgNode, name: str, member: Member | None, receiver: Value | None, value: Value, safe: bool = False
     ) -> None:
         key, kind = self.key_of(name, member, receiver), WRITE
+        if member and member.type and member.type.name in BOXES and not member.type.nullable:
+            self.unboxed(value, at)
         if member and member.parameters is not None and receiver:
             setter = self.lookup.setter(member, receiver.type_name or member.owner, value.type)
             member, kind = setter.member if setter else None, CALL

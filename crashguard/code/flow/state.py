@@ -65,7 +65,9 @@ def either(options: Sequence[tuple[Value, State]]) -> Value:
         return values[0]
     nulls = {state.is_null(value) for value, state in options}
     typed = [value.type for value in values if value.type and value.type.name != "kotlin.Nothing"]
-    return Value(typed[0] if typed else None, "", nulls.pop() if len(nulls) == 1 else None, EITHER, values)
+    merged = Value(typed[0] if typed else None, "", nulls.pop() if len(nulls) == 1 else None, EITHER, values)
+    merged.ways = tuple([state for _, state in options])
+    return merged
 
 
 class Assumption:
@@ -87,6 +89,8 @@ class Assumption:
             for operand in operands:
                 state = self(state, operand, truth)
             return state
+        if form == "in" or (form in _NEGATED and len(operands) == 2 and not (operands[0].null or operands[1].null)):
+            state = state.knowing(TRUTH, condition, truth)
         if form in _NEGATED and len(operands) == 2:
             return self._compare(state, form if truth else _NEGATED[form], *operands)
         if form == "is":

@@ -1,15 +1,20 @@
 """Blocks, branches, loops, handlers and jumps."""
 
-from crashguard.code.flow.base import Exit, Point
+from crashguard.code.flow.base import DECLARE, SWITCH, Exit, Point
 from crashguard.code.flow.expressions import Expressions
 from crashguard.code.flow.state import either
 from crashguard.code.flow.use import ITERATE, JUMP
 from crashguard.code.flow.value import ELEMENT, PARAMETER, Value
+from crashguard.code.names.generics import BOXES
 from crashguard.code.syntax import tree as t
 from crashguard.symbols import Type
 
 _NOTHING = Type("kotlin.Nothing")
 _LEAVES = {"return": ("function",), "break": ("loop", "cases"), "continue": ("loop",), "yield": ("cases", "switch")}
+
+
+def _is_null(node: t.Node) -> bool:
+    return isinstance(node, t.Literal) and not node.type
 
 
 class Statements(Expressions):
@@ -24,6 +29,12 @@ class Statements(Expressions):
     def local(self, node: t.Local) -> Value:
         declared = node.variable.type and self.qualify(node.variable.type)
         value = self.expecting(node.value, declared) if node.value else Value()
+        if self.is_kotlin:
+            is_platform_type = value.type and value.type.nullable is None
+            if is_platform_type and declared and declared.nullable is False and declared.name not in self.bounds:
+                self.need(DECLARE, value, node.at)
+        elif declared and declared.name in BOXES:
+            self.unboxed(value, node.at)
         self.bind(node.variable._replace(type=None) if declared else node.variable, value.as_type(declared))
         return Value()
 
@@ -31,6 +42,8 @@ class Statements(Expressions):
         mark, outer = len(self.hidden), self.scope
         if node.subject:
             self.local(node.subject)
+            if not self.is_kotlin and not any(_is_null(part) for b in node.branches for part in t.walk(b.condition)):
+                self.need(SWITCH, self.variables[node.subject.variable.name], node.at)
         self.exits.append(leave := Exit(node.form if node.subject and not self.is_kotlin else "if"))
         ends: list[tuple[Value, Point]] = []
         falling: list[Point] = []
@@ -122,6 +135,9 @@ class Statements(Expressions):
 
     def jump(self, node: t.Jump) -> Value:
         value = self.evaluate(node.value) if node.value else Value()
+        around = self.scope.nearest("function", "lambda") if node.kind == "return" and value.type else None
+        if around and around.member and around.member.type and around.member.type.name in BOXES:
+            self.unboxed(value, node.at)
         self.record(JUMP, node.at, node.kind, None, None, (value,) if node.value else (), value)
         labelled = node.kind == "return" and node.label
         exits = [each for each in self.exits if each.kind in _LEAVES.get(node.kind, ())]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from crashguard.symbols import Constant, Type
 
 if TYPE_CHECKING:
+    from crashguard.code.flow.state import State
     from crashguard.code.flow.use import Use
 
 CLASS, PACKAGE, LITERAL, EITHER = "class name", "package", "class literal", "either"
@@ -33,7 +34,7 @@ class Value:
     constants above. `name` is then that of the class, the parameter or the resource, as in "string/title".
     """
 
-    __slots__ = ("_constant", "form", "key", "name", "null", "operands", "origin", "type", "uses")
+    __slots__ = ("_constant", "form", "key", "name", "null", "operands", "origin", "type", "uses", "ways")
 
     def __init__(
         self,
@@ -49,13 +50,14 @@ class Value:
         self.form, self.operands, self.name, self._constant = form, operands, name, constant
         self.origin: Use | None = None
         self.uses: list[Use] = []  # as a receiver or an argument, in order
+        self.ways: tuple[State, ...] = ()  # where branches meet: what held on the way of each operand
 
     def as_type(self, type: Type | None) -> Value:
         """The same value, known by another type."""
         if type is None or type == self.type:
             return self
         twin = Value(type, self.key, self.null, self.form, self.operands, self.name, self._constant)
-        twin.origin, twin.uses = self.origin, self.uses
+        twin.origin, twin.uses, twin.ways = self.origin, self.uses, self.ways
         return twin
 
     @property
