@@ -1,49 +1,132 @@
 """Where a result that may be null is first used as if it were not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from crashguard.code.flow.use import CALL, Use
+from crashguard.code.flow.use import CALL, CAST, FORCE, ITERATE, JUMP, WRITE, Use
 from crashguard.code.flow.value import EITHER, Value
 from crashguard.findings.changed_code import Code
+from crashguard.findings.context import remembered
+from crashguard.rules.shared.null_arguments import needed_places
+from crashguard.symbols import PRIMITIVES, Member, Type
 
 NULL_POINTER = "java.lang.NullPointerException"
+_ASSERTS = {
+    "requireNonNull": NULL_POINTER,
+    "requireNotNull": "java.lang.IllegalArgumentException",
+    "checkNotNull": "java.lang.IllegalStateException",
+}
 _MAX_STEPS = 30
 
 
-def dereferenced(code: Code, sources: list[Use]) -> Iterator[tuple[Use, Use]]:
+def dereferenced(code: Code, sources: Iterable[Use]) -> Iterator[tuple[Use, Use]]:
     """Those of these calls and reads whose null would throw, each with the first use at which it does."""
-    pending = set(sources)
-    for use in code.uses if pending else ():
-        if use.receiver and use.receiver.null is not False:
-            for source in _sources(use, use.receiver):
-                if source in pending and _throws(use, use.receiver):
-                    pending.remove(source)
-                    if not use.is_caught(NULL_POINTER):
-                        yield source, use
+    found = []
+    for source in dict.fromkeys(sources):
+        for use, value in _arrivals(code).get(source, ()):
+            if throws_on(use, value) and source in sources_of(use, value):
+                if not use.is_caught(_ASSERTS.get(use.name, NULL_POINTER)):
+                    found.append((source, use))
+                break
+    return iter(sorted(found, key=lambda pair: pair[1].order))
 
 
-def _throws(use: Use, receiver: Value) -> bool:
-    extended = use.member.receiver if use.member else None
-    if extended and extended.nullable is False and "." in extended.name:  # not a type variable, as that of `let` is
-        return use.kind == CALL and not use.safe and use.is_null(receiver) is not False
-    return use.dereferences(receiver)
+def throws_on(use: Use, value: Value) -> bool:
+    """Whether the use throws if this input of it is null, and nothing has shown that it is not."""
+    return any(each.key == value.key for each in needed(use)) and use.is_null(value) is not False
 
 
-def _sources(use: Use, receiver: Value) -> Iterator[Use]:
-    """The uses whose null would arrive as this value."""
-    pending = [receiver]
+def needed(use: Use) -> Iterator[Value]:
+    """The inputs with which it throws if they are null, whatever the code has checked."""
+    if use.receiver and use.receiver.null is not False and not use.safe and _needs_receiver(use):
+        yield use.receiver
+    if any(argument.null is not False for argument in use.arguments):
+        yield from (each for each in _needed_arguments(use) if each.null is not False and not _is_proven(use, each))
+
+
+def _is_proven(use: Use, argument: Value) -> bool:
+    """Kotlin's compiler lets what Kotlin declares nullable pass only after a test, which the flow may have missed."""
+    if not use.file.is_kotlin or not (argument.type and argument.type.nullable) or use.name in _ASSERTS:
+        return False
+    member = argument.origin.member if argument.origin else None
+    is_declared = member is None or member.owner.startswith("kotlin") or _is_kotlins(use, member)
+    return is_declared and not (use.kind == CALL and needed_places(use))
+
+
+def _needs_receiver(use: Use) -> bool:
+    member = use.member
+    if use.kind == CAST:
+        return _refuses_null(use.result.type, use.file.is_kotlin)
+    if member is None:  # in Kotlin, it may be a library's extension that takes null
+        return not use.file.is_kotlin or use.kind in (FORCE, ITERATE, "need")
+    if member.receiver:
+        return _refuses_null(member.receiver, is_checked=True)
+    return "static" not in member.modifiers
+
+
+def _needed_arguments(use: Use) -> Iterator[Value]:
+    member, arguments = use.member, use.arguments
+    if use.kind == JUMP:
+        function = next((scope for scope in use.scope if scope.member or scope.kind == "lambda"), use.scope).member
+        if use.name == "throw" or (function and _refuses_null(function.type, use.file.is_kotlin)):
+            yield arguments[0]
+    elif use.kind == WRITE:
+        if member and _refuses_null(member.type, _is_kotlins(use, member)):
+            yield arguments[0]
+    elif use.kind == CALL:
+        if not (member and member.key):
+            places = (0,) if use.name in _ASSERTS else needed_places(use)
+            yield from (arguments[place] for place in places)
+        # Kotlin checks what it passes to any parameter that is declared not null, and what Java passes to its own.
+        is_checked = bool(member) and (use.file.is_kotlin or _is_kotlins(use, member))
+        for parameter, argument in zip(use.parameters if not use.rivals else (), arguments, strict=False):
+            if _refuses_null(parameter.type, is_checked):
+                yield argument
+
+
+def _is_kotlins(use: Use, member: Member | None) -> bool:
+    home = member and use.file.program.file_of(member)
+    return bool(home and home.is_kotlin)
+
+
+def _refuses_null(known: Type | None, is_checked: bool) -> bool:
+    if known is None or known.nullable:
+        return False
+    # A name without a dot is a type variable, as that of `let` is.
+    return known.name in PRIMITIVES or (is_checked and known.nullable is False and "." in known.name)
+
+
+@remembered
+def _arrivals(code: Code) -> dict[Use, list[tuple[Use, Value]]]:
+    """For each call and read, the uses that its result reaches as an input, in order."""
+    found: dict[Use, list[tuple[Use, Value]]] = {}
+    for use in code.uses:
+        for value in use.inputs:
+            if value.null is not False and (value.origin or value.operands):
+                for source in _reaching(value, None):
+                    found.setdefault(source, []).append((use, value))
+    return found
+
+
+def sources_of(use: Use, value: Value) -> Iterator[Use]:
+    """The calls and reads whose null would arrive at the use as this value."""
+    return _reaching(value, use)
+
+
+def _reaching(start: Value, use: Use | None) -> Iterator[Use]:
+    """Without a use, whatever has been tested."""
+    pending = [start]
     for _ in range(_MAX_STEPS):
         if not pending:
             return
         value = pending.pop()
-        if value.null is False or (value is not receiver and use.is_null(value) is False):
+        if value.null is False or (use and value is not start and use.is_null(value) is False):
             continue
         if value.origin:
             yield value.origin
             pending += [value.origin.receiver] if value.origin.safe and value.origin.receiver else []
         elif value.form == EITHER:
             # What held in each branch is forgotten where they meet, so one that was tested may have been replaced.
-            tested = {each.key for each in use.tested()}
+            tested = {each.key for each in use.tested()} if use else ()
             pending += [each for each in value.operands if each.key not in tested]
         elif value.form in ("?.", "as?", "?:"):
             pending.append(value.operands[value.form == "?:"])
