@@ -11,6 +11,8 @@ from crashguard.code.flow import timing
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.state import NULL, TRUTH
 from crashguard.code.flow.value import Value
+from crashguard.code.syntax.tree import CONSTRUCTOR
+from crashguard.symbols import Member
 
 if TYPE_CHECKING:
     from crashguard.code.flow.use import Use
@@ -21,7 +23,7 @@ _MAX_TESTS = 100
 _CATCHING = ("runCatching", "mapCatching", "recoverCatching", "fromCallable", "fromAction", "fromRunnable")
 
 
-def _ways_in(use: Use, scope: Scope, depth: int) -> list[Use]:
+def ways_in(use: Use, scope: Scope, depth: int) -> list[Use]:
     """The calls of a function; for a lambda that the app's own function receives, the places where that one runs it."""
     if depth >= _MAX_DEPTH:
         return []
@@ -32,10 +34,55 @@ def _ways_in(use: Use, scope: Scope, depth: int) -> list[Use]:
     return [call for call in use.file.callers(scope.member) if call.function is not scope.member][:_MAX_WAYS]
 
 
-def _timing(use: Use, scope: Scope) -> timing.Timing | None:
-    if scope.member:
-        return timing.of_callback(use.file.program, scope.member)
-    return next(filter(None, map(timing.of_call, scope.calls)), None)
+def takers(use: Use, scope: Scope) -> list[Use]:
+    """The calls that are handed a lambda or object: at once, through a variable, or through a field of the file."""
+    if scope.kind not in ("lambda", "object"):
+        return []
+    # Kotlin's `Runnable { }` is its lambda.
+    calls = [call for call in scope.calls if not _only_wraps(call)]
+    if calls:
+        return [call for call in calls if call.kind != "write"] or _takers_of_field(use, calls[0].member)
+    return _takers_of_field(use, scope.parent.member) if scope.parent and scope.parent.kind == "field" else []
+
+
+def _only_wraps(call: Use) -> bool:
+    return call.name == CONSTRUCTOR and [each.type.name for each in call.parameters] == [call.result.type_name]
+
+
+def _takers_of_field(use: Use, field: Member | None) -> list[Use]:
+    if not field or use.file.program.file_of(field) is not use.file.names:
+        return []
+    return [
+        call for read in use.file.callers(field)[:_MAX_WAYS] if read.kind != "write" for call in handed_to(read.result)
+    ]
+
+
+def handed_to(value: Value) -> list[Use]:
+    return [use for use in value.uses if use.kind == "call" and any(each.key == value.key for each in use.arguments)]
+
+
+def timing_of(use: Use, scope: Scope) -> timing.Timing | None:
+    """When and where the platform runs a function, lambda or object that lies around the use."""
+    if scope.timing is ...:
+        scope.timing = None
+        if scope.member:
+            scope.timing = timing.of_callback(use.file.program, scope.member) or _as_runnable(use, scope.member)
+        elif not scope.inline:
+            calls = takers(use, scope)
+            scope.timing = next(filter(None, map(timing.of_call, calls)), None)
+    return scope.timing
+
+
+def _as_runnable(use: Use, function: Member) -> timing.Timing | None:
+    """For `run` of a named class, by where the file hands its instances."""
+    program = use.file.program
+    if function.name != "run" or function.owner in program.local_classes:
+        return None
+    name = function.owner.rpartition(".")[2]
+    texts = use.file.syntax.all_definitions if program.is_a(function.owner, "java.lang.Runnable") else ()
+    uses = (each for i, (_, d) in enumerate(texts) if name in d.at.text() for each in use.file.function(i).uses)
+    made = (each.result for each in uses if each.name == CONSTRUCTOR and each.result.type_name == function.owner)
+    return next(filter(None, (timing.of_call(call) for value in made for call in handed_to(value))), None)
 
 
 def callback(use: Use, depth: int = 0) -> Scope | None:
@@ -49,13 +96,13 @@ def callback(use: Use, depth: int = 0) -> Scope | None:
 
 
 def _callbacks(use: Use, scope: Scope, depth: int) -> Iterator[Scope | None]:
-    return (callback(way, depth + 1) for way in _ways_in(use, scope, depth))
+    return (callback(way, depth + 1) for way in ways_in(use, scope, depth))
 
 
 def _is_later(use: Use, scope: Scope, depth: int) -> bool:
     if scope.inline or scope.kind not in ("lambda", "object", "function"):
         return False
-    if known := _timing(use, scope):
+    if known := timing_of(use, scope):
         return known.later
     return scope.kind == "lambda" and any(_callbacks(use, scope, max(depth, _MAX_DEPTH - 1)))
 
@@ -63,9 +110,11 @@ def _is_later(use: Use, scope: Scope, depth: int) -> bool:
 def threads(use: Use, depth: int = 0) -> set[str]:
     for scope in use.scope:
         if scope.kind in ("lambda", "object", "function"):
-            if known := _timing(use, scope):
+            if known := timing_of(use, scope):
+                if known.thread == timing.SAME:
+                    continue
                 return {known.thread} - {""}
-            found = {thread for way in _ways_in(use, scope, depth) for thread in threads(way, depth + 1)}
+            found = {thread for way in ways_in(use, scope, depth) for thread in threads(way, depth + 1)}
             is_body = scope.member and scope.member.name in ("run", "call", "onClick") and scope.parent
             if found or not (scope.inline or (is_body and scope.parent and scope.parent.kind == "object")):
                 return found
@@ -75,7 +124,7 @@ def threads(use: Use, depth: int = 0) -> set[str]:
 def versions(use: Use, depth: int = 0) -> range:
     lowest, highest = use.state.lowest, use.state.highest
     for scope in use.scope:
-        if ways := [versions(way, depth + 1) for way in _ways_in(use, scope, depth)]:
+        if ways := [versions(way, depth + 1) for way in ways_in(use, scope, depth)]:
             lowest, highest = (
                 max(lowest, min(way.start for way in ways)),
                 min(highest, max(way.stop for way in ways) - 1),
@@ -91,7 +140,7 @@ def is_caught(use: Use, exceptions: tuple[str, ...], depth: int = 0) -> bool:
         if scope.kind in ("lambda", "function"):
             if any(call.name in _CATCHING for call in scope.calls):
                 return True
-            if (ways := _ways_in(use, scope, depth)) and all(is_caught(way, exceptions, depth + 1) for way in ways):
+            if (ways := ways_in(use, scope, depth)) and all(is_caught(way, exceptions, depth + 1) for way in ways):
                 return True
             if scope.member or _is_later(use, scope, depth):
                 return False
@@ -110,7 +159,7 @@ def fact(use: Use, kind: str, key: str, depth: int = 0) -> Any:
             key = key.replace(scope.epoch, scope.parent.epoch)
             if facts.get((kind, key)) is True and kind == NULL:
                 return None  # a listener may well run once the field is set
-        elif scope.member and scope.epoch in key and (ways := _ways_in(use, scope, depth)):
+        elif scope.member and scope.epoch in key and (ways := ways_in(use, scope, depth)):
             known = {fact(way, kind, key.replace(scope.epoch, way.scope.epoch), depth + 1) for way in ways}
             if len(known) == 1 and (known != {True} or kind != NULL) and known != {None}:
                 return known.pop()
@@ -121,7 +170,7 @@ def _around(use: Use, depth: int = 0) -> Iterator[Use]:
     """The use, and the calls that lead to its function."""
     yield use
     for scope in use.scope:
-        for way in _ways_in(use, scope, depth) if scope.member else ():
+        for way in ways_in(use, scope, depth) if scope.member else ():
             yield from _around(way, depth + 1)
 
 

@@ -7,8 +7,11 @@ from crashguard.code.flow.value import Value
 from crashguard.symbols import Member
 
 if TYPE_CHECKING:
+    from types import EllipsisType
+
     from ast_grep_py import SgNode
 
+    from crashguard.code.flow.moments import Timing
     from crashguard.code.flow.use import Use
 
 
@@ -26,6 +29,7 @@ class Scope:
         self.catches: tuple[str, ...] = ()
         self.suppressed = False  # it has @SuppressLint("NewApi")
         self.inline = False  # a lambda that runs before its call returns
+        self.timing: Timing | EllipsisType | None = ...  # until `circumstances.timing_of` is asked
 
     def __iter__(self) -> Iterator[Scope]:
         """Itself and those around it, innermost first."""

@@ -1,6 +1,10 @@
 """When, and on which thread, the platform and common libraries run the code that they are handed."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING
+
+from crashguard.code.flow import coroutines, streams
+from crashguard.code.flow.moments import BACKGROUND, FOREVER, HOST, MAIN, SAME, STARTED, VIEW, Timing
 
 if TYPE_CHECKING:
     from crashguard.code.flow.use import Use
@@ -8,108 +12,208 @@ if TYPE_CHECKING:
     from crashguard.code.names.program import Program
     from crashguard.symbols import Member
 
-MAIN, BACKGROUND = "main", "background"
+__all__ = ["BACKGROUND", "MAIN", "SAME", "Timing", "of_call", "of_callback"]
+
+type _Table = dict[str, list[tuple[tuple[str, ...], Timing]]]
+_VIEW, _ACTIVITY = "android.view.View", "android.app.Activity"
+_FRAGMENTS = "androidx.fragment.app.Fragment android.app.Fragment"
+_HANDLER, _EXECUTOR = "android.os.Handler", "java.util.concurrent.Executor"
+_VOLLEY = " ".join(
+    f"com.android.volley.toolbox.{kind}Request" for kind in ("String", "JsonObject", "JsonArray", "Image")
+)
+_REMOVE, _CANCEL = "removeCallbacks removeCallbacksAndMessages removeMessages", "cancel cancelAll"
+_INTERRUPT = "cancel interrupt shutdownNow"
+_NOTICEABLE_MILLISECONDS = 300
+_ON_SCREEN = Timing(MAIN, until=STARTED)
+_MARKS = {
+    **dict.fromkeys(("MainThread", "UiThread"), Timing(MAIN)),
+    "WorkerThread": Timing(BACKGROUND),
+    "JavascriptInterface": Timing(BACKGROUND, True, until=FOREVER),
+}
 
 
-class Timing(NamedTuple):
-    thread: str = ""  # empty where it cannot be told
-    later: bool = False  # it is not tied to the life of the screen that wrote it down
+def _soon(thread: str, stops: str = "") -> Timing:
+    return Timing(thread, True, False, FOREVER, tuple(stops.split()))
 
 
-def _table(*rows: tuple[str, str, Timing]) -> dict[str, list[tuple[tuple[str, ...], Timing]]]:
-    table: dict[str, list[tuple[tuple[str, ...], Timing]]] = {}
+def _slow(thread: str, stops: str) -> Timing:
+    return _soon(thread, stops)._replace(slow=True)
+
+
+def _table(*rows: tuple[str, str, Timing]) -> _Table:
+    table: _Table = {}
     for owners, names, timing in rows:
         for name in names.split():
             table.setdefault(name, []).append((tuple(owners.split()), timing))
     return table
 
 
-_RX = " ".join(
-    f"{package}.{name}"
-    for package in ("rx", "io.reactivex", "io.reactivex.rxjava3.core")
-    for name in ("Observable", "Flowable", "Single", "Maybe", "Completable")
-)
-_VIEW, _ACTIVITY = "android.view.View", "android.app.Activity"
-_FRAGMENTS = "androidx.fragment.app.Fragment android.app.Fragment"
-_TASK = "com.google.android.gms.tasks.Task"
-_LATER, _ON_MAIN, _LATER_ON_MAIN, _ELSEWHERE = (
-    Timing("", True),
-    Timing(MAIN),
-    Timing(MAIN, True),
-    Timing(BACKGROUND, True),
-)
-_CALLS = _table(
-    (_VIEW, "post postDelayed postOnAnimation", _LATER_ON_MAIN),
-    (_VIEW, "setOnClickListener setOnLongClickListener", _ON_MAIN),
-    (_ACTIVITY, "runOnUiThread", _LATER_ON_MAIN),
-    ("android.os.Handler", "post postDelayed postAtTime", _LATER),
-    ("android.view.ViewPropertyAnimator", "withEndAction", _LATER_ON_MAIN),
-    ("android.view.ViewTreeObserver", "addOnGlobalLayoutListener", _LATER_ON_MAIN),
-    ("java.lang.Thread", "<init>", _ELSEWHERE),
-    ("kotlin.concurrent", "thread timer fixedRateTimer", _ELSEWHERE),
-    ("java.util.Timer", "schedule scheduleAtFixedRate", _ELSEWHERE),
-    ("android.os.AsyncTask java.util.concurrent.ExecutorService", "execute submit schedule", _ELSEWHERE),
-    ("java.util.concurrent.Executor", "execute", _LATER),
-    ("java.util.concurrent.CompletableFuture", "runAsync supplyAsync", _ELSEWHERE),
-    ("java.util.concurrent.CompletableFuture", "thenAccept thenRun whenComplete", _LATER),
-    (_RX, "subscribe doOnSuccess doOnError doOnNext doOnComplete doFinally", _LATER),
-    (_TASK, "addOnSuccessListener addOnFailureListener addOnCompleteListener", _LATER_ON_MAIN),
-)
-_CALLBACKS = _table(
-    (f"{_ACTIVITY} {_FRAGMENTS}", "onCreate onStart onResume onPause onStop onDestroy onOptionsItemSelected", _ON_MAIN),
-    (_FRAGMENTS, "onCreateView onViewCreated", _ON_MAIN),
-    ("android.app.Service android.app.Application", "onCreate onStartCommand", _ON_MAIN),
-    ("android.content.BroadcastReceiver", "onReceive", _ON_MAIN),
-    (f"{_VIEW}.OnClickListener android.content.DialogInterface.OnClickListener", "onClick", _ON_MAIN),
-    ("android.os.AsyncTask", "onPostExecute onProgressUpdate", _LATER_ON_MAIN),
-    ("android.os.AsyncTask", "doInBackground", _ELSEWHERE),
-    ("java.lang.Thread java.util.TimerTask", "run", _ELSEWHERE),
-    ("android.app.IntentService", "onHandleIntent", Timing(BACKGROUND)),
-    ("androidx.work.Worker", "doWork", Timing(BACKGROUND)),
-    ("android.os.CountDownTimer", "onTick onFinish", _LATER_ON_MAIN),
-    ("android.content.ServiceConnection", "onServiceConnected", _LATER_ON_MAIN),
-    ("android.animation.Animator.AnimatorListener", "onAnimationEnd", _LATER_ON_MAIN),
-    ("android.view.animation.Animation.AnimationListener", "onAnimationEnd", _LATER_ON_MAIN),
-    ("retrofit2.Callback", "onResponse onFailure", _LATER_ON_MAIN),
-    ("okhttp3.Callback", "onResponse onFailure", _ELSEWHERE),
-)
-_DISPATCHERS = {"Main": MAIN, "IO": BACKGROUND, "Default": BACKGROUND}
-_COROUTINES = "kotlinx.coroutines"
+@cache
+def _calls() -> _Table:
+    return _table(
+        (_VIEW, "post postOnAnimation", _soon(MAIN, _REMOVE)),
+        (_VIEW, "postDelayed postOnAnimationDelayed", _slow(MAIN, _REMOVE)),
+        (_VIEW, "setOnClickListener setOnLongClickListener setOnCheckedChangeListener setOnTouchListener", _ON_SCREEN),
+        (_VIEW, "setOnItemClickListener setOnEditorActionListener setOnMenuItemClickListener", _ON_SCREEN),
+        ("androidx.swiperefreshlayout.widget.SwipeRefreshLayout", "setOnRefreshListener", _ON_SCREEN),
+        ("androidx.preference.Preference", "setOnPreferenceClickListener setOnPreferenceChangeListener", _ON_SCREEN),
+        (
+            "android.app.AlertDialog.Builder androidx.appcompat.app.AlertDialog.Builder",
+            "setPositiveButton setNegativeButton setNeutralButton setItems",
+            _ON_SCREEN,
+        ),
+        (f"{_ACTIVITY} {_FRAGMENTS}", "registerForActivityResult", _ON_SCREEN),
+        (_ACTIVITY, "runOnUiThread", _soon(MAIN)),
+        (_HANDLER, "post postAtFrontOfQueue", _soon("", _REMOVE)),
+        (_HANDLER, "postDelayed postAtTime", _slow("", _REMOVE)),
+        ("android.view.ViewPropertyAnimator", "withEndAction", _soon(MAIN, _CANCEL)),
+        ("android.animation.Animator", "doOnEnd addUpdateListener", _soon(MAIN, f"{_CANCEL} end removeAllListeners")),
+        ("android.view.ViewTreeObserver", "addOnGlobalLayoutListener", _soon(MAIN, "removeOnGlobalLayoutListener")),
+        ("android.view.ViewTreeObserver", "addOnScrollChangedListener", _soon(MAIN, "removeOnScrollChangedListener")),
+        ("androidx.recyclerview.widget.ListAdapter", "submitList", _soon(MAIN)),
+        ("java.lang.Thread", "<init>", _soon(BACKGROUND, _INTERRUPT)),
+        ("kotlin.concurrent", "thread", _soon(BACKGROUND, _INTERRUPT)),
+        ("kotlin.concurrent", "timer fixedRateTimer timerTask", _slow(BACKGROUND, _CANCEL)),
+        ("java.util.Timer", "schedule scheduleAtFixedRate", _slow(BACKGROUND, _CANCEL)),
+        (f"android.os.AsyncTask {_EXECUTOR}Service", "execute submit", _soon(BACKGROUND, _INTERRUPT)),
+        (
+            f"{_EXECUTOR}Service",
+            "schedule scheduleAtFixedRate scheduleWithFixedDelay",
+            _slow(BACKGROUND, f"{_INTERRUPT} shutdown"),
+        ),
+        (_EXECUTOR, "execute", _soon("", _INTERRUPT)),
+        ("java.util.concurrent.CompletableFuture", "runAsync supplyAsync", _soon(BACKGROUND, _CANCEL)),
+        ("java.util.concurrent.CompletableFuture", "thenAccept thenRun whenComplete", _slow("", _CANCEL)),
+        (
+            "com.google.android.gms.tasks.Task",
+            "addOnSuccessListener addOnFailureListener addOnCompleteListener",
+            _slow(MAIN, _CANCEL),
+        ),
+        (_VOLLEY, "<init>", _slow(MAIN, _CANCEL)),
+        ("androidx.lifecycle.LiveData", "observe", _ON_SCREEN),
+        ("androidx.lifecycle.LiveData", "observeForever", _slow(MAIN, "removeObserver")),
+        (
+            "android.content.SharedPreferences",
+            "registerOnSharedPreferenceChangeListener",
+            _slow(MAIN, "unregisterOnSharedPreferenceChangeListener"),
+        ),
+        ("android.location.LocationManager", "requestLocationUpdates", _slow("", "removeUpdates")),
+        ("android.hardware.SensorManager", "registerListener", _slow("", "unregisterListener")),
+        ("java.lang.Iterable java.util.Map java.util.stream.Stream", "forEach", Timing(SAME)),
+        ("java.util.Optional", "ifPresent", Timing(SAME)),
+    )
+
+
+@cache
+def _callbacks() -> _Table:
+    animation = _soon(MAIN, f"{_CANCEL} end clearAnimation removeAllListeners")
+    return _table(
+        (f"{_ACTIVITY} {_FRAGMENTS}", "onCreate onStart onResume onPause onStop onDestroy", Timing(MAIN)),
+        (f"{_ACTIVITY} {_FRAGMENTS}", "onOptionsItemSelected onActivityResult onNewIntent onBackPressed", Timing(MAIN)),
+        (
+            _FRAGMENTS,
+            "onAttach onCreateView onViewCreated onActivityCreated onCreateDialog onDestroyView",
+            Timing(MAIN),
+        ),
+        ("androidx.preference.PreferenceFragmentCompat", "onCreatePreferences", Timing(MAIN)),
+        ("androidx.recyclerview.widget.RecyclerView.Adapter", "onBindViewHolder onCreateViewHolder", Timing(MAIN)),
+        ("android.app.Service android.app.Application", "onCreate onStartCommand", Timing(MAIN)),
+        ("android.content.BroadcastReceiver", "onReceive", Timing(MAIN)),
+        (f"{_VIEW}.OnClickListener android.content.DialogInterface.OnClickListener", "onClick", _ON_SCREEN),
+        ("android.os.AsyncTask", "onPostExecute onProgressUpdate", _slow(MAIN, _CANCEL)),
+        ("android.os.AsyncTask", "doInBackground", _soon(BACKGROUND, _CANCEL)),
+        ("java.lang.Thread", "run", _soon(BACKGROUND, _INTERRUPT)),
+        ("java.util.TimerTask", "run", _slow(BACKGROUND, _CANCEL)),
+        ("android.app.IntentService", "onHandleIntent", Timing(BACKGROUND)),
+        ("androidx.core.app.JobIntentService", "onHandleWork", Timing(BACKGROUND)),
+        ("androidx.work.Worker androidx.work.CoroutineWorker", "doWork", Timing(BACKGROUND)),
+        (
+            "android.content.AsyncTaskLoader androidx.loader.content.AsyncTaskLoader",
+            "loadInBackground",
+            Timing(BACKGROUND),
+        ),
+        ("android.content.AbstractThreadedSyncAdapter", "onPerformSync", Timing(BACKGROUND)),
+        ("android.widget.Filter", "performFiltering", Timing(BACKGROUND)),
+        ("android.webkit.WebViewClient", "shouldInterceptRequest", Timing(BACKGROUND)),
+        ("okhttp3.Interceptor", "intercept", Timing(BACKGROUND)),
+        ("com.google.firebase.messaging.FirebaseMessagingService", "onMessageReceived onNewToken", Timing(BACKGROUND)),
+        ("android.os.CountDownTimer", "onTick onFinish", _slow(MAIN, _CANCEL)),
+        ("android.content.ServiceConnection", "onServiceConnected", _soon(MAIN, "unbindService")),
+        ("android.animation.Animator.AnimatorListener", "onAnimationEnd", animation),
+        ("android.view.animation.Animation.AnimationListener", "onAnimationEnd", animation),
+        ("android.webkit.WebViewClient", "onPageFinished onReceivedError", _soon(MAIN, "destroy stopLoading")),
+        ("retrofit2.Callback", "onResponse onFailure", _slow(MAIN, _CANCEL)),
+        ("com.android.volley.Response.Listener", "onResponse", _slow(MAIN, _CANCEL)),
+        ("com.android.volley.Response.ErrorListener", "onErrorResponse", _slow(MAIN, _CANCEL)),
+        ("okhttp3.Callback", "onResponse onFailure", _slow(BACKGROUND, _CANCEL)),
+        ("okhttp3.WebSocketListener", "onOpen onMessage onClosed onFailure", _slow(BACKGROUND, "cancel close")),
+        (
+            "android.net.ConnectivityManager.NetworkCallback",
+            "onAvailable onLost onCapabilitiesChanged",
+            _slow("", "unregisterNetworkCallback"),
+        ),
+        (
+            "android.bluetooth.BluetoothGattCallback",
+            "onConnectionStateChange onServicesDiscovered onCharacteristicChanged onCharacteristicRead",
+            _slow(BACKGROUND, "close disconnect"),
+        ),
+        ("android.speech.tts.UtteranceProgressListener", "onStart onDone onError", _slow(BACKGROUND, "stop shutdown")),
+        (
+            "com.google.firebase.database.ValueEventListener",
+            "onDataChange onCancelled",
+            _slow(MAIN, "removeEventListener"),
+        ),
+        ("com.squareup.picasso.Callback", "onSuccess onError", _slow(MAIN, "cancelRequest cancelTag")),
+        ("com.squareup.picasso.Target", "onBitmapLoaded onBitmapFailed", _slow(MAIN, "cancelRequest cancelTag")),
+        (
+            "com.bumptech.glide.request.RequestListener com.bumptech.glide.request.target.CustomTarget"
+            " com.bumptech.glide.request.target.SimpleTarget",
+            "onResourceReady onLoadFailed",
+            _soon("", "clear"),
+        ),
+    )
 
 
 def of_call(call: Use) -> Timing | None:
     """For the lambda or object that the call is given."""
-    if call.name in ("launch", "async", "withContext") and call.member and call.member.owner == _COROUTINES:
-        return _of_coroutine(call)
-    for owners, timing in _CALLS.get(call.name, ()):
-        if call.is_on(*owners):
-            made = call.receiver.defined.ingredients() if timing is _LATER and call.receiver else ()
-            on_main = any(value.origin and value.origin.name in ("getMainLooper", "getMainExecutor") for value in made)
-            return _LATER_ON_MAIN if on_main else timing
-    return None
+    if call.member and call.member.key and not call.member.receiver and call.name not in _calls():
+        return None
+    if known := coroutines.of_call(call) or (call.name in streams.STEPS and streams.of_call(call)):
+        return known
+    return next((_refined(call, timing) for owners, timing in _calls().get(call.name, ()) if call.is_on(*owners)), None)
 
 
 def of_callback(program: Program, function: Member) -> Timing | None:
-    for owners, timing in _CALLBACKS.get(function.name, ()):
+    for owners, timing in _callbacks().get(function.name, ()):
         if program.is_a(function.owner, *owners):
             return timing
-    return None
+    return next((_MARKS[each.name] for each in function.annotations if each.name in _MARKS), None)
 
 
-def _of_coroutine(call: Use) -> Timing | None:
-    contexts = [argument for argument in call.arguments if argument.form != "function"]
-    thread = _dispatcher(contexts[0]) if contexts else None
-    if call.name == "withContext":
-        return Timing(thread or "")
-    scope = call.receiver.defined if call.receiver else None
-    if scope and scope.type_name == f"{_COROUTINES}.GlobalScope":
-        return Timing(BACKGROUND if thread is None else thread, True)
-    if thread is None and scope and (made := scope.origin):
-        tied = made.member and made.member.owner == "androidx.lifecycle"
-        thread = MAIN if tied else _dispatcher(scope) if made.name == "CoroutineScope" else ""
-    return Timing(thread or "")
+def _refined(call: Use, timing: Timing) -> Timing:
+    """By what the call is made on, and what else it is given."""
+    first = call.arguments[0] if call.arguments else None
+    if call.name == "observe" and first and coroutines.life_of(first) == HOST:
+        return Timing(MAIN, True, True, HOST, ("removeObserver", "removeObservers"))
+    if call.name.startswith("addOn") and len(call.arguments) > 1:  # Play services stop with an activity
+        return Timing(until=VIEW)
+    if call.name.endswith("Delayed"):
+        delays = [each.constant for each in call.arguments if each.form != "function"]
+        timing = timing._replace(slow=not any(isinstance(n, int) and n < _NOTICEABLE_MILLISECONDS for n in delays))
+    if not timing.thread and call.receiver and call.is_on(_HANDLER, _EXECUTOR):
+        return timing._replace(thread=_thread_of(call, call.receiver))
+    return timing
 
 
-def _dispatcher(context: Value) -> str:
-    reads = (value.origin for value in context.defined.ingredients() if value.origin)
-    return next((_DISPATCHERS.get(use.name, "") for use in reads if use.is_on(f"{_COROUTINES}.Dispatchers")), "")
+def _thread_of(call: Use, runner: Value) -> str:
+    """Of a handler or an executor."""
+    made = runner.defined.origin
+    if made and made.member and made.kind == "read" and call.file.program.file_of(made.member) is call.file.names:
+        writes = [write.arguments[0] for write in call.file.writes(made.member) if not write.arguments[0].null]
+        runner = writes[0] if len(writes) == 1 else call.file.analysis.result_of(made.member) or runner
+    for source in (value.origin for value in runner.defined.ingredients() if value.origin):
+        if source.name in ("getMainLooper", "getMainExecutor"):
+            return MAIN
+        if source.is_on("android.os.HandlerThread", "java.util.concurrent.Executors"):
+            return BACKGROUND
+    return ""
