@@ -1,3 +1,4 @@
+import re
 import signal
 import sys
 from types import SimpleNamespace
@@ -94,7 +95,8 @@ def test_init_never_overwrites_a_saved_hook(repo):
 
 def test_the_pre_commit_framework_shows_it_once_even_for_a_deletion(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
-    hooks = (ROOT / ".pre-commit-hooks.yaml").read_text().replace("language: python", "language: system")
+    hooks = (ROOT / ".pre-commit-hooks.yaml").read_text()
+    hooks = re.sub(r"language: python\n.*language_version.*", "language: system", hooks)
     hooks = hooks.replace("entry: crashguard", f"entry: {PYTHON} -m crashguard").replace("\n", "\n    ")
     repo.commit({A: java(), ".pre-commit-config.yaml": f"repos:\n- repo: local\n  hooks:\n    {hooks}"})
     repo.run(sys.executable, "-m", "pre_commit", "install", check=True)

@@ -16,7 +16,7 @@ _FORMATS = {"json": ("data", "as_json"), "markdown": ("markdown", "as_markdown")
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("target", nargs="?", metavar="REV|A..B", help="default: the staged change")
     parser.add_argument("--format", type=str.lower, choices=("text", *_FORMATS), default="text")
-    parser.add_argument("-v", "--verbose", action="store_true", help="give the reasons and lines at any level")
+    parser.add_argument("-v", "--verbose", action="store_true", help="give the hints, reasons and lines at any level")
     options.add_pmd(parser)
     options.add_gate(parser)
     parser.set_defaults(on_request=True)

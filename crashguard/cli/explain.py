@@ -2,6 +2,7 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 
 from crashguard.cli.program import DONE
+from crashguard.findings.rule import SEVERITIES
 from crashguard.rules import all_rules, rule_named
 
 
@@ -11,7 +12,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     if arguments.rule is None:
-        for rule in sorted(all_rules().values(), key=lambda rule: rule.severity):
+        for rule in sorted(all_rules().values(), key=lambda rule: SEVERITIES.index(rule.severity)):
             print(f"{rule.name:32}{rule.severity:9}{rule.exception}")
         return DONE
     rule = rule_named(arguments.rule)

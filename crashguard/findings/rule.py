@@ -54,7 +54,7 @@ class Rule(NamedTuple):
 
 class Finding(NamedTuple):
     rule: str
-    severity: str
+    severity: Severity
     path: str
     line: int  # from 1
     message: str

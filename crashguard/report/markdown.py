@@ -7,8 +7,9 @@ from crashguard.assessment.result import Assessment
 from crashguard.findings.rule import Finding
 from crashguard.report.text import printable, standing, unexpected
 
-_ICONS = {"low": "🟢", "medium": "🟡", "high": "🔴", "warning": "⚠️", "error": "❌"}
+_ICONS = {"low": "🟢", "medium": "🟡", "high": "🔴", "warning": "⚠️", "error": "❌", "hint": "💡"}
 _SHOWN = 3
+_MAX_HINTS = 20
 _MAX_TEXT = 300
 # Seven digits could be taken for a commit's hash.
 _NUMBER = r"[-+]?\d{1,6}(?:,\d{3})*(?:\.\d{1,6})?(?:%|th)?|\d{4}-\d\d-\d\d"
@@ -42,6 +43,8 @@ def as_markdown(assessment: Assessment, commits: Sequence[Assessment] = (), find
         blocks.append(f"{hidden:,} more {'finding is' if hidden == 1 else 'findings are'} left out here.")
     if assessment.level != "low":
         blocks += _where_to_look(assessment)
+    if assessment.hints and findings:
+        blocks.append(folded_hints(assessment.hints, min(findings, _MAX_HINTS)))
     if len(commits) > 1:
         blocks.append(_commits(commits))
     skipped = unexpected(assessment.skipped)
@@ -78,6 +81,19 @@ def item(finding: Finding, whole_path: bool = False) -> str:
     )
 
 
+def folded_hints(hints: Sequence[Finding], limit: int, whole_path: bool = False) -> str:
+    title = (
+        f"{len(hints):,} {'hint: a suspicion that is' if len(hints) == 1 else 'hints: suspicions that are'} often wrong"
+    )
+    rows = [item(hint, whole_path) for hint in hints[:limit]]
+    rows += [f"- and {len(hints) - limit:,} more"] if len(hints) > limit else []
+    return _folded(title, rows)
+
+
+def _folded(title: str, rows: list[str]) -> str:
+    return "\n".join([f"<details><summary>{title}</summary>", "", *rows, "", "</details>"])
+
+
 def _place(path: str, line: int, whole_path: bool = False) -> str:
     name = path.rpartition("/")[2] if len(path) > 40 and not whole_path else path
     return f"**{code(f'{name}:{line}')}**"
@@ -98,7 +114,7 @@ def _where_to_look(assessment: Assessment) -> list[str]:
 
 def _commits(commits: Sequence[Assessment]) -> str:
     rows = [f"- {_ICONS[c.level]} {str(c.commit)[:9]} {c.probability:.1%} {code(str(c.subject)[:72])}" for c in commits]
-    return "\n".join([f"<details><summary>{len(commits)} commits, one by one</summary>", "", *rows, "", "</details>"])
+    return _folded(f"{len(commits)} commits, one by one", rows)
 
 
 def within(limit: int, assessment: Assessment, commits: Sequence[Assessment], findings: int) -> str:

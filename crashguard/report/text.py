@@ -8,7 +8,7 @@ from crashguard.project.layout import SUFFIXES
 from crashguard.source.change import GENERATED, MERGED, Skipped
 
 Paint = Callable[[str, str], str]
-_CODES = {"low": "32", "medium": "33", "high": "1;31", "warning": "33", "error": "1;31", "faint": "2"}
+_CODES = {"low": "32", "medium": "33", "high": "1;31", "warning": "33", "error": "1;31", "hint": "36", "faint": "2"}
 _SHOWN = 3
 _MAX_ERRORS = 10
 
@@ -42,6 +42,8 @@ def as_text(assessment: Assessment, paint: Paint = plain, verbose: bool = False)
         rows += finding_rows(first, others, paint, verbose)
     if hidden := len(assessment.findings) - sum(map(len, shown)):
         rows.append(f"  and {hidden} more; `crashguard check --verbose` lists them")
+    for first, *others in alike(assessment.hints) if verbose else ():
+        rows += finding_rows(first, others, paint, verbose)
     if verbose or (assessment.level == "high" and not errors):
         rows += _details(assessment, paint, 10 if verbose else _SHOWN)
     for skip in unread if verbose else unread[:_SHOWN]:

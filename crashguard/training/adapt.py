@@ -33,7 +33,7 @@ def adapt(model: dict[str, Any], table: Table, commits: NDArray[np.bool_], recip
     scores, owner = start.scores(table), table.line_commit
     # The forest has learnt what totals of line scores mean, so their scale stays.
     lines = refit(start, table, commits, recipe.strength).expecting(
-        (scores * table.weights[owner])[commits[owner]].sum(), table, commits
+        float((scores * table.weights[owner])[commits[owner]].sum()), table, commits
     )
     forests = model["forests"]
     if recipe.trees:

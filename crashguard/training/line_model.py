@@ -69,7 +69,8 @@ def fit_line_model(table: Table, commits: NDArray[np.bool_]) -> LineModel:
     """It learns from the lines of the chosen commits only."""
     nothing = LineModel(0, np.zeros(len(table.vocabulary)), np.zeros(len(NUMBERS)), np.zeros(len(NUMBERS)))
     model = refit(nothing, table, commits, _STRENGTH)
-    return model.expecting((table.line_blamed[commits[table.line_commit]] == Purpose.CRASH_FIX).sum(), table, commits)
+    repaired = table.line_blamed[commits[table.line_commit]] == Purpose.CRASH_FIX
+    return model.expecting(float(repaired.sum()), table, commits)
 
 
 def refit(start: LineModel, table: Table, commits: NDArray[np.bool_], strength: float) -> LineModel:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.stats import binomtest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedGroupKFold
@@ -68,7 +69,7 @@ def fit_voters(subjects: Sequence[Subject], grades: Sequence[int], graph: str) -
     forest = RandomForestClassifier(min_samples_leaf=3, random_state=0).fit(points, grades)
     shares = np.concatenate([tree.tree_.value[:, 0] for tree in forest.estimators_]).T
     used = rbf[:, :-1].any(0)
-    arrays = {
+    arrays: dict[str, ArrayLike] = {
         "mean": mean,
         "spread": spread,
         "linear": linear,

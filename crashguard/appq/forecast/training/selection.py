@@ -39,7 +39,7 @@ def vote(inputs: Array, target: Array) -> Array:
     rank = _for_classes if target.dtype == bool else _for_numbers
     named = [np.argsort(-scores, kind="stable")[:_NAMED_BY_EACH] for scores in rank(scale(inputs[:, varying]), target)]
     votes = np.bincount(np.concatenate(named), minlength=len(varying))
-    return varying[votes >= min(_VOTES_NEEDED, votes.max())]
+    return varying[votes >= min(_VOTES_NEEDED, int(votes.max()))]
 
 
 def _for_classes(inputs: Array, target: Array) -> list[Array]:

@@ -79,7 +79,7 @@ def _commonest(values: Labels) -> Labels:
     counts = np.bincount(values.codes - MISSING, minlength=len(values.names) + 1)[1:]
     order = np.argsort(-counts, kind="stable")
     codes = np.append(np.argsort(order).clip(max=_COMMONEST_VALUES), MISSING)[values.codes]
-    return Labels(codes, [*(values.names[code] for code in order[:_COMMONEST_VALUES]), "(other)"])
+    return Labels(codes, [*(values.names[code] for code in order[:_COMMONEST_VALUES].tolist()), "(other)"])
 
 
 def _retention(activity: Activity, apps: Ints, day: int) -> Features:

@@ -47,7 +47,12 @@ def pairwise(back: Snapshots, horizon: int) -> Pairwise:
         right[group] = _credit(*np.split(votes, 2))
     by_size = _credit(*(middle.size[middle.apps[apps]] for apps in (test.winner, test.loser)))
     gaps = [
-        Gap(deciles, int(far.sum()), by_size[far].mean(), {group: right[group][far].mean() for group in right})
+        Gap(
+            deciles,
+            int(far.sum()),
+            float(by_size[far].mean()),
+            {group: float(right[group][far].mean()) for group in right},
+        )
         for deciles in range(1, 10)
         if (far := test.gap >= deciles).sum() >= _MIN_PAIRS
     ]

@@ -48,7 +48,7 @@ def find_shapes(history: History, k: int, min_users: float) -> Shapes:
     tried = range(1, min(_MOST_TRIED, len(np.unique(seen, axis=0))) + 1)
     distances = {str(number): _clusters(seen, number).transform(unseen).min(axis=1).mean() for number in tried}
     centres = model.cluster_centers_[order]
-    shapes = [Shape(_describe(centre), size, centre) for centre, size in zip(centres, sizes[order], strict=True)]
+    shapes = [Shape(_describe(centre), int(size), centre) for centre, size in zip(centres, sizes[order], strict=True)]
     return Shapes(shapes, distances, of_app)
 
 

@@ -46,7 +46,7 @@ def check_last_day(table: Table, days: Ints) -> None:
     used = np.unique(days)
     for after in used[1:][np.diff(used) > _LONGEST_SILENCE]:
         if (days >= after).sum() <= max(1, len(days) // 1000):
-            fault = f"the date {iso(after)} is over a year after all the others"
+            fault = f"the date {iso(int(after))} is over a year after all the others"
             raise UserError(f"{table.path}: {fault}; correct it or remove the row")
 
 

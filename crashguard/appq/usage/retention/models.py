@@ -51,11 +51,11 @@ class _Model(NamedTuple):
 
 
 def _exponential(place: Floats, days: Ints) -> Floats:
-    return np.exp(place[:, :1] - place[:, 1:] * days)
+    return np.asarray(np.exp(place[:, :1] - place[:, 1:] * days))
 
 
 def _time_dependent(place: Floats, days: Ints) -> Floats:
-    return np.exp(-np.exp(place[:, :1]) * days ** place[:, 1:])
+    return np.asarray(np.exp(-np.exp(place[:, :1]) * days ** place[:, 1:]))
 
 
 _EXPONENTIAL = _Model(

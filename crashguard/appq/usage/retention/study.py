@@ -107,7 +107,7 @@ def _doubts(activity: Activity, start: int, end: int, since: int | None) -> Iter
         raise UserError(f"the log's dates are {gaps.min()} or more days apart; export a row for each day of use")
     if np.median(active) >= MIN_USERS and (empty := np.flatnonzero(active == 0)).size:
         yield (
-            f"nobody was active on {counted(len(empty), 'day')}, the first being {iso(start + empty[0])}; "
+            f"nobody was active on {counted(len(empty), 'day')}, the first being {iso(start + int(empty[0]))}; "
             "if the export has a gap there, the curve is too low"
         )
     newcomers = np.bincount(activity.first - start)
