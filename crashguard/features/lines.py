@@ -9,7 +9,7 @@ from typing import NamedTuple
 from crashguard.code.syntax.tokens import is_word
 from crashguard.features import dereferences, tokens
 from crashguard.features.surroundings import surroundings
-from crashguard.findings.rule import Finding
+from crashguard.findings.rule import HINT, Finding
 from crashguard.history.messages import Purpose
 from crashguard.history.past import DAY, Past
 from crashguard.source.app import App
@@ -42,10 +42,10 @@ def describe(change: Change, app: App, past: Past | None, findings: list[Finding
     removed = {_NOT_WORD.sub("", file.before.lines[line]) for file in files for line in file.deleted_code}
     repeats = Counter(tokens.spelt(file.after.tokens[line]) for file in files for line in file.added_code)
     lines = [line for file in files for line in _of_file(change, app, file, past, removed, repeats)]
-    rules = {(finding.path, finding.line - 1): finding.rule for finding in findings}
-    for line in lines if rules else ():
-        if rule := rules.get((line.path, line.row)):
-            line.words.extend(("rule:any", f"rule:{rule}"))
+    said = {(finding.path, finding.line - 1): finding for finding in findings}
+    for line in lines if said else ():
+        if found := said.get((line.path, line.row)):
+            line.words.extend(("hint:any" if found.severity == HINT else "rule:any", f"rule:{found.rule}"))
     return lines
 
 

@@ -25,5 +25,9 @@ def about_level(which: Which, apps: Iterable[str]) -> str:
     return f"the {which}{whose} cannot be read from the build; set `{LEVEL_KEYS[which]}` in `{FILE_NAME}`"
 
 
+def about_failure(error: Exception, path: str) -> str:
+    return f"internal error{path and f' in {path}'}: {error!r}; set CRASHGUARD_DEBUG=1 and report the traceback"
+
+
 def note(rules: Iterable[str], doubt: str) -> str:
     return f"{', '.join(sorted(rules))} could not run in full: {doubt}"

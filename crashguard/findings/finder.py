@@ -1,5 +1,6 @@
 """Running the rules on a change."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from crashguard.source.change import Change, FileChange, Skipped
 from crashguard.source.paths import matches
 
 Faults = dict[str, list[Fault]]  # by the name of their rule
+_BUGS = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 _QUOTED = r"`[^`]*`"  # names in the code, whose change does not make a fault a new one
 
 
@@ -60,9 +62,9 @@ class Finder:
         raised = {rule.name: context.raising_target_sdk_to(rule.target_sdk) for rule in about_code if rule.target_sdk}
         as_before = [rule for rule in about_code if not raised.get(rule.name)]
         for file in context.change.code_files if as_before else ():
-            for code in self._guarded(context, as_before, _code(context, file)):
+            for code in self._guarded(context, as_before, _code(context, file), file.path):
                 for rule in as_before:
-                    faults[rule.name] += self._guarded(context, [rule], _in_code(rule, code, ()))
+                    faults[rule.name] += self._guarded(context, [rule], _in_code(rule, code, ()), file.path)
             if context.after and (why := file.unread):  # while its tree is at hand
                 self.unparsed.append(Skipped(file.path, why))
         for rule in rules:
@@ -77,17 +79,21 @@ class Finder:
                 faults[rule.name] += self._guarded(context, [rule], _in_app(rule, context))
         return faults
 
-    def _guarded[T](self, context: Context, rules: Sequence[Rule], found: Iterable[T]) -> list[T]:
-        """A file that cannot be read costs only the question that needs it, and the report says so."""
+    def _guarded[T](self, context: Context, rules: Sequence[Rule], found: Iterable[T], path: str = "") -> list[T]:
+        """An unreadable file, or a bug of ours, costs only the question that meets it, and the report says so."""
         results: list[T] = []
+        names = [rules[0].name] if len(rules) == 1 else ["the rules about code"]
         try:
             results.extend(found)
         except UnreadableError as error:
             context.app.passed_over.append(error)
+        except _BUGS as error:
+            if os.environ.get("CRASHGUARD_DEBUG"):
+                raise
+            self._hindered.setdefault(doubts.about_failure(error, path), set()).update(names)
         while context.app.passed_over:
             unread = context.app.passed_over.pop()
             self.met_absent_blob |= unread.reason == ABSENT
-            names = [rule.name for rule in rules] if len(rules) == 1 else ["the rules about code"]
             self._hindered.setdefault(doubts.about_file(unread), set()).update(names)
         while context.unknown_levels:
             which, doubt = context.unknown_levels.pop()

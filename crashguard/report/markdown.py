@@ -82,9 +82,7 @@ def item(finding: Finding, whole_path: bool = False) -> str:
 
 
 def folded_hints(hints: Sequence[Finding], limit: int, whole_path: bool = False) -> str:
-    title = (
-        f"{len(hints):,} {'hint: a suspicion that is' if len(hints) == 1 else 'hints: suspicions that are'} often wrong"
-    )
+    title = f"{len(hints):,} {'hint' if len(hints) == 1 else 'hints'}, of a kind that is often wrong"
     rows = [item(hint, whole_path) for hint in hints[:limit]]
     rows += [f"- and {len(hints) - limit:,} more"] if len(hints) > limit else []
     return _folded(title, rows)

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from crashguard import __version__
 from crashguard.assessment.result import Assessment
 from crashguard.assessment.scan.result import Scan
-from crashguard.findings.rule import Finding, Rule
+from crashguard.findings.rule import HINT, Finding, Rule
 from crashguard.git.repository import encode
 from crashguard.rules import all_rules
 
@@ -41,7 +41,7 @@ def _rule(rule: Rule) -> dict[str, object]:
         "shortDescription": {"text": f"{rule.name}: {rule.exception}"},
         "fullDescription": {"text": rule.about},
         "help": {"text": rule.cure},
-        "defaultConfiguration": {"level": rule.severity},
+        "defaultConfiguration": {"level": "note" if rule.severity == HINT else rule.severity},
     }
 
 

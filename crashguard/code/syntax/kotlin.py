@@ -10,7 +10,7 @@ from crashguard.code.syntax.tree import Node
 
 SUBJECT = "<subject>"
 _STRING = "java.lang.String"
-_OPERATORS = {"===": "==", "!==": "!=", "..<": ".."}
+_OPERATORS = {"===": "==", "!==": "!="}
 _INFIX = {"or": "|", "and": "&", "xor": "^", "shl": "<<", "shr": ">>"}
 
 
@@ -124,7 +124,8 @@ class Kotlin(declarations.KotlinLowering):
 
     def _additive_expression(self, node: SgNode) -> Node:
         left, operator, right = children(node)
-        kind = operator.kind()
+        if (kind := operator.kind()) == "..<":
+            return t.Call(operator, self.lower(left), "until", (self.lower(right),), form="infix")
         return t.Operation(operator, _OPERATORS.get(kind, kind), (self.lower(left), self.lower(right)))
 
     _multiplicative_expression = _comparison_expression = _equality_expression = _additive_expression
