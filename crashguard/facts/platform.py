@@ -69,6 +69,11 @@ def has_package(name: str) -> bool:
     return bool(_table().get(rows.PACKAGE + name))
 
 
+def has_all_of(package: str) -> bool:
+    """Whether a name that it lacks can be taken not to be in that package."""
+    return has_package(package) and _table().get(rows.PACKAGE + package) != rows.IN_PART
+
+
 @cache
 def protected_broadcasts() -> frozenset[str]:
     """The actions that only the system may send."""

@@ -12,6 +12,9 @@ PACKAGE = "/"
 SIMPLE_NAME = "="
 TOP_LEVEL = "+"
 
+IN_PART = 2  # under the key of a package that lacks many of its names
+OTHERS = "..."  # the name of a parameter that stands for those which the facts leave out
+
 _MARKS = {None: "", True: "?", False: "!"}
 _NULLABLE = {"?": True, "!": False}
 

@@ -92,7 +92,7 @@ class FileNames:
         return next((each for start in _LIKELIEST_PACKAGES for each in sorted(found) if each.startswith(start)), None)
 
     def knows_all_imports(self) -> bool:
-        return all(platform.has_package(name) or platform.find_class(name) for name in self.wildcards)
+        return all(platform.has_all_of(name) or platform.find_class(name) for name in self.wildcards)
 
     def outer_classes(self, owner: str) -> list[str]:
         """The class and those around it, innermost first."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from crashguard.code.names.generics import BOXES, UNBOXED
 from crashguard.code.names.program import Program
+from crashguard.facts.rows import OTHERS
 from crashguard.symbols import ARRAY, EXTENSION, FUNCTION, Member, Parameter, Type
 
 _WIDER = ("byte", "short", "char", "int", "long", "float", "double")
@@ -66,13 +67,14 @@ def _assign(
 ) -> Sequence[Parameter] | None:
     if declared is None:
         return None
-    if len(declared) == count and not labels and not (declared and declared[0].variadic):
+    if len(declared) == count and not labels and not any(parameter.variadic for parameter in declared[:-1] or declared):
         return declared
     taken: list[Parameter] = []
     position = 0
     for index in range(count):
         if labels and labels[index]:
-            position = next((place for place, p in enumerate(declared) if p.name == labels[index]), len(declared))
+            names = [parameter.name for parameter in declared]
+            position = next((names.index(name) for name in (labels[index], OTHERS) if name in names), len(declared))
         elif trailing and index == count - 1 and position < len(declared):
             position = len(declared) - 1
         if position >= len(declared):
@@ -107,6 +109,8 @@ def receiver_fit(program: Program, extension: Member, receiver: Type) -> int:
 
 def _fit(program: Program, parameter: Parameter, argument: Type) -> int:
     wanted, given = parameter.type.name, argument.name
+    if parameter.name == OTHERS:
+        return 0
     if wanted == given or (wanted in _FUNCTIONS and given in _FUNCTIONS):
         if given == ARRAY and argument.arguments and parameter.type.arguments:
             return 1 + max(

@@ -10,6 +10,7 @@ STRING = Type("java.lang.String")
 VOID = Type("void")
 CONSTRUCTOR = "<init>"
 PACKAGE = "package"  # the kind of an entry that holds Kotlin's top-level functions and properties
+PARTIAL = "partial"  # marks a package of which many names are missing
 
 
 class Entry(NamedTuple):

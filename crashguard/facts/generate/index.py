@@ -7,6 +7,7 @@ from crashguard.facts import rows
 from crashguard.facts.generate.api import (
     OBJECT,
     PACKAGE,
+    PARTIAL,
     Api,
     ancestors,
     by_name,
@@ -43,7 +44,7 @@ def table_of(
         while package:
             table[rows.PACKAGE + package] = 1
             package = package.rpartition(".")[0]
-    return table
+    return table | {rows.PACKAGE + name: rows.IN_PART for name, (head, _) in api.items() if PARTIAL in head.modifiers}
 
 
 def _abstract_method(api: Api, name: str) -> Member | None:

@@ -25,7 +25,8 @@ def merged_table(cache: Path) -> dict[str, Any]:
     api = {name: retyped(entry, _as_kotlin_sees) for name, entry in api.items()}
     api |= android.android_api(sources.android_sources(cache))
     add_builtins(api, sources.kotlin_builtins(cache))
-    shorthand.add_declarations(api, (corrections.SUPPLEMENT / "libraries.txt").read_text(encoding="utf-8"))
+    for name in ("libraries.txt", "compose.txt", "data.txt", "media.txt"):  # each may name the classes of earlier ones
+        shorthand.add_declarations(api, (corrections.SUPPLEMENT / name).read_text(encoding="utf-8"))
     api = superclass_first(api)
     notes = corrections.read_notes()
     corrections.correct(api, notes)

@@ -1,4 +1,4 @@
-"""Read supplement/libraries.txt, whose first lines describe its syntax."""
+"""Read the supplement's declarations. The first lines of libraries.txt describe their syntax."""
 
 import re
 from typing import NamedTuple
@@ -7,6 +7,7 @@ from crashguard.facts.generate.api import (
     CONSTRUCTOR,
     OBJECT,
     PACKAGE,
+    PARTIAL,
     VOID,
     Api,
     Entry,
@@ -16,12 +17,14 @@ from crashguard.facts.generate.api import (
     split_outside_brackets,
 )
 from crashguard.facts.generate.kotlin_names import MAPPED, PRIMITIVE_ARRAYS
+from crashguard.facts.rows import OTHERS
 from crashguard.symbols import EXTENSION, FUNCTION, Annotation, Class, Member, Parameter, Type
 
 _CLASS = re.compile(r"(abstract )?(class|interface|enum|annotation) ([\w.|]+)(?:<(.*?)>)?(?: : (.*))?")
 _MEMBER = re.compile(
     r"(?P<words>(?:@?\w+ )*?)(?P<keyword>fun |va[lr] |field |(?=constructor))(?:<(?P<variables>.*?)> )?"
-    r"(?:(?P<receiver>\w+)\.)?(?P<names>[\w|]+)(?:\((?P<parameters>.*)\))?(?:: (?P<result>.*))?"
+    r"(?:(?P<receiver>[\w.<>?]+)\.)?(?P<names>[\w|]+)(?:\((?P<parameters>.*)\))?(?:: (?P<result>.*?))?"
+    r"(?: throws (?P<throws>.*))?"
 )
 _DEFAULT_PACKAGES = ("kotlin", "kotlin.collections", "kotlin.sequences", "java.lang")
 
@@ -38,8 +41,10 @@ def add_declarations(api: Api, text: str) -> None:
     imports = [name for line in lines if line.startswith("import ") for name in line.split()[1:]]
     placed, package = [], ""
     for line in lines:
-        if line.startswith("package "):
-            package = line.split()[1]
+        if line.startswith(("package ", "partial package ")):
+            package = line.split()[-1]
+            if line.startswith("partial "):
+                api.setdefault(package, Entry(Class(package, PACKAGE, (), (), frozenset([PARTIAL])), []))
         elif not line.startswith("import "):
             placed.append((package, line))
     declared = [
@@ -50,15 +55,12 @@ def add_declarations(api: Api, text: str) -> None:
         known.setdefault(name.rpartition(".")[2], []).append(name)
     for package, line in placed:
         if match := _CLASS.fullmatch(line):
-            for name in match[3].split("|"):
-                head = _class(_Scope(known, imports, f"{package}.{name}"), match)
-                api[head.name] = Entry(head, [])
+            heads = [_class(_Scope(known, imports, f"{package}.{name}"), match) for name in match[3].split("|")]
+            api |= {head.name: Entry(head, []) for head in heads}
             continue
-        entry = (
-            api[head.name] if line.startswith(" ") else api.setdefault(package, Entry(Class(package, PACKAGE, ()), []))
-        )
-        scope = _Scope(known, imports, entry.head.name, frozenset(each.name for each in entry.head.type_parameters))
-        entry.members.extend(_members(scope, entry.head, line.strip()))
+        for head in heads if line.startswith(" ") else [Class(package, PACKAGE, ())]:
+            scope = _Scope(known, imports, head.name, frozenset(each.name for each in head.type_parameters))
+            api.setdefault(head.name, Entry(head, [])).members.extend(_members(scope, head, line.strip()))
 
 
 def _class(scope: _Scope, match: re.Match[str]) -> Class:
@@ -78,10 +80,12 @@ def _variables(scope: _Scope, text: str | None) -> tuple[_Scope, tuple[Parameter
 def _members(scope: _Scope, head: Class, line: str) -> list[Member]:
     match = _MEMBER.fullmatch(line)
     if not match:
-        raise ValueError(f"libraries.txt: cannot read {line}")
+        raise ValueError(f"The supplement has a line that cannot be read: {line}")
     scope, variables = _variables(scope, match["variables"])
     keyword, words = match["keyword"].strip(), match["words"].split()
-    modifiers = {word for word in words if word[0] != "@"} | ({"abstract"} if head.kind == "interface" else set())
+    modifiers = {word for word in words if word[0] != "@"}
+    if head.kind == "interface" and not modifiers & {"static", "default"}:
+        modifiers.add("abstract")
     listed = match["parameters"]
     member = Member(
         head.name,
@@ -91,6 +95,7 @@ def _members(scope: _Scope, head: Class, line: str) -> list[Member]:
         frozenset(modifiers),
         variables,
         _type(scope, match["receiver"]) if match["receiver"] else None,
+        throws=tuple(_qualified(scope, each) for each in (match["throws"] or "").split()),
         annotations=tuple(Annotation(word[1:]) for word in words if word[0] == "@"),
     )
     named = [member._replace(name=name) for name in match["names"].split("|")] if keyword else [member]
@@ -109,6 +114,8 @@ def _accessors(field: Member) -> list[Member]:
 
 
 def _parameter(scope: _Scope, text: str) -> Parameter:
+    if text == OTHERS:
+        return Parameter(OTHERS, OBJECT._replace(nullable=True), True, True)
     name, _, kind = text.removesuffix(" = _").partition(": ")
     return Parameter(
         name.removeprefix("vararg "), _type(scope, kind), text.endswith(" = _"), name.startswith("vararg ")
@@ -118,7 +125,7 @@ def _parameter(scope: _Scope, text: str) -> Parameter:
 def _type(scope: _Scope, text: str) -> Type:
     if match := re.fullmatch(r"\((.* -> .*)\)\?", text):
         return _type(scope, match[1])._replace(nullable=True)
-    if match := re.fullmatch(r"(?:(\w+)\.)?\((.*?)\) -> (.*)", text):
+    if match := re.fullmatch(r"(?:([\w<>]+)\.)?\((.*?)\) -> (.*)", text):
         parts = split_outside_brackets(f"{match[1] or ''},{match[2]},{match[3]}")
         return Type(EXTENSION if match[1] else FUNCTION, tuple(_type(scope, each) for each in parts), False)
     nullable = {"?": True, "!": None}.get(text[-1], False)
@@ -148,5 +155,5 @@ def _qualified(scope: _Scope, written: str) -> str:
         each for each in candidates if each == f"{package_of(each)}.{first}"
     ]
     if len(found) != 1:
-        raise ValueError(f"libraries.txt: {written} in {scope.owner} could be any of {found}")
+        raise ValueError(f"In the supplement, {written} in {scope.owner} could be any of {found}")
     return found[0] + dot + rest
