@@ -2,7 +2,6 @@
 
 import heapq
 import os
-import shutil
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -51,6 +50,8 @@ def why_no_history(repo: Repository, commit: str) -> str | None:
 
 def find_pmd() -> str | None:
     """Never a program that a checkout brings: Windows, and a PATH with `.`, look in the current folder too."""
+    import shutil  # it loads every compression library
+
     if named := os.environ.get("CRASHGUARD_PMD"):
         return shutil.which(named)
     found = shutil.which("pmd")

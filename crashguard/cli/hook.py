@@ -5,6 +5,7 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Thread
 
 from crashguard import terminal
 from crashguard.assessment.catching_up import warm_up
@@ -15,10 +16,17 @@ from crashguard.errors import UserError
 from crashguard.git import hooks
 from crashguard.git.repository import Repository, current_repository
 from crashguard.history.index import no_progress
+from crashguard.rules import all_rules
 from crashguard.settings import load_settings
 
 TIME_LIMIT = 120
 _BACKGROUND_TIME_LIMIT = 3600
+_DEFAULTS = {"target": None, "format": "text", "verbose": False, "on_request": False, "catch_up": False}
+# As the pre-commit framework and the installed script call it. Making a parser would take a tenth of the hook's time.
+USUAL = {
+    (): Namespace(**_DEFAULTS, stop_status=GATE_TRIPPED),
+    ("--stop-status", "75"): Namespace(**_DEFAULTS, stop_status=75),
+}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,10 +35,11 @@ def configure(parser: ArgumentParser) -> None:
     # Python exits with 1 when crashguard is gone, so the installed hook asks for a status that nothing else gives.
     parser.add_argument("--stop-status", type=int, default=GATE_TRIPPED, help=SUPPRESS)
     parser.add_argument("--catch-up", action="store_true", help=SUPPRESS)
-    parser.set_defaults(target=None, format="text", verbose=False, on_request=False)
+    parser.set_defaults(**_DEFAULTS)
 
 
 def run(arguments: Namespace) -> int:
+    Thread(target=all_rules, daemon=True).start()  # they load while this thread waits for git
     repo = current_repository()
     if arguments.catch_up:
         return _catch_up(repo)

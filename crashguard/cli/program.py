@@ -77,6 +77,8 @@ class Program(NamedTuple):
 
     def _run_command(self, name: str, arguments: Sequence[str]) -> int:
         module = import_module(f"{self.package}.{name}")
+        if usual := getattr(module, "USUAL", {}).get(tuple(arguments)):
+            return int(module.run(usual))
         parser = _Parser(prog=f"{self.name} {name}", description=self.commands[name].job)
         module.configure(parser)
         return int(module.run(parser.parse_args(arguments)))

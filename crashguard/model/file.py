@@ -5,7 +5,7 @@ import os
 import posixpath
 import zlib
 from collections.abc import Mapping, Sequence
-from math import exp, isfinite, log, log1p, nan
+from math import exp, hypot, isfinite, log, log1p, nan
 from typing import Any, NamedTuple
 
 from crashguard.errors import UserError
@@ -68,10 +68,11 @@ class Model:
         self._forests = data["forests"]
         lines = data["lines"]
         self._bias = float(lines["bias"])
-        self._weights = dict(zip(lines["tokens"].split("\n"), unpack("f", lines["weights"]), strict=True))
+        weights = unpack("f", lines["weights"])
+        self._weights = dict(zip(lines["tokens"].split("\n"), weights, strict=True))
         numbers = (lines["numbers"].get(name, {"weight": 0, "typical": 0}) for name in NUMBERS)
         self._numbers = [(float(number["weight"]), float(number["typical"])) for number in numbers]
-        sizes = sum(map(abs, (self._bias, *self._weights.values(), *(n for pair in self._numbers for n in pair))))
+        sizes = hypot(self._bias, *weights, *(number for pair in self._numbers for number in pair))
         if not (sizes < _MAX_WEIGHTS and self.quantiles and all(0 <= value <= 1 for value in self.quantiles)):
             raise ValueError("it holds impossible numbers")
         self.predict({}, with_pmd=False)
