@@ -30,7 +30,7 @@ class Calls(Lambdas):
     def call(self, node: t.Call) -> Value:
         receiver = self.evaluate(node.receiver) if node.receiver else None
         if node.form == "delegate" and receiver:
-            return self._delegated(receiver)
+            return Value(self._delegated(receiver), form="by", operands=(receiver,))
         before = self.state
         if node.safe and receiver:
             self.tests, self.state = (receiver, self.tests), self.present(receiver)
@@ -53,13 +53,13 @@ class Calls(Lambdas):
         """A lambda waits until the call is resolved, which gives its parameters their types."""
         return tuple([Value(_LAMBDA, "", False, FUNCTION) if type(n) is t.Lambda else self.evaluate(n) for n in nodes])
 
-    def _delegated(self, delegate: Value) -> Value:
+    def _delegated(self, delegate: Value) -> Type | None:
         known = delegate.type
         if known and (lazy := self.program.seen_as(known, "kotlin.Lazy")) and lazy.arguments:
-            return Value(self.erased(lazy.arguments[0]))
+            return self.erased(lazy.arguments[0])
         for member in self.program.members(known.name, "getValue") if known else ():
-            return Value(self.result_type(member, self.bindings_for(member, delegate)))
-        return Value()
+            return self.result_type(member, self.bindings_for(member, delegate))
+        return None
 
     def _resolve(self, node: t.Call, receiver: Value | None, arguments: tuple[Value, ...]) -> Target:
         name, types = node.name, [argument.type for argument in arguments]
