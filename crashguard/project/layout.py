@@ -4,10 +4,11 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-Kind = Literal["java", "kotlin", "manifest", "resource", "gradle"]
+Kind = Literal["java", "kotlin", "manifest", "resource", "gradle", "keep rules"]
 
 CODE_SUFFIXES = (".java", ".kt")
-SUFFIXES = (*CODE_SUFFIXES, ".xml", ".gradle", ".gradle.kts", ".versions.toml", "gradle.properties")
+KEEP_SUFFIXES = (".pro", "proguard.cfg", "proguard.txt", "proguard-project.txt", "proguard-rules.txt")
+SUFFIXES = (*CODE_SUFFIXES, ".xml", ".gradle", ".gradle.kts", ".versions.toml", "gradle.properties", *KEEP_SUFFIXES)
 MANIFEST = "AndroidManifest.xml"
 IN_SOURCE_SET = r"src/(?P<set>[^/]+)/(?=(?:java|kotlin|res[^/]*|assets)/|AndroidManifest\.xml)"
 
@@ -24,7 +25,7 @@ _FOREIGN = r"(?i)(?:^|/)(?:build|gen|generated|vendor|vendored|external|third[-_
 @lru_cache(maxsize=1 << 16)
 def possible_kind(path: str) -> Kind | None:
     """What the file is if it ships. None if no build would ship it, or crashguard does not read its like."""
-    if not path.endswith(SUFFIXES) or never_ships(path):
+    if not path.endswith(SUFFIXES) or path.endswith(KEEP_SUFFIXES) or never_ships(path):
         return None
     if path.endswith(".properties"):
         return "gradle" if f"/{path}".endswith("/gradle.properties") else None
