@@ -15,6 +15,7 @@ from crashguard.history.past import Past
 from crashguard.project.files import UnreadableError
 from crashguard.source.app import Apps
 from crashguard.source.change import Change, FileChange, Skipped
+from crashguard.source.keep_rules import changed_keep_rules
 from crashguard.source.paths import matches
 
 Faults = dict[str, list[Fault]]  # by the name of their rule
@@ -36,7 +37,8 @@ class Finder:
 
     def find(self, change: Change, past: Past | None) -> Found:
         generated = {file.path for file in change.generated}
-        change = change._replace(files=change.files + change.generated)
+        keep_rules = changed_keep_rules(self._apps.tree.reader, change.diff)
+        change = change._replace(files=change.files + change.generated + keep_rules)
         files = {file.path: file for file in change.files}
         self._apps.of(change)  # collects the last change's garbage, which a context made before would outlive
         context, self._hindered, self.unparsed = Context(self._apps, change, past), {}, []

@@ -57,7 +57,7 @@ def as_markdown(assessment: Assessment, commits: Sequence[Assessment] = (), find
 
 
 def headline(assessment: Assessment) -> str:
-    if not assessment.metrics.nf:
+    if not assessment.metrics.nf and not assessment.findings:
         return "crashguard: no app code to assess"
     return f"{_ICONS[assessment.level]} crashguard: {assessment.level} crash risk"
 

@@ -31,7 +31,7 @@ def as_text(assessment: Assessment, paint: Paint = plain, verbose: bool = False)
     """Nothing for a change without app code, one line for a low risk, and a few for a high one."""
     unread = assessment.skipped if verbose else unexpected(assessment.skipped)
     rows = []
-    if assessment.metrics.nf or assessment.errors:
+    if assessment.metrics.nf or assessment.findings:
         rows.append(f"crashguard: {_headline(assessment, paint, verbose)}")
     elif verbose or unread:
         rows.append(f"crashguard: no app code {'could be read' if assessment.unread else 'to assess'}")
