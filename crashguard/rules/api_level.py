@@ -8,24 +8,71 @@ from crashguard.code.names.program import Program
 from crashguard.code.syntax.tree import CONSTRUCTOR, ClassTree, Definition
 from crashguard.facts.platform import find_class
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
+from crashguard.findings.context import Context
+from crashguard.findings.rule import Fault, Rule
+from crashguard.rules.shared import older_devices
+from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.symbols import PRIMITIVES, Class, Member
 
 _ERRORS = ("java.lang.NoSuchMethodError", "java.lang.NoClassDefFoundError", "java.lang.NoSuchFieldError")
 _SHADOWING = ("removeFirst", "removeLast")  # with compileSdk 35 they take the place of Kotlin's extensions
+_ALWAYS_CALLED = ("onCreate", "onStart", "onResume", "onPause", "onStop", "onCreateView", "onViewCreated")
 _MAX_CALLERS = 2
+_MAX_NAMED = 5
 
 
 def find(code: Code) -> Iterator[tuple[Use, str]]:
+    for use, name, level in _too_new(code):
+        if lowest := code.context.level(code.path, "minSdk"):
+            why = ", as Android calls this method whatever its annotation says" if level <= use.state.lowest else ""
+            yield use, f"{name} needs API level {level}, and minSdk is `{lowest}`{why}"
+
+
+def across(context: Context) -> Iterator[Fault]:
+    """The build starts to support older devices, under code that stays as it is."""
+    if not context.after or not (lowering := older_devices.lowering(context)):
+        return
+    before, broken = context.earlier.app.project, dict[str, str]()
+    for code in older_devices.likely_users(context, lowering):
+        was = before.level(code.path, "minSdk")
+        for use, name, level in _too_new(code) if was else ():
+            was_supplied = use.member and "desugared" in use.member.modifiers and before.desugars(code.path)
+            if was_supplied or (was and was.number >= level):
+                broken.setdefault(name.strip("`"), f"API level {level}, {code.path}:{use.line + 1}")
+        if len(broken) >= _MAX_NAMED:
+            break
+    if named := [f"`{name}` ({place})" for name, place in broken.items()][:_MAX_NAMED]:
+        rest = ", and perhaps more" if len(named) == _MAX_NAMED else ""
+        yield Fault("older devices", f"{lowering.what}, older devices lack {', '.join(named)}{rest}", lowering.places)
+
+
+def _too_new(code: Code) -> Iterator[tuple[Use, str, int]]:
     for use in code.uses:
         level, name = _need(code, use)
-        if level <= use.state.lowest:
+        if not level or (level <= use.state.lowest and not _is_only_marked(code, use, level)):
             continue
         known = code.context.app.project.level(code.path, "minSdk")
-        if (known and known.number >= level) or _is_supplied(code, use, level) or _is_guarded(use, level, 0):
+        if (known and known.number >= level) or _is_supplied(code, use, level):
             continue
-        if lowest := code.context.level(code.path, "minSdk"):
-            yield use, f"{name} needs API level {level}, and minSdk is `{lowest}`"
+        if level <= use.state.lowest or not _is_guarded(use, level, 0):
+            yield use, name, level
+
+
+def _is_only_marked(code: Code, use: Use, level: int) -> bool:
+    """A lifecycle method runs on every version, though @RequiresApi or @TargetApi on it silences the build."""
+    member = use.function
+    if not member or member.name not in _ALWAYS_CALLED or not _has_mark(member) or use.scope.member is not member:
+        return False
+    if not code.program.is_a(member.owner, ACTIVITY, *FRAGMENTS, "android.app.Application") or use.tests:
+        return False
+    owner = code.program.find_class(member.owner)
+    if not owner or _has_mark(owner):
+        return False
+    return not any(scope.suppressed or _implied_level(code.program, scope) >= level for scope in use.scope)
+
+
+def _has_mark(declared: Member | Class) -> bool:
+    return any(annotation.name in ("RequiresApi", "TargetApi") for annotation in declared.annotations)
 
 
 def _need(code: Code, use: Use) -> tuple[int, str]:
@@ -141,8 +188,10 @@ RULE = Rule(
     name="api-level",
     severity="warning",
     exception="NoSuchMethodError or NoClassDefFoundError",
-    about="A class or method of a later Android than the app's minSdk is used with no version check.",
+    about="A class or method of a later Android than the app's minSdk is used with no version check. A change "
+    "that lowers minSdk, or turns desugaring off, is told which calls it breaks.",
     cure="Check Build.VERSION.SDK_INT first, or use the AndroidX compatibility class.",
     in_code=find,
+    in_app=across,
     reads_min_sdk=True,
 )

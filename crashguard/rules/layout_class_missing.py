@@ -7,7 +7,13 @@ from crashguard.source.xml import Element
 
 
 def find(context: Context) -> Iterator[Fault]:
-    return missing_classes(context, "/layout", _class_of)
+    yield from missing_classes(context, "/layout", _class_of)
+    yield from missing_classes(context, "/layout", _helper_of)
+
+
+def _helper_of(element: Element) -> str:
+    name = element.attributes.get("app:layoutManager") or element.attributes.get("app:layout_behavior", "")
+    return name if "." in name and name[0] != "@" else ""
 
 
 def _class_of(element: Element) -> str:
@@ -20,7 +26,8 @@ RULE = Rule(
     name="layout-class-missing",
     severity="error",
     exception="InflateException",
-    about="A layout names a custom view or a fragment whose class was renamed, moved or removed.",
+    about="A layout names a custom view, fragment, layout manager or behaviour whose class was renamed, moved "
+    "or removed.",
     cure="Correct the name in the layout.",
     in_app=find,
     source="android.view.LayoutInflater.createViewFromTag",

@@ -6,7 +6,7 @@ from crashguard.code.flow.use import CALL, REFERENCE, Use
 from crashguard.code.flow.value import FUNCTION, Value
 from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.symbols import Member
 
@@ -29,13 +29,20 @@ _OF_FRAGMENT: _Overrides = _BOTH | {
 _CHECKED = {ACTIVITY: _OF_ACTIVITY} | dict.fromkeys(FRAGMENTS, _OF_FRAGMENT)
 # They all set one flag, so any of them satisfies the check.
 _MARKING = {*_OF_ACTIVITY, *_OF_FRAGMENT, "onLowMemory", "onTrimMemory", "onInflate"}
+_OF_VIEW = {  # the calls that do instead
+    "onMeasure": ("setMeasuredDimension",),
+    "onSaveInstanceState": ("onRestoreInstanceState",),
+    "onRestoreInstanceState": ("onSaveInstanceState",),
+}
 _ENDING = ("throw", "exit", "exitProcess", "killProcess", "TODO", "error")
 _MAX_DEPTH = 3
 
 
-def find(code: Code) -> Iterator[tuple[Use | int, str]]:
+def find(code: Code) -> Iterator[Claim]:
     for function in code.functions:
         member = function.scope.member
+        if member and "override" in member.modifiers and member.name not in _MARKING:
+            yield from _other_overrides(code, function, member)
         if not member or member.name not in _MARKING or not _is_checked(code, member):
             continue
         definition = code.program.definition(member)
@@ -55,6 +62,26 @@ def find(code: Code) -> Iterator[tuple[Use | int, str]]:
             yield line_of(definition.name_at), f"{name} does not call super.{member.name}"
         elif skip:
             yield skip, f"{name} can return without calling super.{member.name}"
+
+
+def _other_overrides(code: Code, function: Function, member: Member) -> Iterator[Claim]:
+    if any(use.name in (member.name, *_ENDING) for use in function.uses):
+        return
+    program, name = code.program, f"`{member.owner.rpartition('.')[2]}.{member.name}`"
+    if not (definition := program.definition(member)) or not definition.body or code.flow.syntax.unread:
+        return
+    line, inherited = line_of(definition.name_at), program.members(member.owner, member.name)[1:]
+    if member.name in _OF_VIEW and program.is_a(member.owner, "android.view.View"):
+        helpers = (use for use in function.uses if use.kind == CALL and (not use.member or use.member.key))
+        may_delegate = any(use.is_on_this or _may_take_over(use.result) for use in helpers)
+        if not may_delegate and not any(use.name in _OF_VIEW[member.name] for use in function.uses):
+            yield line, f"{name} does not call its super method, and View checks for what that does", WARNING
+    elif any(each.key and each.owner != member.owner and _asks_for_super(each) for each in inherited):
+        yield line, f"{name} leaves out a super method that is marked @CallSuper, and may set something up", HINT
+
+
+def _asks_for_super(member: Member) -> bool:
+    return any(annotation.name == "CallSuper" for annotation in member.annotations)
 
 
 def _way_past(function: Function, calls: list[Use]) -> Use | None:

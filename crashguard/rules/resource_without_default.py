@@ -1,7 +1,6 @@
 import re
 from collections.abc import Iterator
 
-from crashguard.code.flow.value import RESOURCE
 from crashguard.facts import platform
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
@@ -39,8 +38,8 @@ def find(context: Context) -> Iterator[Fault]:
 def _unconditional_uses(context: Context, path: str) -> Iterator[tuple[int, str]]:
     source = context.app.source(path)
     if source.is_code:
-        for use in Code(context, path).uses:
-            names = [value.defined.name for value in use.arguments if value.defined.form == RESOURCE]
+        for use in (code := Code(context, path)).uses:
+            names = filter(None, (resources.name_of(code, value.defined) for value in use.arguments))
             yield from ((use.line, name) for name in names if not may_depend_on_configuration(use))
     elif source.kind == "manifest" or "-" not in resources.folder_of(path):
         for element in elements(source) or ():

@@ -1,7 +1,10 @@
 from collections.abc import Iterator
 
+from crashguard.code.flow.scope import Scope
+from crashguard.code.syntax.tree import lines_of
+from crashguard.findings.changed_code import Code, select
 from crashguard.findings.context import Context
-from crashguard.findings.rule import Fault, Rule
+from crashguard.findings.rule import HINT, Fault, Rule
 from crashguard.rules.shared import room, room_tables
 from crashguard.rules.shared.room_tables import Fact, Table
 
@@ -10,7 +13,22 @@ def find(context: Context) -> Iterator[Fault]:
     for before, after in room.databases(context):
         if before.version == after.version and (before.tables != after.tables or _is_edited(context, after)):
             faults = list(_faults(context, before, after))
-            yield from faults if faults and room.is_on_disk(context, after) else ()
+            if faults and room.is_on_disk(context, after):
+                yield from (fault._replace(severity=HINT if _edits_migration(context) else None) for fault in faults)
+
+
+def _edits_migration(context: Context) -> bool:
+    """Then the version is still being written, and only its developers' devices have it."""
+    for file in context.change.code_files:
+        uses = Code(context, file.path, select(context, file)).uses if "Migration" in file.before.text else ()
+        spans = [lines_of(scope.at) for use in uses for scope in use.scope if _is_migrate(scope)]
+        if any(span.start not in file.added and not set(span).isdisjoint(file.added) for span in set(spans)):
+            return True
+    return False
+
+
+def _is_migrate(scope: Scope) -> bool:
+    return scope.member is not None and scope.member.name == "migrate" and "override" in scope.member.modifiers
 
 
 def _is_edited(context: Context, database: room.Database) -> bool:

@@ -2,9 +2,10 @@ from collections.abc import Iterator
 
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
-from crashguard.findings.rule import Fault, Rule
+from crashguard.findings.rule import HINT, WARNING, Fault, Rule
+from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.rules.shared import formats, resources
-from crashguard.rules.shared.format_strings import FLOAT, INTEGER, Format
+from crashguard.rules.shared.format_strings import ANYTHING, FLOAT, INTEGER, Format
 
 
 def find(code: Code) -> Iterator[tuple[int, str]]:
@@ -19,9 +20,30 @@ def find(code: Code) -> Iterator[tuple[int, str]]:
 
 def across(context: Context) -> Iterator[Fault]:
     edited = formats.edited(context.latest, translations=True) | formats.edited(context.latest, translations=False)
-    for call in formats.calls_of(context, edited):
+    calls = list(formats.calls_of(context, edited))
+    unseen = formats.edited(context.latest, translations=True) - {call.resource for call in calls}
+    yield from _without_a_call(context, unseen)
+    for call in calls:
         for text, detail in _misfits(context, call):
             yield Fault(f"{text.entry.folder}/{call.resource}", detail, (text.place, (call.path, call.line)))
+
+
+def _without_a_call(context: Context, names: set[str]) -> Iterator[Fault]:
+    """A helper or a layout formats them, presumably with what the default asks for."""
+    paths = resources.users(context, names, (*CODE_SUFFIXES, ".xml"))
+    used = {name for _, source in context.app.sources(paths) for name in resources.named_in(source.text)}
+    for name in sorted(names):
+        defaults = formats.texts(context, name, translations=False)
+        needs = {place: need for text in defaults for place, need in text.needs.items()}
+        if needs and not any(
+            text.flaw or "% " in text.entry.text[text.offset :].partition("</")[0] for text in defaults
+        ):
+            kinds = (
+                "" if (need := needs.get(place + 1, ANYTHING)) == ANYTHING else need for place in range(max(needs))
+            )
+            for text, detail in _misfits(context, formats.Call("", 0, name, tuple(kinds))):
+                severity = WARNING if name in used else HINT
+                yield Fault(f"{text.entry.folder}/{name}", detail, (text.place,), severity=severity)
 
 
 def _misfits(context: Context, call: formats.Call) -> Iterator[tuple[Format, str]]:

@@ -6,7 +6,7 @@ from crashguard.code.flow.value import LITERAL, Value
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
-from crashguard.findings.rule import Fault, Rule
+from crashguard.findings.rule import HINT, Claim, Fault, Rule
 
 _INTENT = "android.content.Intent"
 _STARTS = ("startActivity", "startActivityForResult", "startActivityIfNeeded", "launch")
@@ -14,10 +14,24 @@ _AIMS = (t.CONSTRUCTOR, "setClass", "setClassName", "setComponent")
 _MAX_HELPERS = 2  # within one another
 
 
-def find(code: Code) -> Iterator[tuple[int, str]]:
+def find(code: Code) -> Iterator[Claim]:
+    yield from _never_started(code)
     for line, name in _undeclared(code):
         if _simple(name) not in _withdrawn(code.context.latest):
             yield line, _detail(name)
+
+
+def _never_started(code: Code) -> Iterator[Claim]:
+    """An activity that no other code names, so that it is no base class."""
+    context = code.context
+    for name, tree in code.classes.items():
+        symbol = tree.symbol
+        if symbol.modifiers.isdisjoint(("abstract", "open")) and code.program.is_a(name, "android.app.Activity"):
+            is_listed = symbol.name in _declared(context) or symbol.name in _withdrawn(context.latest)
+            if is_listed or not _declared(context) or context.manifests_hide(symbol.name, code.path):
+                continue
+            if context.app.users([symbol.name]) == [code.path] and not any(_undeclared(code)):
+                yield t.line_of(tree.name_at), f"`{symbol.name}` is in no manifest, so it cannot be started", HINT
 
 
 def across(context: Context) -> Iterator[Fault]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.doubts import IN_SUBMODULE, MALFORMED
-from crashguard.findings.rule import Fault, Place
+from crashguard.findings.rule import HINT, Fault, Place
 from crashguard.project.files import UnreadableError
 from crashguard.project.graph import FOR_TESTS, TESTS
 from crashguard.project.layout import CODE_SUFFIXES
@@ -44,13 +44,32 @@ def missing_classes(context: Context, folder: str, named_by: Callable[[Element],
         namesakes = declared.get(simple, [])
         if any(map(reference.means, namesakes)) or _may_be_unread(context, reference, namesakes):
             continue
-        if _is_stale(context, reference):
+        if _is_stale(context, reference) or _is_superseded(context, reference, namesakes):
             continue
         causes = [file for gone, file in removed.get(simple, {}).items() if reference.means(gone)]
         places = [place for place in context.mentions(f"class {simple}") if place[0].endswith(CODE_SUFFIXES)]
         places = [] if reference.is_new else [*places, *((file, 0) for file in causes)]
         detail = f"{path.rpartition('/')[2]} names `{reference.written}`, and there is no such class"
-        yield Fault(simple, detail, (*places, reference.place))
+        # A scan cannot tell an entry that is misspelt from one whose class went long ago.
+        is_leftover = reference.is_internal and not namesakes and not context.change.revision.span.base
+        yield Fault(simple, detail, (*places, reference.place), severity=HINT if is_leftover else None)
+
+
+def has_component_factory(context: Context) -> bool:
+    """One of the app's own may make a component from any name, and with any constructor."""
+    factories = (
+        each.attributes.get("android:appComponentFactory", "") for _, each in context.components("application")
+    )
+    return any(name and not name.startswith(_LIBRARIES) and name.rpartition(".")[2][:1].isupper() for name in factories)
+
+
+def _is_superseded(context: Context, reference: _Reference, namesakes: list[str]) -> bool:
+    """A factory may answer to the name, or the class has moved and has an entry under its new name."""
+    if not reference.place[0].endswith("Manifest.xml"):
+        return False
+    entries = context.components("activity", "service", "receiver") if reference.is_internal else ()
+    listed = {context.component_class(path, element.name) for path, element in entries}
+    return has_component_factory(context) or not listed.isdisjoint(namesakes)
 
 
 def _references(context: Context, folder: str, named_by: Callable[[Element], str]) -> Iterator[_Reference]:

@@ -12,8 +12,8 @@ _CONVERSIONS = {"sSbBhH": ANYTHING, "doxX": INTEGER, "feEgGaA": FLOAT, "cC": CHA
 _NEEDS = {letter: need for letters, need in _CONVERSIONS.items() for letter in letters}
 _MARKUP = r"<!\[CDATA\[|\]\]>|</?[a-zA-Z][^<>]*>|\\(?=[%$])"
 _PERCENT = r"&#0*37;|&#x0*25;|\\u0025"
-# By the plural rules of Unicode's CLDR, for whole numbers below a million. Every language has "other".
-_WITHOUT_ONE = "bo dz id ig in ja jv km ko lo ms my sah su th vi wo yo yue zh"
+# By the plural rules of Unicode's CLDR, for whole numbers below a million.
+_WITHOUT = {"one": "bo dz id ig in ja jv km ko lo ms my sah su th vi wo yo yue zh", "other": "be pl ru uk"}
 _LANGUAGES_WITH = {
     "zero": "ar cy ksh kw lv",
     "two": "ar br cy dsb ga gd gv he hsb iu iw kw mt sat se sl",
@@ -39,21 +39,28 @@ def formats_of(entry: Entry, resource: str) -> list[Format]:
     end = start if text[start - 2] == "/" else max(start, text.find(f"</{kind}>", start))
     if kind == "string":
         return [_parse(entry, start, text[start:end])]
-    language = "".join(entry.folder.replace("-b+", "-").replace("+", "-").split("-")[1:2])
     items = re.compile(r"""(?s)<item\s[^>]*?quantity=["'](\w+)[^>]*(?<!/)>(.*?)</item>""").finditer(text, start, end)
-    return [_parse(entry, item.start(), item[2]) for item in items if _is_used(item[1], language)]
+    given, used = {item[1]: item for item in items}, quantities_of(entry.folder)
+    used |= {"other"} if used - given.keys() else set()  # it stands in for any that is missing
+    return [_parse(entry, item.start(), item[2]) for quantity, item in given.items() if quantity in used]
 
 
-def _is_used(quantity: str, language: str) -> bool:
-    if quantity == "one":
-        return language not in _WITHOUT_ONE.split()
-    return quantity == "other" or language in _LANGUAGES_WITH.get(quantity, "").split()
+def quantities_of(folder: str) -> set[str]:
+    """Those that the language of a folder of values uses."""
+    language = "".join(folder.replace("-b+", "-").replace("+", "-").split("-")[1:2])
+    rarer = {quantity for quantity, languages in _LANGUAGES_WITH.items() if language in languages.split()}
+    lacking = {quantity for quantity, languages in _WITHOUT.items() if language in languages.split()}
+    return {"one", "other", *rarer} - lacking
 
 
 def _parse(entry: Entry, offset: int, text: str) -> Format:
+    return read_format(re.sub(_PERCENT, "%", re.sub(_MARKUP, "", text)).replace("&lt;", "<"), entry, offset)
+
+
+def read_format(plain: str, entry: Entry | None = None, offset: int = 0) -> Format:
+    """Without an entry, the text stands in code."""
     needs: dict[int, str] = {}
-    following = previous = 0
-    plain = re.sub(_PERCENT, "%", re.sub(_MARKUP, "", text)).replace("&lt;", "<")
+    entry, following, previous = entry or Entry("", "", 0), 0, 0
     for found in re.finditer(_SPECIFIER, plain):
         index, flags, _, precision, date, conversion = found.groups()
         if conversion in ("%", "n") and not flags.strip("-"):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from crashguard.code.flow.use import Use
-from crashguard.code.flow.value import CLASS, RESOURCE, Value
+from crashguard.code.flow.value import CLASS, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
 from crashguard.rules.shared import resources
@@ -57,23 +57,33 @@ def calls(code: Code) -> Iterator[Call]:
             continue
         given = getter.arguments[_GETTERS[getter.name] :]
         for use, values in [(getter, given)] if given else _formatted_later(getter.result):
-            is_spread = any(value.form in ("*", "array") or value.type_name == ARRAY for value in values)
-            if is_spread or "formatArgs" in use.labels or use.is_caught("java.util.IllegalFormatException"):
-                continue
-            for value in getter.arguments[0].defined.alternatives():
-                if value.form == RESOURCE and value.name.startswith(("string/", "plurals/")):
-                    yield Call(code.path, use.line, value.name, tuple(map(_what_is, values)))
+            for value in getter.arguments[0].defined.alternatives() if can_be_judged(use, values) else ():
+                if (name := resources.name_of(code, value)).startswith(("string/", "plurals/")):
+                    yield call_with(use, name, values)
+
+
+def can_be_judged(use: Use, values: tuple[Value, ...]) -> bool:
+    is_spread = any(value.form in ("*", "array") or value.type_name == ARRAY for value in values)
+    return not (is_spread or "formatArgs" in use.labels or use.is_caught("java.util.IllegalFormatException"))
+
+
+def call_with(use: Use, resource: str, values: tuple[Value, ...]) -> Call:
+    return Call(use.file.path, use.line, resource, tuple(map(_what_is, values)))
+
+
+def formatted_by(use: Use) -> tuple[Value, ...]:
+    """The text and its arguments, of `String.format(text, a)` or `text.format(a)`, each with or without a locale."""
+    if use.name not in ("format", "formatted") or not use.is_on("java.lang.String", "kotlin.text"):
+        return ()
+    values = [value for value in use.inputs if value.form != CLASS]
+    locales = [value for value in values[:2] if value.type_name.endswith(".Locale") or value.null]
+    return tuple(value for value in values if value not in locales[:1])
 
 
 def _formatted_later(text: Value) -> Iterator[tuple[Use, tuple[Value, ...]]]:
-    """`String.format(text, a)` and Kotlin's `text.format(a)`, each with or without a locale."""
     for use in text.uses:
-        if use.name in ("format", "formatted") and use.is_on("java.lang.String", "kotlin.text"):
-            values = [value for value in use.inputs if value.form != CLASS]
-            locales = [value for value in values[:2] if value.type_name.endswith(".Locale") or value.null]
-            values = [value for value in values if value not in locales[:1]]
-            if values[0].key == text.key:
-                yield use, tuple(values[1:])
+        if (values := formatted_by(use)) and values[0].key == text.key:
+            yield use, values[1:]
 
 
 def _what_is(value: Value) -> str:

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from crashguard.code.flow.use import READ
+from crashguard.code.flow.value import RESOURCE, Value
+from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
 from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.source.app import App
@@ -14,7 +17,7 @@ from crashguard.source.paths import stem_of
 _VALUES = "string|dimen|color|bool|integer|plurals|array|drawable"
 _FILES = ("layout", "drawable", "menu", "raw", "xml", "anim", "color")
 _TYPES = "|".join([_VALUES, *_FILES])
-_IN_CODE = rf"R(?<!\wR)(?<!android\.R)\s*\.({_TYPES})\s*\.(\w+)"
+_IN_CODE = rf"\b(?<!android\.R\.)({_TYPES})\s*\.(\w+)"  # an import may give R another name, or leave it out
 _MAX_NAME_LINES = 4
 _IN_XML = rf"@({_TYPES})/(\w+)"
 _DEFINITION = rf"""<(?:(?:\w+-)?({_VALUES})|item(?=[^>]*\btype=["']({_VALUES})))\s[^>]*?\bname=["']([\w.]+)[^>]*>"""
@@ -41,6 +44,20 @@ def title(resource: str) -> str:
     return f"`R.{resource.replace('/', '.')}`"
 
 
+def name_of(code: Code, value: Value) -> str:
+    """Also where the code imports the resource or its type, as in `import x.R.string.title`. Empty for any other."""
+    use, imports = value.origin, code.flow.names.imports
+    if value.form == RESOURCE or not use or use.member or use.kind != READ:
+        return value.name if value.form == RESOURCE else ""
+    holder = use.receiver.origin if use.explicit and use.receiver else None
+    first, rest = (holder.name, f".{use.name}") if holder and not holder.explicit else (use.name, "")
+    for imported in imports.get(first, ()) if holder or not use.explicit else ():
+        package, _, name = f"{imported}{rest}".rpartition(".R.")
+        if package not in ("", "android") and name.count(".") == 1:
+            return name.replace(".", "/")
+    return ""
+
+
 def named_in(text: str) -> set[str]:
     return {f"{kind}/{name}" for pattern in (_IN_CODE, _IN_XML) for kind, name in re.findall(pattern, text)}
 
@@ -50,10 +67,17 @@ def users(context: Context, resources: Iterable[str], suffixes: tuple[str, ...] 
     return context.app.users([*words, *(f"@{each}" for each in resources if ".xml" in suffixes)], suffixes)
 
 
+def may_be_used(context: Context, resource: str) -> bool:
+    """A layout may also be reached through its binding class."""
+    kind, _, name = resource.partition("/")
+    binding = ["".join(part[:1].upper() + part[1:] for part in name.split("_")) + "Binding"] if kind == "layout" else []
+    return bool(context.app.users([*spellings(resource), f"@{resource}", *binding], (*CODE_SUFFIXES, ".xml")))
+
+
 def spellings(resource: str) -> list[str]:
     """One of these is on a line of any code that names it, even if a formatter has broken the name at a dot."""
     kind, _, name = resource.partition("/")
-    return [f".{kind}.{name}", f" .{name}", f"\t.{name}"]
+    return [f"{kind}.{name}", f" .{name}", f"\t.{name}"]
 
 
 @lru_cache(maxsize=32)

@@ -1,0 +1,50 @@
+"""The app's styles and themes, with what they inherit."""
+
+from crashguard.findings.context import Context, remembered
+from crashguard.rules.shared import resources
+from crashguard.rules.shared.xml_tree import Tag, root_of
+
+_MAX_CHAIN = 30
+
+
+@remembered
+def defined(context: Context) -> dict[str, list[Tag]]:
+    """By name, the definition without qualifiers first."""
+    app, found = context.app, dict[str, list[Tag]]()
+    paths = (path for path in resources.of(app).value_files if "/strings" not in path or "/values/" in path)
+    for path in sorted(app.present(list(paths)), key=resources.folder_of):
+        root = root_of(context, path) if "<style" in app.source(path).text else None
+        for tag in root.children if root else ():
+            if tag.name == "style":
+                found.setdefault(tag.get("name"), []).append(tag)
+    return found
+
+
+def name_in(reference: str) -> str:
+    """One of Android's own styles keeps the prefix "android:"."""
+    name = reference.strip().lstrip("@*").replace("style/", "")
+    return "?" if name.startswith(("?", "{")) or "${" in name else name
+
+
+def parent_of(style: Tag) -> str:
+    return name_in(style.get("parent")) if "parent" in style.attributes else style.get("name").rpartition(".")[0]
+
+
+def chains(context: Context, name: str) -> list[tuple[list[Tag], str]]:
+    """Each way up through the variants of a style: the app's styles on it, and the library's that it ends in, or ""."""
+    styles, found = defined(context), list[tuple[list[Tag], str]]()
+    pending: list[tuple[list[Tag], str]] = [([], name)]
+    while pending:
+        chain, name = pending.pop()
+        if len(chain) + len(found) > _MAX_CHAIN:
+            return [([], "?")]
+        if name in styles:
+            pending += [([*chain, style], parent_of(style)) for style in reversed(styles[name])]
+        else:
+            found.append((chain, name))
+    return found
+
+
+def item(chain: list[Tag], *names: str) -> Tag | None:
+    """The one that counts."""
+    return next((each for style in chain for each in style.children if each.get("name") in names), None)
