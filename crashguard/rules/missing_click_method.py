@@ -67,10 +67,9 @@ def _flaw(context: Context, paths: list[str], name: str, taken: str) -> str:
 def _is_replaced(context: Context, view: str) -> bool:
     """Code that reaches the view may give it a listener."""
     first, *rest = view.split("_")
-    words = [f".id.{view}", *(f"{name}.setOnClickListener" for name in (view, first + "".join(map(str.title, rest))))]
-    return bool(view) and any(
-        "setOnClickListener" in context.app.source(path).text for path in context.app.users(words)
-    )
+    names = (view, first + "".join(map(str.title, rest)))
+    paths = context.app.users(f".{name}" for name in names) if view else ()
+    return any("setOnClickListener" in source.text for _, source in context.app.sources(paths))
 
 
 RULE = Rule(

@@ -201,6 +201,7 @@ _CHECKS: tuple[tuple[str, str, Callable[[Code, Use], Iterator[Claim]]], ...] = (
     ("androidx.navigation.NavController", "getBackStackEntry", _back_stack_entry),
     ("androidx.navigation", "navDeepLink", _empty_link),
     ("androidx.activity.compose", "PredictiveBackHandler", _uncollected),
+    ("androidx.activity.compose.PredictiveBackHandler", "<init>", _uncollected),
     ("androidx.compose.runtime.retain", "retain", _retained_observer),
 )
 

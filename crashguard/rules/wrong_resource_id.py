@@ -1,10 +1,11 @@
 from collections.abc import Iterator
 from functools import cache
 
-from crashguard.code.flow.use import CALL, READ, Use
+from crashguard.code.flow.use import WRITE, Use
 from crashguard.code.flow.value import PARAMETER, RESOURCE, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import ERROR, WARNING, Claim, Rule
+from crashguard.symbols import Member
 
 _RESOURCES, _CONTEXT = "android.content.res.Resources", "android.content.Context"
 _FRAGMENTS = "androidx.fragment.app.Fragment android.app.Fragment"
@@ -49,10 +50,12 @@ _LOADS = {  # the types that load without an exception, though perhaps as nonsen
 }
 _COUNTS = (
     *("size", "length", "count", "getCount", "getItemCount", "getChildCount", "indexOf", "lastIndex", "ordinal", "sum"),
-    *("parseInt", "nextInt", "round", "roundToInt", "getProgress", "getValue", "getAdapterPosition", "sumOf"),
+    *("parseInt", "nextInt", "round", "roundToInt", "getProgress", "getAdapterPosition", "sumOf"),
     *("getBindingAdapterPosition", "getSelectedItemPosition", "getCurrentItem", "getWidth", "getHeight", "code"),
 )
 _COUNTING_CALLBACKS = ("onBindViewHolder", "onProgressChanged", "onDateSet", "onTimeSet", "onPageSelected")
+_STORED = ("Entity", "ColumnInfo", "SerializedName", "SerialName", "Json", "JsonClass", "JsonProperty")
+_MAX_DEPTH = 2
 _FIRST_ID = 0x01000000
 
 
@@ -69,18 +72,20 @@ def find(code: Code) -> Iterator[Claim]:
     for call in code.named(*_takers()):
         for owners, place, loaded in _takers()[call.name] if call.member and not call.member.key else ():
             if place < len(call.arguments) and call.arguments[place].type_name == "int" and call.is_on(*owners):
-                for value in call.arguments[place].defined.alternatives() if not any(call.labels[1:]) else ():
-                    if (flaw := _flaw(call, value, loaded)) and not call.is_caught(f"{_RESOURCES}.NotFoundException"):
-                        is_sure = value is call.arguments[place] and call.name != "setImageResource"
-                        yield (
-                            call,
-                            f"{call.name} needs the id of a resource, and gets {flaw}",
-                            ERROR if is_sure and value.form == RESOURCE else WARNING,
-                        )
-                        break
+                yield from _claims(call, call.arguments[place].defined.alternatives(), loaded)
 
 
-def _flaw(call: Use, value: Value, loaded: str) -> str:
+def _claims(call: Use, values: list[Value], loaded: str) -> Iterator[Claim]:
+    for value in values if not any(call.labels[1:]) else ():
+        flaw = _flaw(call, value.defined, loaded, len(values) == 1)
+        if flaw and not call.is_caught(f"{_RESOURCES}.NotFoundException"):
+            # Android's own ImageView only logs it, and AppCompat's throws.
+            is_sure = len(values) == 1 and value.form == RESOURCE and call.name != "setImageResource"
+            yield call, f"{call.name} needs the id of a resource, and gets {flaw}", ERROR if is_sure else WARNING
+            return
+
+
+def _flaw(call: Use, value: Value, loaded: str, is_alone: bool) -> str:
     member = value.origin.member if value.origin else None
     if value.form == RESOURCE or (member and member.owner.startswith("android.R.")):
         kind = member.owner.rpartition(".")[2] if member else value.name.partition("/")[0]
@@ -88,40 +93,45 @@ def _flaw(call: Use, value: Value, loaded: str) -> str:
     if member and not member.key and (member.owner == "android.graphics.Color" or member.name == "getColor"):
         return "" if member.name == "TRANSPARENT" else "a colour"
     if isinstance(value.constant, int):
-        # Zero often stands for none, and is then tested or cleared.
-        is_none = value.constant in (0, -1) and (loaded != "text" or value is not call.arguments[0])
+        is_none = value.constant in (0, -1) and (loaded != "text" or not is_alone)  # which is then tested, or clears
         return "" if is_none or value.constant >= _FIRST_ID else "a plain number"
-    return "a plain number" if _is_number(call, value, 0) else ""
+    return "a plain number" if _is_number(call, value, _MAX_DEPTH) else ""
 
 
 def _is_number(call: Use, value: Value, depth: int) -> bool:
     if value.form in ("+", "-", "*", "/", "%"):  # ids that follow one another are sometimes counted through
-        return value.form != "+" or (
-            any(each.constant in range(100) for each in value.operands if isinstance(each.constant, int))
-            and not any(each.defined.form == RESOURCE for each in value.operands)
-        )
+        has_step = any(isinstance(each.constant, int) and each.constant < _FIRST_ID for each in value.operands)
+        is_sum = has_step or all(_is_number(call, each, depth) for each in value.operands)
+        return (value.form != "+" or is_sum) and not any(each.defined.form == RESOURCE for each in value.operands)
     if value.form == PARAMETER:
         scope = next((each for each in call.scope if any(p.key == value.key for p in each.parameters)), None)
         return bool(scope and scope.member and scope.name in _COUNTING_CALLBACKS)
-    use = value.origin
-    if not use or not (member := use.member):
+    if not (use := value.origin) or not use.member:
         return False
-    if not member.key:
-        is_parsed = use.name == "toInt" and use.receiver and use.receiver.type_name != "long"
-        is_field = use.name == "get" and use.is_on("java.util.Calendar")
-        return bool(
-            is_parsed
-            or is_field
-            or (use.name in _COUNTS and (use.name != "getValue" or use.is_on("android.view.View")))
-        )
-    home = call.file.program.file_of(member)
-    if depth or not home or use.kind not in (CALL, READ):
+    if use.member.key:
+        return depth > 0 and _holds_number(use, use.member, depth - 1)
+    if use.name == "toInt":
+        return use.receiver is not None and use.receiver.type_name != "long"
+    return use.name in _COUNTS or (
+        use.name in ("get", "getValue") and use.is_on("java.util.Calendar", "android.view.View")
+    )
+
+
+def _holds_number(use: Use, member: Member, depth: int) -> bool:
+    """Ids change from build to build, so none is stored or sent."""
+    program, analysis = use.file.program, use.file.analysis
+    if not (home := program.file_of(member)):
         return False
-    analysis = call.file.analysis
-    if member.parameters is None and home is call.file.names:
-        return any(_is_number(each, each.arguments[0], 1) for each in call.file.writes(member) if each.arguments)
-    result = analysis.result_of(member) if home is call.file.names else None
-    return result is not None and _is_number(use, result, 1)
+    if member.parameters is None:
+        owner = program.find_class(member.owner)
+        marks = {each.name for each in (*member.annotations, *(owner.annotations if owner else ()))}
+        writes = (each for each in analysis.file(home.path).uses_named(member.name) if each.kind == WRITE)
+        if any(mark.endswith("Res") for mark in marks):
+            return False
+        if not marks.isdisjoint(_STORED) or any(_is_number(each, v, depth) for each in writes for v in each.arguments):
+            return True
+    result = analysis.result_of(member)
+    return result is not None and _is_number(use, result, depth)
 
 
 RULE = Rule(
