@@ -122,7 +122,7 @@ class Pass:
         for name in names:
             if old := self.variables.get(name):
                 self.variables[name] = unknown = Value(old.type)
-                if old.null:  # it may still be
+                if old.null or old.type_name == "int":  # it may still be what it was
                     self.variables[name] = either([(unknown, self.state), (old, self.state)])
             else:
                 for this in self.receivers:

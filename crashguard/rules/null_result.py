@@ -1,0 +1,112 @@
+from collections.abc import Iterator
+
+from crashguard.code.flow.base import UNBOX
+from crashguard.code.flow.use import CALL, FORCE, Use
+from crashguard.code.flow.value import CLASS, ELEMENT
+from crashguard.findings.changed_code import Code
+from crashguard.findings.context import Context
+from crashguard.findings.rule import HINT, WARNING, Claim, Place, Rule, Severity
+from crashguard.rules.shared import null_results as results
+from crashguard.rules.shared.null_beliefs import FEW, belief_in, may_be_checked
+from crashguard.rules.shared.null_changes import is_newly_null, newly_null
+from crashguard.rules.shared.null_checks import checks_in
+from crashguard.rules.shared.null_suspects import Suspect, name_of, suspects
+from crashguard.rules.shared.surroundings import running_scope
+from crashguard.symbols import Member
+
+_WHEN = {
+    results.FAILURE: "returns null when it catches an exception",
+    results.MISS: "returns null when it finds nothing",
+    results.CASE: "can return null",
+    results.CLEARED: "returns a field that is set to null",
+    results.DECLARED: "is declared to return null",
+}
+_FILLING = ("put", "set", "putIfAbsent", "computeIfAbsent", "getOrPut", "append", "add")
+
+
+def find(code: Code) -> Iterator[Claim]:
+    seen = set()
+    for suspect in suspects(code):
+        call = suspect.root.origin
+        member = call and call.member
+        if not call or (member and member.key and call.kind != CALL and "computed" not in member.modifiers):
+            continue
+        if (place := (call.name, running_scope(suspect.use))) in seen:
+            continue
+        found = _of_own(code, suspect, call, member) if member and member.key else _of_library(code, suspect, call)
+        if found and suspect.throws():
+            seen.add(place)
+            if suspect.root.key not in checks_in(code, suspect.function):  # that is a contradiction
+                yield suspect.use, *found
+
+
+def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[str, Severity] | None:
+    if call.rivals:
+        return None
+    reason = results.why_null(code, member)
+    if reason is None:
+        if suspect.use.name == UNBOX and not call.arguments and not call.is_on_this:
+            return f"The boxed result of {name_of(call.result)} is unboxed unchecked", HINT
+        return _forced(suspect, call) if member.type is None else _doubted(code, call, FEW)
+    belief, is_new = belief_in(code, call), is_newly_null(code, member)
+    if not is_new and belief.trusts > FEW and reason.kind in (results.CLEARED, results.CASE):
+        return None
+    place = reason.place if reason.kind != results.DECLARED else reason.path.rpartition("/")[2]
+    checks = f"; checked here on {belief.lines}" if belief.checks else ""
+    detail = f"{name_of(call.result)} {_WHEN[reason.kind]} (`{place}{checks}`)"
+    is_likely = reason.kind == results.FAILURE or len(belief.checks) > belief.trusts
+    return detail, WARNING if (is_new or is_likely) and not _was_asked(suspect, call) else HINT
+
+
+def _of_library(code: Code, suspect: Suspect, call: Use) -> tuple[str, Severity] | None:
+    if results.is_lookup(call):
+        if _was_asked(suspect, call) or _is_filled(suspect, call):
+            return None
+        return f"{name_of(call.result)} returns null when it finds nothing", HINT
+    return _doubted(code, call, 1) or (_forced(suspect, call) if call.member is None and call.explicit else None)
+
+
+def _forced(suspect: Suspect, call: Use) -> tuple[str, Severity] | None:
+    return (f"{name_of(call.result)} is forced with `!!`", HINT) if suspect.use.kind == FORCE else None
+
+
+def _doubted(code: Code, call: Use, most: int) -> tuple[str, Severity] | None:
+    belief = belief_in(code, call) if may_be_checked(code, call) else None
+    if belief and belief.checks and belief.trusts <= min(most, len(belief.checks) + 1):
+        where = f"this file checks it for null elsewhere (`{belief.lines}`)"
+        return f"{name_of(call.result)} is used unchecked, though {where}", HINT
+    return None
+
+
+def _was_asked(suspect: Suspect, call: Use) -> bool:
+    """An earlier condition about the same object or key, such as `has(key)`, may rule null out."""
+    keys = {value.key for value in call.inputs if value.form not in ("literal", CLASS)}
+    asked = (value.origin for value in suspect.use.tested() if value.origin and value.origin.order < call.order)
+    return any(use.kind == CALL and any(value.key in keys for value in use.inputs) for use in asked)
+
+
+def _is_filled(suspect: Suspect, lookup: Use) -> bool:
+    """The function has put the entry there, or goes through the keys."""
+    holder = lookup.receiver.key if lookup.receiver else ""
+    if any(use.name in _FILLING and use.receiver and use.receiver.key == holder for use in suspect.calls_since(0)):
+        return True
+    parts = [part for key in lookup.arguments[:1] for part in key.ingredients()]
+    return any(part.key == holder for part in parts) or any(part.form == ELEMENT for part in parts[:1])
+
+
+def _broken(context: Context) -> Iterator[tuple[str, Place]]:
+    for member, place in newly_null(context):
+        if member.parameters is not None or "computed" in member.modifiers:
+            yield member.name, place
+
+
+RULE = Rule(
+    name="null-result",
+    severity="warning",
+    exception="NullPointerException",
+    about="A function can return null, and its result is used unchecked or forced with `!!`. A change that makes a"
+    " function return null is also checked against the callers that it does not touch.",
+    cure="Check the result for null.",
+    in_code=find,
+    breaks=_broken,
+)

@@ -1,0 +1,95 @@
+"""What a file's own null checks say: whether its authors expect a field or a result to be null."""
+
+from typing import NamedTuple
+
+from crashguard.code.flow.use import CALL, READ, Use
+from crashguard.findings.changed_code import Code
+from crashguard.findings.context import remembered
+from crashguard.rules.shared.dereferences import needed
+from crashguard.rules.shared.null_checks import CHECKING, checks_in
+
+_CHECKING_WORDS = frozenset(["null", "?.", "?:", "TextUtils", *CHECKING])
+FEW = 3  # what more functions than this rely on is, by the fixes of real apps, nearly always there
+_JOINING = frozenset(["=", ".", "?.", "?:", "(", ",", "==", "!="])
+_MAX_NAMED = 3
+
+
+class Belief(NamedTuple):
+    checks: list[int]  # a line of each function that checks it
+    trusts: int  # how many functions need it without a check; counting stops beyond `FEW`
+
+    @property
+    def lines(self) -> str:
+        more = ", ..." if len(self.checks) > _MAX_NAMED else ""
+        listed = ", ".join(str(line + 1) for line in self.checks[:_MAX_NAMED])
+        return f"line{'s' if len(self.checks) > 1 else ''} {listed}{more}"
+
+
+def may_be_checked(code: Code, source: Use) -> bool:
+    """By the file's words alone."""
+    return not _words_near_checks(code).isdisjoint(_spellings(source.name))
+
+
+def belief_in(code: Code, source: Use) -> Belief:
+    """Of the field, property or function that the use reads or calls."""
+    checks, trusts = [], 0
+    for function in map(code.flow.function, _naming(code, source.name)):
+        if uses := [use for use in function.uses if use.name == source.name and _is_same(use, source)]:
+            checked = checks_in(code, function)
+            if key := next((use.result.key for use in uses if use.result.key in checked), None):
+                checks.append(checked[key][0].line)
+            elif (trusts := trusts + any(map(_is_trusted, uses))) > FEW:
+                break
+    return Belief(checks, trusts)
+
+
+def _spellings(name: str) -> tuple[str, ...]:
+    """Kotlin writes a getter as a property, and Java a property as a getter."""
+    if name.startswith("get") and name[3:4].isupper():
+        return name, name[3].lower() + name[4:]
+    return name, f"get{name[:1].upper()}{name[1:]}"
+
+
+@remembered
+def _words_near_checks(code: Code) -> set[str]:
+    """Only to spare working out the flow of the whole file for every name."""
+    lines: list[list[str]] = []
+    for line in filter(None, code.context.app.source(code.path).tokens):
+        if lines and (lines[-1][-1] in _JOINING or line[0] in _JOINING):
+            lines[-1] = lines[-1] + line
+        else:
+            lines.append(line)
+    found = {word for line in lines if not _CHECKING_WORDS.isdisjoint(line) for word in line if word.isidentifier()}
+    checked = found.copy()
+    for line in lines:
+        place = line.index("=") if "=" in line else 0
+        if place and line[line.index(":") - 1 if ":" in line[:place] else place - 1] in checked:
+            found.update(word for word in line[place:] if word.isidentifier())
+    return found
+
+
+@remembered
+def _naming(code: Code, name: str) -> list[int]:
+    words, lines = _spellings(name), code.context.app.source(code.path).tokens
+    rows = [range(row, row + 1) for row, line in enumerate(lines) if words[0] in line or words[1] in line]
+    return [index for index, _, _ in code.flow.syntax.touched_by(rows)]
+
+
+def _is_same(use: Use, source: Use) -> bool:
+    if use.kind not in (READ, CALL):
+        return False
+    if use.member and source.member and source.member.key:
+        return use.member.key == source.member.key
+    return bool(use.member) == bool(source.member) and _holder(use) == _holder(source)
+
+
+def _holder(use: Use) -> tuple[object, ...]:
+    """One map's `get` says nothing about another's, nor one constant's entry about another's."""
+    receiver = use.receiver
+    held = receiver and (receiver.origin.name if receiver.origin else receiver.type_name)
+    return held, *(argument.key for argument in use.arguments if "#" not in argument.key and "@" not in argument.key)
+
+
+def _is_trusted(source: Use) -> bool:
+    value = source.result
+    return any(each.key == value.key for use in value.uses for each in needed(use))

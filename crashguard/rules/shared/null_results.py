@@ -1,0 +1,122 @@
+"""Whether one of the app's functions can return null, and when."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from crashguard.code.flow.definitions import Function
+from crashguard.code.flow.use import CALL, JUMP, READ, Use
+from crashguard.code.flow.value import PARAMETER, Value
+from crashguard.code.names.summary import NEAR_NULL
+from crashguard.findings.changed_code import Code
+from crashguard.findings.context import remembered
+from crashguard.rules.shared.null_checks import checked_by
+from crashguard.rules.shared.null_suspects import roots
+from crashguard.rules.shared.surroundings import running_scope
+from crashguard.symbols import Member
+
+# The likeliest to happen first.
+FAILURE, MISS, CASE, CLEARED, DECLARED = "failure", "miss", "case", "cleared", "declared"
+KINDS = (FAILURE, MISS, CASE, CLEARED, DECLARED)
+LOOKUPS = ("java.util.Map", "android.util.SparseArray", "android.util.LongSparseArray", "android.util.LruCache")
+_SEARCHES = ("find", "findLast", "firstOrNull", "lastOrNull", "singleOrNull", "getOrNull", "maxByOrNull", "minByOrNull")
+_MAX_DEPTH = 2
+
+
+class Reason(NamedTuple):
+    kind: str
+    path: str
+    line: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.path.rpartition('/')[2]}:{self.line + 1}"
+
+
+def function_of(code: Code, member: Member) -> Function | None:
+    """It parses the member's file."""
+    home, definition = code.program.file_of(member), code.program.definition(member)
+    if not home or not definition or not definition.body:
+        return None
+    flow = code.flow.analysis.file(home.path)
+    return next((flow.function(i) for i, (_, d) in enumerate(flow.syntax.all_definitions) if d is definition), None)
+
+
+def may_be_null(member: Member) -> bool:
+    """By its file's summary alone."""
+    if member.type and member.type.nullable is not None:
+        return member.type.nullable
+    return NEAR_NULL in member.modifiers
+
+
+@remembered
+def why_null(code: Code, member: Member, depth: int = 0) -> Reason | None:
+    if not member.key or not may_be_null(member):
+        return None
+    is_computed = member.parameters is not None or "computed" in member.modifiers
+    function = function_of(code, member) if is_computed and depth <= _MAX_DEPTH else None
+    found = list(_reasons(code, function, depth)) if function else []
+    if not found and member.type and member.type.nullable and not (function and _passes_null_on(function)):
+        home = code.program.file_of(member)
+        return Reason(DECLARED, home.path if home else "", 0)
+    return min(found, key=lambda reason: KINDS.index(reason.kind), default=None)
+
+
+def _returns(function: Function) -> list[Use]:
+    jumps = (use for use in function.uses if use.kind == JUMP and use.name == "return" and use.arguments)
+    return [use for use in jumps if running_scope(use) is function.scope and not use.state.dead]
+
+
+def _passes_null_on(function: Function) -> bool:
+    return any(use.arguments[0].null and _is_for_null_argument(use, function) for use in _returns(function))
+
+
+def _is_for_null_argument(use: Use, function: Function) -> bool:
+    """Null for null says nothing about the callers that have a value."""
+    branch = use.scope.nearest("if")
+    condition = branch.value if branch and branch.value else next(use.conditions(), None)
+    return bool(condition) and any(value.form == PARAMETER for value in checked_by(condition or Value()))
+
+
+def _reasons(code: Code, function: Function, depth: int) -> Iterator[Reason]:
+    returns = _returns(function)
+    if function.result.null:
+        return  # it is there to be overridden
+    for use in returns or function.uses[-1:]:
+        for value, way in roots(use.arguments[0], use.state) if returns else roots(function.result, None):
+            if value.null:
+                if not _is_for_null_argument(use, function):
+                    yield Reason(_kind_of(use, function, bool(way)), use.file.path, use.line)
+            elif value.origin and (reason := _passed_on(code, value.origin, use, depth)):
+                yield reason
+
+
+def _kind_of(use: Use, function: Function, is_merged: bool) -> str:
+    if use.scope.nearest("catch"):
+        return FAILURE
+    if is_merged or use.scope is function.scope:
+        before = [each.kind for each in function.scopes if each.at.range().start.line < use.line]
+        return FAILURE if "catch" in before else MISS if "loop" in before else CASE
+    return CASE
+
+
+def is_lookup(use: Use) -> bool:
+    if use.kind != CALL or not use.member or use.member.key:
+        return False
+    return use.is_on(*LOOKUPS) if use.name == "get" else use.name in _SEARCHES and use.is_on("kotlin.collections")
+
+
+def _passed_on(code: Code, source: Use, use: Use, depth: int) -> Reason | None:
+    member = source.member
+    if is_lookup(source):
+        is_tested = any(value.origin and value.origin.name == "containsKey" for value in use.tested())
+        return None if is_tested else Reason(MISS, source.file.path, source.line)
+    if not member or not member.key:
+        return None
+    if source.kind == READ and "computed" not in member.modifiers:
+        if any(value.key == source.result.key for each in use.conditions() for value in checked_by(each)):
+            return None  # it is made on first use
+        if NEAR_NULL in member.modifiers:
+            for write in source.file.writes(member):
+                if write.arguments[0].null and write.function and not write.function.name.startswith("<"):
+                    return Reason(CLEARED, write.file.path, write.line)
+    return why_null(code, member, depth + 1)

@@ -1,0 +1,126 @@
+from collections.abc import Iterator
+
+from crashguard.code.flow.scope import Scope
+from crashguard.code.flow.use import CALL, FORCE, JUMP
+from crashguard.code.flow.value import PARAMETER, Value
+from crashguard.code.syntax.tree import line_of
+from crashguard.findings.changed_code import Code
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
+from crashguard.rules.shared.null_checks import Check, checked_by, checks_in, is_guarded_since
+from crashguard.rules.shared.null_results import function_of
+from crashguard.rules.shared.null_suspects import Suspect, name_of, suspects
+from crashguard.rules.shared.surroundings import own_field, running_scope
+
+_ENDING = ("exit", "killProcess", "fail")
+
+
+def find(code: Code) -> Iterator[Claim]:
+    seen = set()
+    for suspect in suspects(code):
+        place = (running_scope(suspect.use), suspect.value.key)
+        if place not in seen and (found := _judge(code, suspect)) and suspect.throws():
+            seen.add(place)
+            yield suspect.use, *found
+
+
+def _judge(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
+    function, use, value, root, way = suspect
+    if root.null:
+        return _from_literal(suspect) if way or use.receiver is value else None
+    if root.form == "as?":
+        return ("The result of `as?` is forced, and is null for another type", HINT) if use.kind == FORCE else None
+    checks = checks_in(code, function).get(root.key, []) if not way else []
+    if not checks and root.form == PARAMETER and root.type and root.type.nullable and not code.is_kotlin:
+        return f"{name_of(root)} is declared nullable, and is used unchecked", HINT
+    if not checks or (root.origin and root.origin.member and "lateinit" in root.origin.member.modifiers):
+        return None
+    earlier = [check for check in checks if check.following.order <= use.order]
+    if earlier:
+        return _after_check(code, suspect, earlier[-1])
+    if running_scope(checks[0].following) is running_scope(use) and use.scope in checks[0].following.scope:
+        return f"{name_of(root)} is used before line `{checks[0].line + 1}` checks it for null", HINT
+    return None
+
+
+def _after_check(code: Code, suspect: Suspect, check: Check) -> tuple[str, Severity] | None:
+    use, root, name = suspect.use, suspect.root, name_of(suspect.root)
+    if check.value.origin is not root.origin and _may_be_set(suspect, check):
+        return None
+    if use.state.is_null(root):
+        return f"{name} is null here, as the check on line `{check.line + 1}` has shown", WARNING
+    is_guarded = is_guarded_since(use, check.before, check.condition)
+    if not is_guarded and (branch := _null_branch(suspect, root)):
+        if _may_end(code, suspect, branch):
+            return None
+        return f"The branch of line `{line_of(branch.at) + 1}` finds {name} null, and the code then goes on", WARNING
+    if is_guarded and check.condition.form in ("&&", "||") and check.condition is not use.scope.value:
+        return None  # the other half of that condition may have been tested again
+    return f"{name} is checked for null on line `{check.line + 1}`, and that check does not cover this use", HINT
+
+
+def _may_be_set(suspect: Suspect, check: Check) -> bool:
+    """A field or a getter that is read again may have been given a value where it was found null."""
+    root = suspect.root
+    holder = root.origin.receiver if root.origin else None
+    is_own_field = bool(root.origin and own_field(root.origin))
+    for call in suspect.calls_since(check.following.order - 1):
+        if call.result.key != root.key and call.state.is_null(root):
+            if call.member and call.member.key and (call.is_on_this or not is_own_field):
+                return True
+            inputs = call.arguments if is_own_field and call.member else call.inputs
+            if holder and not call.is_on("android.widget.Toast") and any(each.key == holder.key for each in inputs):
+                return True
+    return False
+
+
+def _null_branch(suspect: Suspect, value: Value) -> Scope | None:
+    """An earlier `if (x == null)` that does something and is left at its end."""
+    for scope in suspect.function.scopes:
+        condition = scope.value
+        if scope.kind == "if" and condition and scope.parent in suspect.use.scope and scope not in suspect.use.scope:
+            tests = condition.operands if condition.form == "||" else (condition,)
+            if any(test.form == "==" and each.key == value.key for test in tests for each in checked_by(test)):
+                inside = [use for use in suspect.function.uses if scope in use.scope]
+                if inside and inside[-1].order < suspect.use.order and all(use.kind != JUMP for use in inside):
+                    return scope
+    return None
+
+
+def _may_end(code: Code, suspect: Suspect, branch: Scope) -> bool:
+    for use in suspect.function.uses:
+        if use.kind == CALL and branch in use.scope:
+            callee = function_of(code, use.member) if use.member else None
+            if use.name in _ENDING or (callee and any(each.name == "throw" for each in callee.uses[-1:])):
+                return True
+    return False
+
+
+def _from_literal(suspect: Suspect) -> tuple[str, Severity] | None:
+    function, use, value, _, way = suspect
+    later = (each for each in function.scopes if each.kind == "object" or (each.kind == "lambda" and not each.inline))
+    if use.file.is_kotlin and any(later):
+        return None  # they can assign to a local, at a time that is not known
+    if way is None:
+        return "The value was set to null, and nothing has assigned another", WARNING
+    if is_guarded_since(use, way):
+        return None
+    left = {scope for each in value.alternatives() if each.origin for scope in each.origin.scope}.difference(use.scope)
+    if use.scope.nearest("catch") or any(scope.catches for scope in left):
+        is_swallowed = not use.scope.nearest("catch") and all(scope.kind == "try" for scope in left)
+        return "The variable is still null if the `try` that assigns it fails", WARNING if is_swallowed else HINT
+    if any(scope.kind == "loop" for scope in left):
+        return "The variable is still null if the loop does not assign it", HINT
+    if any(scope.kind == "switch" for scope in left):
+        return "The variable is null if no case assigns it", HINT
+    return "The value is null on one of the ways that lead here", HINT
+
+
+RULE = Rule(
+    name="wrong-null-check",
+    severity="warning",
+    exception="NullPointerException",
+    about="A function's own code shows that a value can be null where it is used: the check is inverted, falls through,"
+    " comes too late or covers other lines, or one path leaves a variable null.",
+    cure="Leave the function where the value is null, or move the use under the check.",
+    in_code=find,
+)
