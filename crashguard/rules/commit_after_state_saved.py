@@ -1,10 +1,12 @@
 from collections.abc import Iterator
 
+from crashguard.code.flow.moments import STARTED
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
-from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS, ILLEGAL_STATE, late_callback
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule
+from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS, ILLEGAL_STATE
 from crashguard.rules.shared.surroundings import entries, is_guarded, method_name, neighbours
+from crashguard.rules.shared.waits import Waits
 
 _COMMITS = {
     "FragmentTransaction": ("commit", "commitNow"),
@@ -16,16 +18,19 @@ _STOPPING = ("onStop", "onDestroy", "onSaveInstanceState")
 _NOT_SAVED = {"isStateSaved": False, "isResumed": True, "isAtLeast": True}
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
+def find(code: Code) -> Iterator[Claim]:
+    waits = Waits(STARTED, _NOT_SAVED, ILLEGAL_STATE)
     for owner, names in _COMMITS.items():
         for call in code.calls((f"androidx.fragment.app.{owner}", f"android.app.{owner}"), *names):
             allows_loss = call.argument("allowStateLoss")
             if (allows_loss and allows_loss.constant is not False) or (call.member and call.member.key):
                 continue
-            callback = late_callback(call)
-            late = callback.name if callback else next(filter(None, map(_late_method, entries(call))), "")
+            late = next(filter(None, map(_late_method, entries(call))), "")
             if late and not is_guarded(call, _NOT_SAVED) and not call.is_caught(ILLEGAL_STATE):
-                yield call, f"A fragment transaction is committed in `{late}`, when the state may be saved"
+                severity = HINT if late in (*_RESULTS, "onLoadFinished") else WARNING
+                yield call, f"A fragment transaction is committed in `{late}`, when the state may be saved", severity
+            elif wait := waits.before(call):
+                yield call, f"A fragment transaction is committed {wait.text}, so the state may be saved", wait.severity
 
 
 def _late_method(use: Use) -> str:
@@ -36,7 +41,7 @@ def _late_method(use: Use) -> str:
             return name if use.is_in(ACTIVITY) and not after_super else ""
         return name if after_super else ""
     is_stopping = name in _STOPPING and use.is_in(ACTIVITY, *FRAGMENTS)
-    return name if is_stopping or name in ("onReceive", "onLoadFinished") else ""
+    return name if is_stopping or name == "onLoadFinished" else ""
 
 
 RULE = Rule(

@@ -1,20 +1,28 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.use import Use
+from crashguard.code.flow.moments import FOREVER, HOST
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
-from crashguard.rules.shared.lifecycle import ALIVE, late_callback
-from crashguard.rules.shared.surroundings import is_guarded
+from crashguard.findings.rule import Claim, Rule
+from crashguard.rules.shared.cancellation import moment_of
+from crashguard.rules.shared.lifecycle import ALIVE
+from crashguard.rules.shared.waits import KEPT, Waits
 
-_DIALOGS = ("android.app.Dialog", "android.app.AlertDialog.Builder", "androidx.appcompat.app.AlertDialog.Builder")
-_THROWS = {"show": "android.view.WindowManager.BadTokenException", "dismiss": "java.lang.IllegalArgumentException"}
+_WINDOWS = (
+    *("android.app.Dialog", "android.app.AlertDialog.Builder", "androidx.appcompat.app.AlertDialog.Builder"),
+    *("android.widget.PopupWindow", "android.widget.PopupMenu", "androidx.appcompat.widget.PopupMenu"),
+)
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
-    for call in code.calls(_DIALOGS, *_THROWS):
-        callback = late_callback(call)
-        if callback and not is_guarded(call, ALIVE) and not call.is_caught(_THROWS[call.name]):
-            yield call, f"A dialog's {call.name}() is called in `{callback.name}`, when the activity may be gone"
+def find(code: Code) -> Iterator[Claim]:
+    waits = Waits(HOST, ALIVE, "android.view.WindowManager.BadTokenException")
+    for call in code.calls(_WINDOWS, "show", "showAtLocation", "showAsDropDown"):
+        if (wait := waits.before(call)) and wait.grade >= KEPT:
+            yield call, f"A dialog is shown {wait.text}, so the activity may be gone", wait.severity
+    waits = Waits(HOST, ALIVE, "java.lang.IllegalArgumentException")
+    for call in code.calls("android.app.Dialog", "dismiss"):
+        wait = waits.before(call)
+        if wait and wait.grade >= KEPT and all(moment_of(each) == FOREVER for each in code.flow.uses_named("dismiss")):
+            yield call, f"A dialog is dismissed {wait.text}, so its window may be gone", wait.severity
 
 
 RULE = Rule(

@@ -1,29 +1,55 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.timing import MAIN
+from crashguard.code.flow.circumstances import starts
+from crashguard.code.flow.moments import MAIN
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule
+from crashguard.rules.shared.descent import Descent, calls_on
 
 _BLOCKING = {
     ("okhttp3.Call", "retrofit2.Call"): ("execute",),
-    ("java.net.URL",): ("openStream", "readText", "readBytes"),
+    ("java.net.URL",): ("openStream", "readText", "readBytes", "getContent"),
     ("java.net.URLConnection",): ("connect", "getInputStream", "getOutputStream", "getResponseCode"),
-    ("java.net.InetAddress",): ("getByName", "getAllByName", "getLocalHost", "isReachable"),
+    ("java.net.InetAddress",): ("getByName", "getAllByName", "getLocalHost", "isReachable", "getCanonicalHostName"),
     ("java.net.Socket",): ("<init>", "connect"),
+    ("java.net.DatagramSocket", "java.net.ServerSocket"): ("send", "receive", "accept"),
     ("org.jsoup.Jsoup",): ("connect",),
 }
+_PACKAGES = (
+    *("okhttp3.OkHttpClient", "okhttp3.Request", "retrofit2.Call", "retrofit2.Retrofit", "org.jsoup.Jsoup"),
+    *("java.net.HttpURLConnection", "java.net.URLConnection", "java.net.Socket", "java.net.InetAddress"),
+    *("javax.net.ssl.HttpsURLConnection", "java.net.URL"),
+)
+_EXCEPTION = "android.os.NetworkOnMainThreadException"
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
+def find(code: Code) -> Iterator[Claim]:
+    calls = [(call, call) for owners, names in _BLOCKING.items() for call in code.calls(owners, *names)]
+    descent = Descent(_blocks, _PACKAGES, by_fields=True)
+    calls += [(call, inner) for call in calls_on(code, MAIN) if (inner := descent.reached_by(call))]
     seen = set()
-    calls = (call for owners, names in _BLOCKING.items() for call in code.calls(owners, *names))
-    for call in sorted(calls, key=lambda call: call.order):
-        if call.function in seen or _stays_local(call):
+    for call, inner in sorted(calls, key=lambda pair: pair[0].order):
+        if call.function in seen or _stays_local(inner):
             continue
-        if MAIN in call.threads and not call.is_caught("android.os.NetworkOnMainThreadException"):
+        start = next((scope for scope, known in starts(call) if known.thread == MAIN), None)
+        if start and not call.is_caught(_EXCEPTION):
             seen.add(call.function)
-            yield call, "The network is used on the main thread"
+            who = (
+                "The network is used"
+                if inner is call
+                else f"`{call.title}` calls `{inner.title}`, which uses the network"
+            )
+            is_sure = inner is call or inner.tests is None or inner.name == "execute"
+            yield call, f"{who} on the main thread, in `{start.name}`", WARNING if is_sure else HINT
+
+
+def _blocks(use: Use) -> bool:
+    if not any(use.name in names and use.is_on(*owners) for owners, names in _BLOCKING.items()):
+        return False
+    is_a = use.file.program.is_a
+    is_caught = any(is_a(_EXCEPTION, *scope.catches) or scope.name == "runCatching" for scope in use.scope)
+    return not is_caught and not _stays_local(use)
 
 
 def _stays_local(call: Use) -> bool:

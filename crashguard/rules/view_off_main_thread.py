@@ -1,40 +1,106 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.timing import BACKGROUND
-from crashguard.code.flow.use import Use
+from crashguard.code.flow.circumstances import starts
+from crashguard.code.flow.moments import BACKGROUND
+from crashguard.code.flow.scope import Scope
+from crashguard.code.flow.use import CALL, Use
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule
+from crashguard.rules.shared.descent import Descent, calls_on
 from crashguard.rules.shared.surroundings import neighbours
 
-_VIEW = "android.view.View"
-_TOUCHES = {
-    (_VIEW,): (
+_BUILDERS = ("android.app.AlertDialog.Builder", "androidx.appcompat.app.AlertDialog.Builder")
+_PLAYERS = tuple(
+    f"{package}.{name}"
+    for package in ("androidx.media3.exoplayer", "androidx.media3.common", "com.google.android.exoplayer2")
+    for name in ("ExoPlayer", "SimpleExoPlayer", "Player")
+)
+_NEEDS_MAIN = {
+    ("android.view.View",): (
         *("setText", "setVisibility", "isVisible", "isGone", "setAdapter", "addView", "removeView", "removeAllViews"),
-        *("setImageBitmap", "setImageDrawable", "setImageResource"),
+        *("setImageBitmap", "setImageDrawable", "setImageResource", "append", "setError", "setChecked", "setEnabled"),
+        *("setRefreshing", "requestLayout", "setLayoutParams", "scrollToPosition", "setCurrentItem", "requestFocus"),
     ),
-    ("android.widget.Toast",): ("makeText",),
+    ("android.app.Activity",): ("setContentView", "setTitle", "recreate"),
     ("android.widget.BaseAdapter", "androidx.recyclerview.widget.RecyclerView.Adapter"): (
         *("notifyDataSetChanged", "notifyItemChanged", "notifyItemInserted", "notifyItemRemoved", "notifyItemMoved"),
         *("notifyItemRangeChanged", "notifyItemRangeInserted", "notifyItemRangeRemoved"),
     ),
+    ("android.webkit.WebView",): (
+        *("loadUrl", "loadData", "loadDataWithBaseURL", "evaluateJavascript", "reload", "goBack", "canGoBack"),
+        *("getUrl", "getSettings", "clearCache", "clearHistory", "stopLoading", "destroy"),
+    ),
+    ("androidx.lifecycle.LiveData",): ("setValue", "observe", "observeForever", "removeObserver", "removeObservers"),
+    ("androidx.lifecycle.Lifecycle",): ("addObserver", "removeObserver"),
+    ("androidx.navigation.NavController",): ("navigate", "popBackStack", "navigateUp"),
+    ("androidx.fragment.app.FragmentTransaction",): ("commitNow", "commitNowAllowingStateLoss"),
+    _PLAYERS: (
+        *("play", "pause", "stop", "prepare", "release", "seekTo", "setMediaItem", "setMediaItems"),
+        *("getCurrentPosition", "currentPosition", "getDuration", "duration", "isPlaying", "setPlayWhenReady"),
+    ),
 }
+_NEEDS_LOOPER = {
+    ("android.widget.Toast",): ("makeText",),
+    ("android.os.Handler", "android.os.CountDownTimer", "android.app.Dialog"): ("<init>",),
+    ("android.animation.Animator",): ("start",),
+    _BUILDERS: ("show", "create"),
+}
+_WITH_LOOPER = ("post", "postDelayed", "onHandleIntent")
+_UI_PACKAGES = ("android.widget.Toast", "androidx.lifecycle.MutableLiveData", "android.webkit.WebView", *_BUILDERS)
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
+def find(code: Code) -> Iterator[Claim]:
+    tables = (*_NEEDS_MAIN.items(), *_NEEDS_LOOPER.items())
+    touches = [(call, call) for owners, names in tables for call in code.calls(owners, *names) if _is_touch(call)]
+    descent = Descent(_is_sure_touch, _UI_PACKAGES)
+    touches += [(call, touch) for call in calls_on(code, BACKGROUND) if (touch := descent.reached_by(call))]
     seen = set()
-    calls = (call for owners, names in _TOUCHES.items() for call in code.calls(owners, *names))
-    for call in sorted(calls, key=lambda call: call.order):
-        if call.function in seen or (call.name.startswith("is") and not call.arguments):
-            continue
-        if BACKGROUND in call.threads and not _is_allowed(call) and not call.is_caught("java.lang.RuntimeException"):
-            seen.add(call.function)
-            yield call, f"`{call.name}` runs on a background thread"
+    for call, touch in sorted(touches, key=lambda pair: pair[0].order):
+        for start, known in starts(call):
+            if known.thread != BACKGROUND or (start, call.function) in seen or _is_allowed(call, touch, start):
+                continue
+            seen.add((start, call.function))
+            what = f"`{call.title}`" if touch is call else f"`{call.title}`, which calls `{touch.title}`,"
+            # `@WorkerThread` says where a function should run, and not that it does.
+            is_sure = not known.catches and not _is_marked(start, "WorkerThread")
+            yield call, f"{what} runs on the background thread of `{start.name}`", WARNING if is_sure else HINT
+            break
 
 
-def _is_allowed(call: Use) -> bool:
-    """A view that was just made is in no window yet, and code that deals with loopers knows its thread."""
-    made = (value.origin for value in call.receiver.ingredients()) if call.receiver else ()
-    if any(use and use.name in ("<init>", "inflate") and BACKGROUND in use.threads for use in made):
+def _is_touch(use: Use) -> bool:
+    if use.member and use.member.key:
+        return False
+    if use.name == "<init>" and use.is_on("android.os.Handler"):
+        return all(given.form == "function" or given.type_name.endswith("Callback") for given in use.arguments)
+    return use.name not in ("isVisible", "isGone") or bool(use.arguments)
+
+
+def _is_sure_touch(use: Use) -> bool:
+    tables = (*_NEEDS_MAIN.items(), *_NEEDS_LOOPER.items())
+    if use.kind != CALL or not any(use.name in names and use.is_on(*owners) for owners, names in tables):
+        return False
+    is_tested = any(value.origin and value.origin.kind == CALL for value in use.tested())
+    return _is_touch(use) and not is_tested and not _is_fresh(use) and not any(scope.catches for scope in use.scope)
+
+
+def _is_marked(start: Scope, annotation: str) -> bool:
+    return bool(start.member and any(each.name == annotation for each in start.member.annotations))
+
+
+def _is_fresh(touch: Use) -> bool:
+    """A view that was just made is in no window yet."""
+    made = (value.origin for value in touch.receiver.ingredients()) if touch.receiver else ()
+    is_view = touch.is_on("android.view.View", "android.widget.BaseAdapter")
+    return is_view and any(use and use.name in ("<init>", "inflate") and use.threads == touch.threads for use in made)
+
+
+def _is_allowed(call: Use, touch: Use, start: Scope) -> bool:
+    """Code that deals with loopers knows its thread."""
+    if call.is_caught("java.lang.RuntimeException", "java.lang.IllegalStateException") or _is_fresh(call):
+        return True
+    needs_looper = any(touch.name in names and touch.is_on(*owners) for owners, names in _NEEDS_LOOPER.items())
+    has_looper = start.name in _WITH_LOOPER or _is_marked(start, "JavascriptInterface")
+    if has_looper and (needs_looper or touch.is_on(*_PLAYERS)):
         return True
     asked = [value.origin for value in call.tested() if value.origin]
     prepared = [use for use in neighbours(call) if use.name == "prepare" and use.order < call.order]
@@ -44,8 +110,8 @@ def _is_allowed(call: Use) -> bool:
 RULE = Rule(
     name="view-off-main-thread",
     severity="warning",
-    exception="CalledFromWrongThreadException or, for a toast, RuntimeException",
-    about="A view is touched, or a toast is made, on a background thread.",
+    exception="CalledFromWrongThreadException, IllegalStateException or RuntimeException",
+    about="A view, toast, dialog, LiveData or player is used on a background thread.",
     cure="Move it to the main thread, with withContext(Dispatchers.Main), runOnUiThread or View.post.",
     in_code=find,
 )

@@ -107,18 +107,24 @@ def _is_later(use: Use, scope: Scope, depth: int) -> bool:
     return scope.kind == "lambda" and any(_callbacks(use, scope, max(depth, _MAX_DEPTH - 1)))
 
 
-def threads(use: Use, depth: int = 0) -> set[str]:
+def threads(use: Use) -> set[str]:
+    return {known.thread for _, known in starts(use)} - {""}
+
+
+def starts(use: Use, depth: int = 0) -> list[tuple[Scope, timing.Timing]]:
+    """For each way to it, the function or lambda that decides its thread."""
     for scope in use.scope:
         if scope.kind in ("lambda", "object", "function"):
             if known := timing_of(use, scope):
                 if known.thread == timing.SAME:
                     continue
-                return {known.thread} - {""}
-            found = {thread for way in ways_in(use, scope, depth) for thread in threads(way, depth + 1)}
-            is_body = scope.member and scope.member.name in ("run", "call", "onClick") and scope.parent
+                return [(scope, known)]
+            ways = ways_in(use, scope, depth)
+            found = [start for way in ways for start in starts(way, depth + 1) if start[1].thread]
+            is_body = scope.member and scope.member.name in ("run", "call", "onClick", "accept", "onChanged")
             if found or not (scope.inline or (is_body and scope.parent and scope.parent.kind == "object")):
                 return found
-    return set()
+    return []
 
 
 def versions(use: Use, depth: int = 0) -> range:

@@ -37,7 +37,12 @@ def of_call(call: Use) -> Timing | None:
     if name in ("withContext", "runBlocking"):
         is_kept_on = context is not None and any(_is_named(value, "NonCancellable") for value in context.ingredients())
         return Timing((_dispatcher(context) if context else SAME), until=FOREVER if is_kept_on else 0)
-    return _in_scope(call.receiver, context) if name in BUILDERS else None
+    if name not in BUILDERS:
+        return None
+    is_handled = context is not None and any(
+        _is_named(each, "CoroutineExceptionHandler") for each in context.ingredients()
+    )
+    return _in_scope(call.receiver, context)._replace(catches=is_handled or name == "async")
 
 
 def life_of(owner: Value) -> int:
@@ -45,9 +50,9 @@ def life_of(owner: Value) -> int:
     source = owner.origin
     if source and source.name == "getLifecycle" and source.receiver:
         return life_of(source.receiver)
-    if owner.form == "this":
+    if owner.form == "this" or (owner.form == PARAMETER and not owner.name and owner.type_name.endswith("Fragment")):
         return OWNER
-    return _OWNERS.get(source.name, 0) if source and source.is_on_this else 0
+    return _OWNERS.get(source.name, 0) if source else 0
 
 
 def _in_scope(given: Value | None, context: Value | None) -> Timing:

@@ -93,7 +93,8 @@ class Lambdas(Members):
         else:
             self.state, self.variables = before
             self.forget(node.assigned if is_inline or self.is_kotlin else ())
-        return either([(returned, point[0]) for returned, point in ends])
+        scope.result = either([(returned, point[0]) for returned, point in ends])
+        return scope.result
 
     def bind(self, variable: t.Variable, value: Value) -> None:
         if variable.type:

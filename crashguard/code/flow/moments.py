@@ -6,6 +6,7 @@ MAIN, BACKGROUND, SAME = "main", "background", "same"  # the last: the thread of
 # What ends the work, the earliest first: the screen's stop, a fragment's view, the fragment or activity that wrote it
 # down, the activity around a fragment, or nothing.
 STARTED, VIEW, OWNER, HOST, FOREVER = range(1, 6)
+NOTICEABLE_MILLISECONDS = 300
 
 
 class Timing(NamedTuple):
@@ -14,3 +15,4 @@ class Timing(NamedTuple):
     slow: bool = False  # it waits for a timer, the network, other work or an event, so the user has time to leave
     until: int = 0  # 0 where it cannot be told, or is up to the code around it
     stops: tuple[str, ...] = ()  # the methods that call it off
+    catches: bool = False  # what it throws goes to a handler, or is kept in a result

@@ -52,7 +52,10 @@ def of_call(call: Use) -> Timing | None:
     after = [] if call.name in ENDS else list(downstream(call))
     waits = any(step.name in ("subscribeOn", "observeOn", *_TIMED) for step in (*before, *after))
     is_later = waits or call.name in (*ENDS, *_EFFECTS)
-    return Timing(_thread([call, *before], after), is_later, waits, FOREVER if is_later else 0, _STOPS)
+    last = next((step for step in (call, *after) if step.name in ENDS), None)
+    is_once = last is call and not call.is_on(*(name for name in TYPES if name.endswith(("Observable", "Flowable"))))
+    catches = last is None or (len(last.arguments) > 1 and not is_once)
+    return Timing(_thread([call, *before], after), is_later, waits, FOREVER if is_later else 0, _STOPS, catches)
 
 
 def _thread(before: list[Use], after: list[Use]) -> str:

@@ -4,7 +4,17 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from crashguard.code.flow import coroutines, streams
-from crashguard.code.flow.moments import BACKGROUND, FOREVER, HOST, MAIN, SAME, STARTED, VIEW, Timing
+from crashguard.code.flow.moments import (
+    BACKGROUND,
+    FOREVER,
+    HOST,
+    MAIN,
+    NOTICEABLE_MILLISECONDS,
+    SAME,
+    STARTED,
+    VIEW,
+    Timing,
+)
 
 if TYPE_CHECKING:
     from crashguard.code.flow.use import Use
@@ -23,7 +33,6 @@ _VOLLEY = " ".join(
 )
 _REMOVE, _CANCEL = "removeCallbacks removeCallbacksAndMessages removeMessages", "cancel cancelAll"
 _INTERRUPT = "cancel interrupt shutdownNow"
-_NOTICEABLE_MILLISECONDS = 300
 _ON_SCREEN = Timing(MAIN, until=STARTED)
 _MARKS = {
     **dict.fromkeys(("MainThread", "UiThread"), Timing(MAIN)),
@@ -197,9 +206,11 @@ def _refined(call: Use, timing: Timing) -> Timing:
         return Timing(MAIN, True, True, HOST, ("removeObserver", "removeObservers"))
     if call.name.startswith("addOn") and len(call.arguments) > 1:  # Play services stop with an activity
         return Timing(until=VIEW)
+    if call.name != "execute" and call.is_on(f"{_EXECUTOR}Service", "java.util.concurrent.CompletableFuture"):
+        return timing._replace(catches=True)
     if call.name.endswith("Delayed"):
         delays = [each.constant for each in call.arguments if each.form != "function"]
-        timing = timing._replace(slow=not any(isinstance(n, int) and n < _NOTICEABLE_MILLISECONDS for n in delays))
+        timing = timing._replace(slow=not any(isinstance(n, int) and n < NOTICEABLE_MILLISECONDS for n in delays))
     if not timing.thread and call.receiver and call.is_on(_HANDLER, _EXECUTOR):
         return timing._replace(thread=_thread_of(call, call.receiver))
     return timing

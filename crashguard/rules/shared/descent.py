@@ -1,0 +1,92 @@
+"""What a call of one of the app's functions in another file goes on to do, on the same thread."""
+
+from collections.abc import Callable, Iterator
+
+from crashguard.code.flow.circumstances import timing_of
+from crashguard.code.flow.moments import SAME
+from crashguard.code.flow.use import CALL, Use
+from crashguard.code.names.file_names import FileNames
+from crashguard.code.names.program import Program
+from crashguard.findings.changed_code import Code
+from crashguard.symbols import Member
+
+_MAX_DEPTH = 3
+_MAX_FIELDS = 12
+_MAX_LINES = 80
+
+
+def calls_on(code: Code, thread: str) -> Iterator[Use]:
+    """Those of functions in other files, where the code around them names the thread."""
+    for use in code.uses:
+        member = use.member
+        if use.kind == CALL and member and member.key and code.program.file_of(member) is not code.flow.names:
+            timings = (timing_of(use, scope) for scope in use.scope if _is_called(scope.kind, scope.inline))
+            known = next((each for each in timings if each and each.thread != SAME), None)
+            if known and known.thread == thread and thread in use.threads:
+                yield use
+
+
+class Descent:
+    """Only the files that import one of `packages` are read, and with `by_fields` those that hold an object of one."""
+
+    def __init__(self, is_sought: Callable[[Use], bool], packages: tuple[str, ...], by_fields: bool = False) -> None:
+        self._is_sought, self._packages, self._by_fields = is_sought, packages, by_fields
+        self._found: dict[int, Use | None] = {}
+        self._promising: dict[str, bool] = {}
+
+    def reached_by(self, call: Use, depth: int = 1) -> Use | None:
+        member = call.member
+        if not member or not member.key or call.kind != CALL or "abstract" in member.modifiers or depth > _MAX_DEPTH:
+            return None
+        if member.key not in self._found:
+            self._found[member.key] = None
+            uses = [use for use in self._uses_of(call, member) if not use.state.dead and _is_in_place(use)]
+            found = next(filter(self._is_sought, uses), None)
+            deeper = (self.reached_by(use, depth + 1) for use in uses if not _may_be_diverted(use))
+            self._found[member.key] = found or next(filter(None, deeper), None)
+        return self._found[member.key]
+
+    def _uses_of(self, call: Use, member: Member) -> list[Use]:
+        program = call.file.program
+        home = program.file_of(member)
+        if not home or not self._is_promising(program, home, member.owner):
+            return []
+        definition = program.definition(member)
+        if not definition or len(definition.lines) > _MAX_LINES:
+            return []
+        file = call.file.analysis.file(home.path)
+        indices = (index for index, (_, each) in enumerate(file.syntax.all_definitions) if each is definition)
+        return [use for index in indices for use in file.function(index).uses]
+
+    def _is_promising(self, program: Program, home: FileNames, owner: str) -> bool:
+        key = f"{home.path} {owner}"
+        if key not in self._promising:
+            homes = _homes_of_fields(program, home, owner) if self._by_fields else ()
+            self._promising[key] = self._imports(home) or any(map(self._imports, homes))
+        return self._promising[key]
+
+    def _imports(self, home: FileNames) -> bool:
+        return any(name.startswith(self._packages) for names in home.summary.imports.values() for name in names)
+
+
+def _homes_of_fields(program: Program, home: FileNames, owner: str) -> Iterator[FileNames]:
+    members = (
+        each for name in home.summary.members(owner[len(home.prefix) :]) for each in program.declared(owner, name)
+    )
+    types = [member.type.name for member in members if member.parameters is None and member.type]
+    own = [name for name in dict.fromkeys(types) if "." in name and not name.startswith(("java", "kotlin", "android"))]
+    return filter(None, (program.home_of(name, home.path) for name in own[:_MAX_FIELDS]))
+
+
+def _is_called(kind: str, is_inline: bool) -> bool:
+    return kind in ("lambda", "object", "function") and not is_inline
+
+
+def _is_in_place(use: Use) -> bool:
+    inner = [scope for scope in use.scope if _is_called(scope.kind, scope.inline)][:-1]
+    return all((known := timing_of(use, scope)) and known.thread == SAME for scope in inner)
+
+
+def _may_be_diverted(use: Use) -> bool:
+    """By a catch, or by a test that may be of the thread or of a cache."""
+    return use.tests is not None or any(scope.catches or scope.name == "runCatching" for scope in use.scope)

@@ -1,0 +1,227 @@
+"""Whether code can run when the screen that wrote it down has stopped, lost its view, or gone."""
+
+from collections.abc import Iterable, Mapping
+
+from crashguard.code.flow import coroutines
+from crashguard.code.flow.circumstances import takers, timing_of, ways_in
+from crashguard.code.flow.moments import BACKGROUND, FOREVER, MAIN, NOTICEABLE_MILLISECONDS, SAME, Timing
+from crashguard.code.flow.scope import Scope
+from crashguard.code.flow.use import CALL, Use
+from crashguard.findings.rule import HINT, WARNING, Severity
+from crashguard.rules.shared import cancellation, handovers, strangers
+from crashguard.rules.shared.surroundings import is_guarded, neighbours
+from crashguard.symbols import Member
+
+# How strong the evidence is: anyone may call it, code that we cannot follow keeps it, it is queued, it waits for long.
+OPEN, KEPT, SOON, SLOW = range(4)
+_MAX_DEPTH = 3
+_BLOCKING = ("java.io.", "java.net.", "okhttp3.", "android.database.", "android.content.ContentResolver", "kotlin.io")
+_BRIEF = ("yield", "emit", "send", "withLock", "coroutineScope", "supervisorScope")
+
+
+class Wait:
+    """`scope` is the callback or coroutine, and `text` continues "... is used"."""
+
+    __slots__ = ("grade", "scope", "text")
+
+    def __init__(self, scope: Scope, grade: int, text: str) -> None:
+        self.scope, self.grade, self.text = scope, grade, text
+
+    @property
+    def severity(self) -> Severity:
+        return WARNING if self.grade == SLOW else HINT
+
+    def at_most(self, grade: int) -> Wait:
+        return self if self.grade <= grade else Wait(self.scope, grade, self.text)
+
+
+def _strongest(waits: Iterable[Wait | None]) -> Wait | None:
+    return max(filter(None, waits), key=lambda wait: wait.grade, default=None)
+
+
+class Waits:
+    """For something that lasts until a moment of `moments`, whose presence `answers` show, and whose lack throws."""
+
+    def __init__(self, lasts: int, answers: Mapping[str, bool], exception: str) -> None:
+        self._lasts, self._answers, self._exception = lasts, answers, exception
+        self._known: dict[tuple[Use, bool, Use | None], Wait | None] = {}
+
+    def before(self, use: Use, depth: int = 0, within: bool = False, waited: Use | None = None) -> Wait | None:
+        """`within` a function that was handed the code; `waited` is a suspending call that the code has made."""
+        key = (use, within, waited)
+        if key not in self._known:
+            self._known[key] = None
+            found = self._outwards(use, depth, within, waited) if depth <= _MAX_DEPTH else None
+            self._known[key] = found and self._unless_guarded(use, found)
+        return self._known[key]
+
+    def _unless_guarded(self, use: Use, wait: Wait) -> Wait | None:
+        if use.is_caught(self._exception):
+            return None
+        tests = [value.origin for value in use.tested() if value.origin]
+        # What was tested before a coroutine last waited no longer holds.
+        since = max((each.order for each in self._suspensions(use, wait.scope)), default=0) if tests else 0
+        if (not since or any(test.order > since for test in tests)) and is_guarded(use, self._answers):
+            return None
+        if any(test.name in ("isCancelled", "isCanceled", "isActive") for test in tests):
+            return wait.at_most(KEPT)
+        flags = [test for test in tests if test.order > since and strangers.is_flag(test, self._answers)]
+        return None if any(wait.scope not in use.scope or wait.scope in flag.scope for flag in flags) else wait
+
+    def _suspensions(self, use: Use, scope: Scope) -> list[Use]:
+        found = cancellation.suspensions(use, scope) if use.file.is_kotlin and scope in use.scope else []
+        return [each for each in found if each.name not in _BRIEF]
+
+    def _outwards(self, use: Use, depth: int, within: bool, waited: Use | None) -> Wait | None:
+        found: Wait | None = None  # in the scopes passed so far
+        method: Member | None = None
+        limit, is_direct = SLOW, True
+        for scope in use.scope:
+            if scope.inline or scope.kind not in ("lambda", "object", "function"):
+                continue
+            known, method = timing_of(use, scope), scope.member or (method if scope.kind == "object" else None)
+            limit = SOON if known and known.catches and is_direct else limit
+            goes_on = False
+            if known and (known.later or known.until):
+                wait, goes_on = self._in_timed(use, scope, known, waited)
+            elif scope.member:
+                if not known and scope.parent and scope.parent.kind == "object" and not ways_in(use, scope, 0):
+                    continue
+                is_wrapper = within and use.receiver is not None and use.receiver.form == "parameter"
+                wait = None if is_wrapper else self._in_function(use, scope, depth, within, waited)
+            elif known:
+                is_coroutine = scope.name in coroutines.BUILDERS and not _is_nested(scope)
+                wait, goes_on = self._in_unknown_scope(use, scope) if is_coroutine else None, not is_coroutine
+            else:
+                wait, goes_on = self._in_handed(use, scope, method, depth, waited)
+            found = _strongest([found, wait and wait.at_most(limit)])
+            if not goes_on or (found and found.grade == SLOW):
+                break
+            if wait:
+                is_direct = False
+                if wait.grade == KEPT or any(map(self._is_asked_first, takers(use, scope))):
+                    limit = SOON
+        return found
+
+    def _is_asked_first(self, call: Use) -> bool:
+        """Whether the screen was still there when the call queued the code, which leaves only a short race."""
+        source = call.receiver.origin if call.receiver else None
+        return bool(source and source.name in (*self._answers, "requireActivity")) or is_guarded(call, self._answers)
+
+    def _in_timed(self, use: Use, scope: Scope, known: Timing, waited: Use | None) -> tuple[Wait | None, bool]:
+        """With whether the code around it still bears on when it runs."""
+        until = known.until if known.until <= self._lasts else cancellation.called_off(use, scope, known)
+        waiting = self._suspensions(use, scope)
+        name = scope.name
+        if 0 < until <= self._lasts:
+            return self._despite_cancellation(use, scope, waiting), False
+        if waited := waited or next(iter(waiting), None):
+            text = f"after `{waited.name}` in a coroutine that {_OUTLIVES[until == FOREVER]}"
+            is_slow = known.slow or any(map(_is_slow, [waited, *waiting]))
+        else:
+            text = f"in `{name}`"
+            is_slow = known.slow or (known.thread == BACKGROUND and self._has_worked(use, scope))
+            if not known.later and not is_slow:
+                return None, False
+        if until == 0:
+            return Wait(scope, KEPT, text), False
+        return Wait(scope, SLOW, f"{text}, and nothing calls that off in time") if is_slow else Wait(
+            scope, SOON, text
+        ), True
+
+    def _has_worked(self, use: Use, scope: Scope) -> bool:
+        """Whether a thread has done something before the use that may take a while."""
+        for each in neighbours(use):
+            if each.order < use.order and each.kind == CALL and scope in each.scope and not each.scope.inline:
+                member = each.member
+                is_own = member and member.key and not each.is_on_this and not each.name.startswith("<")
+                if is_own or each.name in _WORK or (member and member.owner.startswith(_BLOCKING)):
+                    return True
+                if member and member.key and member.parameters is not None and use not in each.result.uses:
+                    return True
+        return False
+
+    def _despite_cancellation(self, use: Use, scope: Scope, waiting: list[Use]) -> Wait | None:
+        if not waiting:
+            return None
+        for inner in use.scope:
+            if inner is scope:
+                break
+            known = timing_of(use, inner) if inner.kind == "lambda" else None
+            if known and known.thread == BACKGROUND and self._has_worked(use, inner):
+                return Wait(scope, SOON, "on a background thread, which goes on when its coroutine is cancelled")
+        enclosing = {call for each in use.scope for call in each.calls}
+        last = next((each for each in reversed(waiting) if each not in enclosing), None)
+        if last and (how := cancellation.goes_on_after(last, use)):
+            # A cancelled `delay` resumes at once, before the view is taken down.
+            return Wait(scope, SOON if last.name == "delay" else SLOW, how)
+        return None
+
+    def _in_unknown_scope(self, use: Use, scope: Scope) -> Wait | None:
+        waiting = self._suspensions(use, scope)
+        return Wait(scope, KEPT, f"after `{waiting[0].name}` in a coroutine") if waiting else None
+
+    def _in_function(self, use: Use, scope: Scope, depth: int, within: bool, waited: Use | None) -> Wait | None:
+        function = scope.member
+        if function is None:
+            return None
+        if "suspend" in function.modifiers:
+            waited = waited or next(iter(self._suspensions(use, scope)), None)
+        if ways := ways_in(use, scope, 0):
+            return _strongest(self.before(way, depth + 1, within, waited) for way in ways)
+        if within:
+            return None
+        if registered := strangers.registration(use, function):
+            call, until = registered
+            text = f"in `{function.name}`, which `{call.name}` has registered for longer than the screen lasts"
+            return Wait(scope, SLOW, text) if until > self._lasts else None
+        if not strangers.is_called_from_outside(use, scope):
+            return None
+        found = _strongest(self.before(way, depth + 1, True) for way in handovers.calls_of_base(use, function))
+        if found and found.grade >= SOON:
+            return Wait(scope, SOON, f"in `{function.name}`, which is called from `{found.scope.name}`")
+        grade = KEPT if "override" in function.modifiers else OPEN
+        return Wait(scope, grade, f"in `{function.name}`, which {_CALLERS[grade]} at any time")
+
+    def _in_handed(
+        self, use: Use, scope: Scope, method: Member | None, depth: int, waited: Use | None
+    ) -> tuple[Wait | None, bool]:
+        if not strangers.may_keep(use, scope, method):
+            return None, strangers.runs_in_place(scope)
+        at_once, kept = handovers.runs(scope, method)
+        if method and not at_once and not kept:
+            kept = handovers.calls_of_base(use, method)
+        waited = waited or next(iter(self._suspensions(use, scope)), None)
+        found = _strongest(self.before(run, depth + 1, True, waited) for run in [*at_once, *kept])
+        name = scope.name or (method.name if method else "a callback")
+        if found and found.grade >= SOON:
+            until = cancellation.touched_in_teardown(use, scope)
+            grade = found.grade if until == FOREVER else KEPT
+            return Wait(scope, grade, f"in what `{name}` runs {found.text}"), True
+        if at_once and not found:
+            return None, all(run.callback is None and not _is_in_lambda(run) for run in at_once)
+        return Wait(scope, KEPT, f"in a callback that `{name}` may keep"), False
+
+
+_OUTLIVES = {True: "is tied to no screen", False: "outlives it"}
+_CALLERS = {KEPT: "another object may call back", OPEN: "another class may call"}
+_WORK = ("sleep", "execute", "await", "join", "blockingGet", "decodeFile", "decodeStream", "readText")
+
+
+def _is_nested(scope: Scope) -> bool:
+    """Whether a coroutine is the child of the one around it."""
+    return any(call.receiver and call.receiver.form == "parameter" and not call.receiver.name for call in scope.calls)
+
+
+def _is_in_lambda(run: Use) -> bool:
+    return any(scope.kind in ("lambda", "object") and not scope.inline for scope in run.scope)
+
+
+def _is_slow(waiting: Use) -> bool:
+    if waiting.name == "delay" and waiting.arguments:
+        delay = waiting.arguments[0].constant
+        return not isinstance(delay, int) or delay >= NOTICEABLE_MILLISECONDS
+    if waiting.name == "withContext":
+        known = coroutines.of_call(waiting)
+        return known is not None and known.thread not in (MAIN, SAME)
+    return True
