@@ -1,14 +1,16 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.moments import VIEW
+from crashguard.code.flow.moments import OWNER, VIEW
+from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import Use
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
+from crashguard.rules.shared.back_stack import may_outlive_view
 from crashguard.rules.shared.dereferences import NULL_POINTER, dereferenced
 from crashguard.rules.shared.lifecycle import ATTACHED, FRAGMENTS, goes_with_view
 from crashguard.rules.shared.surroundings import clearings, entries, is_guarded, method_name, own_field
-from crashguard.rules.shared.waits import KEPT, Waits
+from crashguard.rules.shared.waits import KEPT, SLOW, SOON, Waits
 from crashguard.symbols import Member
 
 _BINDINGS = ("androidx.viewbinding.ViewBinding", "androidx.databinding.ViewDataBinding")
@@ -21,6 +23,7 @@ def find(code: Code) -> Iterator[Claim]:
     if not any(code.program.is_a(name, *FRAGMENTS) for name in code.classes):
         return
     waits: dict[str, Waits] = {}
+    reported: set[Scope] = set()
     seen: set[object] = set()
     for read, use, holder in sorted(_needs(code), key=lambda need: need[1].order):
         answers = {**ATTACHED, holder: True}
@@ -30,7 +33,13 @@ def find(code: Code) -> Iterator[Claim]:
         wait = waits.setdefault(holder, Waits(VIEW, answers, NULL_POINTER)).before(read)
         if wait and wait.grade >= KEPT and (wait.scope, use.function) not in seen:
             seen.add((wait.scope, use.function))
-            yield use, f"`{read.name}` is used {wait.text}, so the view may be destroyed", wait.severity
+            if wait.grade == SLOW and wait.until == OWNER and not may_outlive_view(code, _fragment_of(use)):
+                wait = wait.at_most(SOON)
+            yield use, f"`{read.name}` is used {wait.text}, so the view may be destroyed", wait.once(reported)
+
+
+def _fragment_of(use: Use) -> str:
+    return next((scope.owner for scope in use.scope if use.file.program.is_a(scope.owner or "?", *FRAGMENTS)), "?")
 
 
 def _needs(code: Code) -> Iterator[tuple[Use, Use, str]]:

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.moments import STARTED
+from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
@@ -20,6 +21,7 @@ _NOT_SAVED = {"isStateSaved": False, "isResumed": True, "isAtLeast": True}
 
 def find(code: Code) -> Iterator[Claim]:
     waits = Waits(STARTED, _NOT_SAVED, ILLEGAL_STATE)
+    reported: set[Scope] = set()
     for owner, names in _COMMITS.items():
         for call in code.calls((f"androidx.fragment.app.{owner}", f"android.app.{owner}"), *names):
             allows_loss = call.argument("allowStateLoss")
@@ -30,7 +32,11 @@ def find(code: Code) -> Iterator[Claim]:
                 severity = HINT if late in (*_RESULTS, "onLoadFinished") else WARNING
                 yield call, f"A fragment transaction is committed in `{late}`, when the state may be saved", severity
             elif wait := waits.before(call):
-                yield call, f"A fragment transaction is committed {wait.text}, so the state may be saved", wait.severity
+                yield (
+                    call,
+                    f"A fragment transaction is committed {wait.text}, so the state may be saved",
+                    wait.once(reported),
+                )
 
 
 def _late_method(use: Use) -> str:

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from crashguard.code.flow.scope import Scope
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
 from crashguard.rules.shared.attachment import late_needs
@@ -7,9 +8,10 @@ from crashguard.rules.shared.waits import SOON
 
 
 def find(code: Code) -> Iterator[Claim]:
+    reported: set[Scope] = set()
     for call, use, wait in late_needs(code):
         if wait.grade >= SOON:
-            yield use, f"`{call.name}()` is used {wait.text}, so the fragment may be detached", wait.severity
+            yield use, f"`{call.name}()` is used {wait.text}, so the fragment may be detached", wait.once(reported)
 
 
 RULE = Rule(

@@ -1,11 +1,13 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.moments import FOREVER, HOST
+from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
 from crashguard.rules.shared.cancellation import moment_of
 from crashguard.rules.shared.lifecycle import ALIVE
-from crashguard.rules.shared.waits import KEPT, Waits
+from crashguard.rules.shared.surroundings import neighbours
+from crashguard.rules.shared.waits import SOON, Waits
 
 _WINDOWS = (
     *("android.app.Dialog", "android.app.AlertDialog.Builder", "androidx.appcompat.app.AlertDialog.Builder"),
@@ -16,13 +18,19 @@ _WINDOWS = (
 def find(code: Code) -> Iterator[Claim]:
     waits = Waits(HOST, ALIVE, "android.view.WindowManager.BadTokenException")
     for call in code.calls(_WINDOWS, "show", "showAtLocation", "showAsDropDown"):
-        if (wait := waits.before(call)) and wait.grade >= KEPT:
+        if (wait := waits.before(call)) and wait.grade >= SOON and not _is_an_overlay(call):
             yield call, f"A dialog is shown {wait.text}, so the activity may be gone", wait.severity
     waits = Waits(HOST, ALIVE, "java.lang.IllegalArgumentException")
     for call in code.calls("android.app.Dialog", "dismiss"):
-        wait = waits.before(call)
-        if wait and wait.grade >= KEPT and all(moment_of(each) == FOREVER for each in code.flow.uses_named("dismiss")):
+        source = call.receiver.origin if call.receiver else None
+        wait = None if source and source.name == "getDialog" else waits.before(call)  # a fragment lets go of its own
+        if wait and wait.grade >= SOON and all(moment_of(each) == FOREVER for each in code.flow.uses_named("dismiss")):
             yield call, f"A dialog is dismissed {wait.text}, so its window may be gone", wait.severity
+
+
+def _is_an_overlay(call: Use) -> bool:
+    """A window that is given a type of its own needs no activity."""
+    return any(use.name == "setType" and use.is_on("android.view.Window") for use in neighbours(call))
 
 
 RULE = Rule(

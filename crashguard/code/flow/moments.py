@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+from crashguard.code.flow.value import Value
+
 MAIN, BACKGROUND, SAME = "main", "background", "same"  # the last: the thread of the code around it
 # What ends the work, the earliest first: the screen's stop, a fragment's view, the fragment or activity that wrote it
 # down, the activity around a fragment, or nothing.
 STARTED, VIEW, OWNER, HOST, FOREVER = range(1, 6)
-NOTICEABLE_MILLISECONDS = 300
+_NOTICEABLE_MILLISECONDS = 500
 
 
 class Timing(NamedTuple):
@@ -16,3 +18,11 @@ class Timing(NamedTuple):
     until: int = 0  # 0 where it cannot be told, or is up to the code around it
     stops: tuple[str, ...] = ()  # the methods that call it off
     catches: bool = False  # what it throws goes to a handler, or is kept in a result
+
+
+def is_long(delay: Value) -> bool:
+    """Whether the user can leave the screen within it."""
+    if isinstance(delay.constant, int):
+        return delay.constant >= _NOTICEABLE_MILLISECONDS
+    units = (value.origin.name for value in delay.defined.ingredients() if value.origin)
+    return any(unit in ("seconds", "minutes", "SECONDS", "MINUTES") for unit in units)

@@ -9,11 +9,11 @@ from crashguard.code.flow.moments import (
     FOREVER,
     HOST,
     MAIN,
-    NOTICEABLE_MILLISECONDS,
     SAME,
     STARTED,
     VIEW,
     Timing,
+    is_long,
 )
 
 if TYPE_CHECKING:
@@ -209,8 +209,7 @@ def _refined(call: Use, timing: Timing) -> Timing:
     if call.name != "execute" and call.is_on(f"{_EXECUTOR}Service", "java.util.concurrent.CompletableFuture"):
         return timing._replace(catches=True)
     if call.name.endswith("Delayed"):
-        delays = [each.constant for each in call.arguments if each.form != "function"]
-        timing = timing._replace(slow=not any(isinstance(n, int) and n < NOTICEABLE_MILLISECONDS for n in delays))
+        timing = timing._replace(slow=any(is_long(each) for each in call.arguments if each.form != "function"))
     if not timing.thread and call.receiver and call.is_on(_HANDLER, _EXECUTOR):
         return timing._replace(thread=_thread_of(call, call.receiver))
     return timing

@@ -35,7 +35,11 @@ def late_needs(code: Code) -> list[tuple[Use, Use, Wait]]:
             continue
         if call is use and _is_own(call) and not (wait.grade >= SOON and _helper_needs_host(call)):
             continue
-        found[wait.scope, use.function] = call, use, wait if call.is_on_this else wait.at_most(SOON)
+        # One of the app's Java functions may well make do with null.
+        is_passed = (
+            call.result in use.arguments and _is_own(use) and not any(p.type.nullable is False for p in use.parameters)
+        )
+        found[wait.scope, use.function] = call, use, wait if call.is_on_this and not is_passed else wait.at_most(SOON)
     return list(found.values())
 
 

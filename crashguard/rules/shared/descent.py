@@ -61,7 +61,7 @@ class Descent:
     def _is_promising(self, program: Program, home: FileNames, owner: str) -> bool:
         key = f"{home.path} {owner}"
         if key not in self._promising:
-            homes = _homes_of_fields(program, home, owner) if self._by_fields else ()
+            homes = homes_of_fields(program, home, owner) if self._by_fields else ()
             self._promising[key] = self._imports(home) or any(map(self._imports, homes))
         return self._promising[key]
 
@@ -69,7 +69,7 @@ class Descent:
         return any(name.startswith(self._packages) for names in home.summary.imports.values() for name in names)
 
 
-def _homes_of_fields(program: Program, home: FileNames, owner: str) -> Iterator[FileNames]:
+def homes_of_fields(program: Program, home: FileNames, owner: str) -> Iterator[FileNames]:
     members = (
         each for name in home.summary.members(owner[len(home.prefix) :]) for each in program.declared(owner, name)
     )

@@ -4,35 +4,40 @@ from collections.abc import Iterable, Mapping
 
 from crashguard.code.flow import coroutines
 from crashguard.code.flow.circumstances import takers, timing_of, ways_in
-from crashguard.code.flow.moments import BACKGROUND, FOREVER, MAIN, NOTICEABLE_MILLISECONDS, SAME, Timing
+from crashguard.code.flow.moments import BACKGROUND, FOREVER, Timing
 from crashguard.code.flow.scope import Scope
-from crashguard.code.flow.use import CALL, Use
+from crashguard.code.flow.use import Use
 from crashguard.findings.rule import HINT, WARNING, Severity
-from crashguard.rules.shared import cancellation, handovers, strangers
-from crashguard.rules.shared.surroundings import is_guarded, neighbours
+from crashguard.rules.shared import cancellation, handovers, slowness, strangers
+from crashguard.rules.shared.surroundings import is_guarded
 from crashguard.symbols import Member
 
 # How strong the evidence is: anyone may call it, code that we cannot follow keeps it, it is queued, it waits for long.
 OPEN, KEPT, SOON, SLOW = range(4)
 _MAX_DEPTH = 3
-_BLOCKING = ("java.io.", "java.net.", "okhttp3.", "android.database.", "android.content.ContentResolver", "kotlin.io")
 _BRIEF = ("yield", "emit", "send", "withLock", "coroutineScope", "supervisorScope")
 
 
 class Wait:
     """`scope` is the callback or coroutine, and `text` continues "... is used"."""
 
-    __slots__ = ("grade", "scope", "text")
+    __slots__ = ("grade", "scope", "text", "until")
 
-    def __init__(self, scope: Scope, grade: int, text: str) -> None:
-        self.scope, self.grade, self.text = scope, grade, text
+    def __init__(self, scope: Scope, grade: int, text: str, until: int = FOREVER) -> None:
+        self.scope, self.grade, self.text, self.until = scope, grade, text, until
 
     @property
     def severity(self) -> Severity:
         return WARNING if self.grade == SLOW else HINT
 
+    def once(self, reported: set[Scope]) -> Severity:
+        """Only the first place that a callback reaches interrupts."""
+        severity = HINT if self.scope in reported else self.severity
+        reported.update([self.scope] if severity == WARNING else [])
+        return severity
+
     def at_most(self, grade: int) -> Wait:
-        return self if self.grade <= grade else Wait(self.scope, grade, self.text)
+        return self if self.grade <= grade else Wait(self.scope, grade, self.text, self.until)
 
 
 def _strongest(waits: Iterable[Wait | None]) -> Wait | None:
@@ -112,34 +117,22 @@ class Waits:
         """With whether the code around it still bears on when it runs."""
         until = known.until if known.until <= self._lasts else cancellation.called_off(use, scope, known)
         waiting = self._suspensions(use, scope)
-        name = scope.name
+        name = scope.name or next((call.title for call in takers(use, scope)), "a callback")
         if 0 < until <= self._lasts:
             return self._despite_cancellation(use, scope, waiting), False
         if waited := waited or next(iter(waiting), None):
             text = f"after `{waited.name}` in a coroutine that {_OUTLIVES[until == FOREVER]}"
-            is_slow = known.slow or any(map(_is_slow, [waited, *waiting]))
+            is_slow = known.slow or any(map(slowness.is_slow, [waited, *waiting]))
         else:
             text = f"in `{name}`"
-            is_slow = known.slow or (known.thread == BACKGROUND and self._has_worked(use, scope))
+            is_slow = known.slow or (known.thread == BACKGROUND and slowness.has_worked(use, scope))
             if not known.later and not is_slow:
                 return None, False
         if until == 0:
             return Wait(scope, KEPT, text), False
-        return Wait(scope, SLOW, f"{text}, and nothing calls that off in time") if is_slow else Wait(
-            scope, SOON, text
-        ), True
-
-    def _has_worked(self, use: Use, scope: Scope) -> bool:
-        """Whether a thread has done something before the use that may take a while."""
-        for each in neighbours(use):
-            if each.order < use.order and each.kind == CALL and scope in each.scope and not each.scope.inline:
-                member = each.member
-                is_own = member and member.key and not each.is_on_this and not each.name.startswith("<")
-                if is_own or each.name in _WORK or (member and member.owner.startswith(_BLOCKING)):
-                    return True
-                if member and member.key and member.parameters is not None and use not in each.result.uses:
-                    return True
-        return False
+        if is_slow:
+            return Wait(scope, SLOW, f"{text}, and nothing calls that off in time", until), True
+        return Wait(scope, SOON, text, until), True
 
     def _despite_cancellation(self, use: Use, scope: Scope, waiting: list[Use]) -> Wait | None:
         if not waiting:
@@ -148,7 +141,7 @@ class Waits:
             if inner is scope:
                 break
             known = timing_of(use, inner) if inner.kind == "lambda" else None
-            if known and known.thread == BACKGROUND and self._has_worked(use, inner):
+            if known and known.thread == BACKGROUND and slowness.has_worked(use, inner):
                 return Wait(scope, SOON, "on a background thread, which goes on when its coroutine is cancelled")
         enclosing = {call for each in use.scope for call in each.calls}
         last = next((each for each in reversed(waiting) if each not in enclosing), None)
@@ -174,7 +167,7 @@ class Waits:
         if registered := strangers.registration(use, function):
             call, until = registered
             text = f"in `{function.name}`, which `{call.name}` has registered for longer than the screen lasts"
-            return Wait(scope, SLOW, text) if until > self._lasts else None
+            return Wait(scope, SLOW, text, until) if until > self._lasts else None
         if not strangers.is_called_from_outside(use, scope):
             return None
         found = _strongest(self.before(way, depth + 1, True) for way in handovers.calls_of_base(use, function))
@@ -197,15 +190,14 @@ class Waits:
         if found and found.grade >= SOON:
             until = cancellation.touched_in_teardown(use, scope)
             grade = found.grade if until == FOREVER else KEPT
-            return Wait(scope, grade, f"in what `{name}` runs {found.text}"), True
+            return Wait(scope, grade, f"in what `{name}` runs {found.text}", found.until), True
         if at_once and not found:
             return None, all(run.callback is None and not _is_in_lambda(run) for run in at_once)
         return Wait(scope, KEPT, f"in a callback that `{name}` may keep"), False
 
 
-_OUTLIVES = {True: "is tied to no screen", False: "outlives it"}
+_OUTLIVES = {True: "is tied to no screen", False: "goes on until the screen is destroyed"}
 _CALLERS = {KEPT: "another object may call back", OPEN: "another class may call"}
-_WORK = ("sleep", "execute", "await", "join", "blockingGet", "decodeFile", "decodeStream", "readText")
 
 
 def _is_nested(scope: Scope) -> bool:
@@ -215,13 +207,3 @@ def _is_nested(scope: Scope) -> bool:
 
 def _is_in_lambda(run: Use) -> bool:
     return any(scope.kind in ("lambda", "object") and not scope.inline for scope in run.scope)
-
-
-def _is_slow(waiting: Use) -> bool:
-    if waiting.name == "delay" and waiting.arguments:
-        delay = waiting.arguments[0].constant
-        return not isinstance(delay, int) or delay >= NOTICEABLE_MILLISECONDS
-    if waiting.name == "withContext":
-        known = coroutines.of_call(waiting)
-        return known is not None and known.thread not in (MAIN, SAME)
-    return True
