@@ -11,6 +11,7 @@ _PLAIN = ("java.util.ArrayList", "java.util.LinkedList", "java.util.HashMap", "j
 _MAKERS = ("mutableListOf", "mutableSetOf", "mutableMapOf", "arrayListOf", "hashMapOf", "hashSetOf")
 _WALKS = ("for", "forEach", "forEachIndexed", "map", "filter", "any", "find", "firstOrNull", "sumOf", "joinToString")
 _CHANGES = ("add", "addAll", "remove", "removeAt", "removeAll", "clear", "put", "putAll")
+_LOCKS = ("synchronized", "Synchronized", "withLock", "lock")
 _VIEWS = ("values", "keys", "entries", "keySet", "entrySet")
 
 
@@ -25,7 +26,7 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         if (
             not _is_plain(code, field)
-            or _is_locked(walk)
+            or _is_locked(code, walk)
             or walk.is_caught("java.util.ConcurrentModificationException")
         ):
             continue
@@ -45,18 +46,11 @@ def _is_plain(code: Code, field: Member) -> bool:
     return bool(made and (made.name in _MAKERS or (made.name == "<init>" and made.is_on(*_PLAIN))))
 
 
-def _is_locked(use: Use) -> bool:
-    for entry in entries(use):
-        function = entry.function
-        if function and (
-            "synchronized" in function.modifiers or any(a.name == "Synchronized" for a in function.annotations)
-        ):
-            return True
-        if any(scope.name in ("synchronized", "withLock") for scope in entry.scope):
-            return True
-        if any(node.kind() == "synchronized_statement" for node in entry.at.ancestors()):
-            return True
-    return False
+def _is_locked(code: Code, use: Use) -> bool:
+    """Whether a function on the way to it takes any lock."""
+    tokens = code.context.app.source(code.path).tokens
+    functions = (code.program.definition(entry.function) for entry in entries(use) if entry.function)
+    return any(word in _LOCKS for each in functions if each for line in each.lines for word in tokens[line])
 
 
 RULE = Rule(

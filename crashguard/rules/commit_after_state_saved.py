@@ -7,7 +7,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS, ILLEGAL_STATE
 from crashguard.rules.shared.surroundings import entries, is_guarded, method_name, neighbours
-from crashguard.rules.shared.waits import Waits
+from crashguard.rules.shared.waits import SLOW, SOON, Waits
 
 _COMMITS = {
     "FragmentTransaction": ("commit", "commitNow"),
@@ -15,6 +15,7 @@ _COMMITS = {
     "DialogFragment": ("show", "showNow", "dismiss"),
 }
 _RESULTS = ("onActivityResult", "onRequestPermissionsResult")
+_UNTIED = ("onLoadFinished", "onReceive", "handleMessage")
 _STOPPING = ("onStop", "onDestroy", "onSaveInstanceState")
 _NOT_SAVED = {"isStateSaved": False, "isResumed": True, "isAtLeast": True}
 
@@ -28,10 +29,12 @@ def find(code: Code) -> Iterator[Claim]:
             if (allows_loss and allows_loss.constant is not False) or (call.member and call.member.key):
                 continue
             late = next(filter(None, map(_late_method, entries(call))), "")
+            if (wait := waits.before(call)) and wait.grade == SLOW:
+                late = ""
             if late and not is_guarded(call, _NOT_SAVED) and not call.is_caught(ILLEGAL_STATE):
-                severity = HINT if late in (*_RESULTS, "onLoadFinished") else WARNING
+                severity = HINT if late in (*_RESULTS, *_UNTIED) else WARNING
                 yield call, f"A fragment transaction is committed in `{late}`, when the state may be saved", severity
-            elif wait := waits.before(call):
+            elif wait and wait.grade >= SOON:
                 yield (
                     call,
                     f"A fragment transaction is committed {wait.text}, so the state may be saved",
@@ -47,7 +50,7 @@ def _late_method(use: Use) -> str:
             return name if use.is_in(ACTIVITY) and not after_super else ""
         return name if after_super else ""
     is_stopping = name in _STOPPING and use.is_in(ACTIVITY, *FRAGMENTS)
-    return name if is_stopping or name == "onLoadFinished" else ""
+    return name if is_stopping or name in _UNTIED else ""
 
 
 RULE = Rule(

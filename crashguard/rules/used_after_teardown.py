@@ -53,7 +53,7 @@ def _image_loads(code: Code) -> Iterator[Claim]:
         if call.kind == CALL and call.arguments and is_a(call.arguments[0].type_name or "?", ACTIVITY, *FRAGMENTS):
             wait = waits.before(call)
             if wait and wait.grade >= SOON:
-                yield call, f"Glide is given the screen {wait.text}, and refuses a destroyed one", wait.severity
+                yield call, f"Glide is given the screen {wait.text}, so that may be destroyed", wait.severity
 
 
 RULE = Rule(

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from crashguard.code.flow.moments import BACKGROUND, FOREVER, HOST, MAIN, OWNER, SAME, STARTED, VIEW, Timing
-from crashguard.code.flow.streams import downstream
+from crashguard.code.flow.streams import downstream, upstream
 from crashguard.code.flow.value import FUNCTION, PARAMETER, Value
 
 if TYPE_CHECKING:
@@ -14,13 +14,14 @@ BUILDERS = ("launch", "async", "launchWhenCreated", "launchWhenStarted", "launch
 _DISPATCHERS = {"Main": MAIN, "IO": BACKGROUND, "Default": BACKGROUND}
 _IN_PLACE = ("coroutineScope", "supervisorScope", "withTimeout", "withTimeoutOrNull")
 _WHILE_STARTED = ("repeatOnLifecycle", "whenStarted", "whenResumed", "withStarted", "withResumed")
+_OPERATORS = ("onEach", "map", "collect", "collectLatest")
 _STOPS = ("cancel", "cancelChildren")
 _OWNERS = {"getViewLifecycleOwner": VIEW, "getActivity": HOST, "requireActivity": HOST}
 
 
 def of_call(call: Use) -> Timing | None:
     name, owner = call.name, call.member.owner if call.member else ""
-    if owner.startswith(FLOWS):
+    if owner.startswith(FLOWS) or (not owner and name in _OPERATORS and _is_on_a_flow(call)):
         return _of_operator(call)
     if owner.startswith("androidx.lifecycle"):
         if name in (*_WHILE_STARTED, *BUILDERS[3:]):
@@ -63,6 +64,8 @@ def _in_scope(given: Value | None, context: Value | None) -> Timing:
         return Timing(chosen)
     if _is_named(scope, "GlobalScope"):
         thread, until = BACKGROUND, FOREVER
+    elif any(use.name == "<init>" and _is_named(use.result, "CoroutineScope") for use in scope.uses):
+        thread, until = _dispatcher(scope).replace(SAME, BACKGROUND), FOREVER  # taken for a conversion of its context
     elif not made or not made.member or made.member.key:
         thread, until = "", 0
     elif made.name == "viewModelScope":
@@ -79,6 +82,11 @@ def _in_scope(given: Value | None, context: Value | None) -> Timing:
     return Timing(thread if chosen == SAME else chosen, is_loose, until=until, stops=_STOPS)
 
 
+def _is_on_a_flow(call: Use) -> bool:
+    """For an operator whose import is still missing."""
+    return any(step.result.type_name.startswith(FLOWS) for step in upstream(call))
+
+
 def _of_operator(call: Use) -> Timing | None:
     """Its lambda runs where the flow is collected, unless `flowOn` follows."""
     thread, last = "", call
@@ -87,7 +95,7 @@ def _of_operator(call: Use) -> Timing | None:
             thread = _dispatcher(last.arguments[0]) or "?"
     if last.name == "launchIn" and last.arguments:
         known = _in_scope(last.arguments[0], None)._replace(slow=True)
-    elif last.member and "suspend" in last.member.modifiers:
+    elif last.name.startswith("collect") or (last.member and "suspend" in last.member.modifiers):
         known = Timing(SAME)
     else:
         known = Timing()

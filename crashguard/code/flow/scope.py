@@ -29,6 +29,7 @@ class Scope:
         self.catches: tuple[str, ...] = ()
         self.suppressed = False  # it has @SuppressLint("NewApi")
         self.inline = False  # a lambda that runs before its call returns
+        self.neighbours: list[Use] = []  # of a lambda: all the uses of the outermost function around it
         self.result: Value | None = None  # what a lambda returns
         self.timing: Timing | EllipsisType | None = ...  # until `circumstances.timing_of` is asked
 

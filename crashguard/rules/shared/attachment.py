@@ -12,7 +12,14 @@ from crashguard.rules.shared.waits import SOON, Wait, Waits
 _THROWING = (
     *("requireActivity", "requireContext", "getString", "getText", "getResources", "startActivity", "requireHost"),
     *("getParentFragmentManager", "getChildFragmentManager", "requireFragmentManager", "requireParentFragment"),
-    *("startActivityForResult", "requestPermissions", "findNavController", "getLayoutInflater", "setFragmentResult"),
+    *(
+        "startActivityForResult",
+        "requestPermissions",
+        "findNavController",
+        "getLayoutInflater",
+        "setFragmentResult",
+        "getLoaderManager",
+    ),
 )
 _NULLABLE = ("getActivity", "getContext", "getFragmentManager")
 _MAX_HELPER_LINES = 15

@@ -8,13 +8,13 @@ from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, READ, Use
 from crashguard.rules.shared.cancellation import moment_of
 from crashguard.rules.shared.handovers import overridden
-from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
+from crashguard.rules.shared.lifecycle import FRAGMENTS
 from crashguard.symbols import Member
 
 _UNTIED = (
     *("onLoadFinished", "onSharedPreferenceChanged", "onReceive", "setUserVisibleHint", "handleMessage", "onChange"),
     *("onDismissed", "onDestroyActionMode", "onSingleTapConfirmed", "onAnimationUpdate", "onProgressChanged"),
-    *("onHiddenChanged", "onPageStarted", "onLocationChanged", "onServiceDisconnected", "run"),
+    *("onHiddenChanged", "onPrepareOptionsMenu", "onPageStarted", "onLocationChanged", "onServiceDisconnected", "run"),
 )
 _LATE_SETTERS = ("setOnDismissListener", "setOnPreparedListener", "setOnCompletionListener", "evaluateJavascript")
 _ON_SCREEN = (
@@ -57,15 +57,24 @@ def is_called_from_outside(use: Use, scope: Scope) -> bool:
         return function is not None
     if function.parameters is None or "private" in function.modifiers:
         return False
-    if (base := overridden(use, function)) is None:
+    base = overridden(use, function)
+    related = [parameter.type.name for parameter in function.parameters]
+    if base is None and "override" not in function.modifiers:
         is_bound = any(each.name.startswith("On") or each.name == "Composable" for each in function.annotations)
-        is_entry = function.modifiers.isdisjoint(("override", "protected")) and not is_bound
-        return is_entry and program.is_a(function.owner, ACTIVITY, *FRAGMENTS) and program.is_known(function.owner)
-    owner = program.find_class(base.owner)
-    if not base.key or not owner or owner.kind != "interface":
-        return False
-    related = [owner.name.rpartition(".")[0], *(parameter.type.name for parameter in function.parameters)]
+        is_entry = "protected" not in function.modifiers and not is_bound and program.is_known(function.owner)
+        return is_entry and program.is_a(function.owner, *FRAGMENTS) and _doubts_attachment(use)
+    if base:
+        owner = program.find_class(base.owner)
+        if not base.key or not owner or owner.kind != "interface":
+            return False
+        related.append(owner.name.rpartition(".")[0])
     return not any(program.is_a(name, *_ON_SCREEN) for name in related if name)
+
+
+def _doubts_attachment(use: Use) -> bool:
+    """Whether the fragment asks `isAdded` in another of its functions that only other classes call."""
+    functions = (each.scope.member for each in use.file.uses_named("isAdded") if each.is_on_this)
+    return any(each and "private" not in each.modifiers for each in functions)
 
 
 def may_keep(use: Use, scope: Scope, method: Member | None) -> bool:
@@ -73,13 +82,15 @@ def may_keep(use: Use, scope: Scope, method: Member | None) -> bool:
     program = use.file.program
     if method and method.name in _UNTIED:
         return True
+    calls = takers(use, scope)
+    if any(call.name in _LATE_SETTERS for call in calls):
+        return True
     if method and (base := overridden(use, method)) and not base.key:
         return False
-    for call in takers(use, scope):
+    for call in calls:
         member = call.member
-        if call.name in _LATE_SETTERS:
-            return True
-        if call.kind != CALL or (member and not member.key) or (member is None and call.file.is_kotlin):
+        may_be_inline = member is None and call.file.is_kotlin and method is None
+        if call.kind != CALL or (member and not member.key) or may_be_inline:
             continue
         if member and any(annotation.name == "Composable" for annotation in member.annotations):
             continue

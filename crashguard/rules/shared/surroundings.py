@@ -13,6 +13,8 @@ _MAX_DEPTH = 2
 
 def neighbours(use: Use) -> list[Use]:
     """All the uses of the outermost function around it."""
+    if known := next((scope.neighbours for scope in use.scope if scope.neighbours), None):
+        return known
     touched = use.file.syntax.touched_by([range(use.line, use.line + 1)])
     return next((uses for index, _, _ in touched if use in (uses := use.file.function(index).uses)), [])
 

@@ -19,12 +19,17 @@ _BRIEF = ("yield", "emit", "send", "withLock", "coroutineScope", "supervisorScop
 
 
 class Wait:
-    """`scope` is the callback or coroutine, and `text` continues "... is used"."""
+    """`scope` is the callback or coroutine, and `through` the app's function that is handed it."""
 
-    __slots__ = ("grade", "scope", "text", "until")
+    __slots__ = ("grade", "scope", "through", "until", "when")
 
-    def __init__(self, scope: Scope, grade: int, text: str, until: int = FOREVER) -> None:
-        self.scope, self.grade, self.text, self.until = scope, grade, text, until
+    def __init__(self, scope: Scope, grade: int, when: str, until: int = FOREVER, through: str = "") -> None:
+        self.scope, self.grade, self.when, self.until, self.through = scope, grade, when, until, through
+
+    @property
+    def text(self) -> str:
+        """It continues "... is used"."""
+        return f"in a callback that `{self.through}` runs {self.when}" if self.through else self.when
 
     @property
     def severity(self) -> Severity:
@@ -37,7 +42,7 @@ class Wait:
         return severity
 
     def at_most(self, grade: int) -> Wait:
-        return self if self.grade <= grade else Wait(self.scope, grade, self.text, self.until)
+        return self if self.grade <= grade else Wait(self.scope, grade, self.when, self.until, self.through)
 
 
 def _strongest(waits: Iterable[Wait | None]) -> Wait | None:
@@ -88,7 +93,7 @@ class Waits:
             limit = SOON if known and known.catches and is_direct else limit
             goes_on = False
             if known and (known.later or known.until):
-                wait, goes_on = self._in_timed(use, scope, known, waited)
+                wait, goes_on = self._in_timed(use, scope, known, within, waited)
             elif scope.member:
                 if not known and scope.parent and scope.parent.kind == "object" and not ways_in(use, scope, 0):
                     continue
@@ -113,9 +118,12 @@ class Waits:
         source = call.receiver.origin if call.receiver else None
         return bool(source and source.name in (*self._answers, "requireActivity")) or is_guarded(call, self._answers)
 
-    def _in_timed(self, use: Use, scope: Scope, known: Timing, waited: Use | None) -> tuple[Wait | None, bool]:
+    def _in_timed(
+        self, use: Use, scope: Scope, known: Timing, within: bool, waited: Use | None
+    ) -> tuple[Wait | None, bool]:
         """With whether the code around it still bears on when it runs."""
         until = known.until if known.until <= self._lasts else cancellation.called_off(use, scope, known)
+        until = until or (FOREVER if within and scope.member else 0)  # it is for the caller to call it off
         waiting = self._suspensions(use, scope)
         name = scope.name or next((call.title for call in takers(use, scope)), "a callback")
         if 0 < until <= self._lasts:
@@ -129,7 +137,7 @@ class Waits:
             if not known.later and not is_slow:
                 return None, False
         if until == 0:
-            return Wait(scope, KEPT, text), False
+            return Wait(scope, SOON if scope.member and is_slow else KEPT, text), False
         if is_slow:
             return Wait(scope, SLOW, f"{text}, and nothing calls that off in time", until), True
         return Wait(scope, SOON, text, until), True
@@ -179,7 +187,8 @@ class Waits:
     def _in_handed(
         self, use: Use, scope: Scope, method: Member | None, depth: int, waited: Use | None
     ) -> tuple[Wait | None, bool]:
-        if not strangers.may_keep(use, scope, method):
+        may_keep = strangers.may_keep(use, scope, method)
+        if not may_keep and not any(map(_is_own_extension, scope.calls)):
             return None, strangers.runs_in_place(scope)
         at_once, kept = handovers.runs(scope, method)
         if method and not at_once and not kept:
@@ -190,14 +199,19 @@ class Waits:
         if found and found.grade >= SOON:
             until = cancellation.touched_in_teardown(use, scope)
             grade = found.grade if until == FOREVER else KEPT
-            return Wait(scope, grade, f"in what `{name}` runs {found.text}", found.until), True
+            return Wait(scope, grade, found.when, found.until, name), True
         if at_once and not found:
             return None, all(run.callback is None and not _is_in_lambda(run) for run in at_once)
-        return Wait(scope, KEPT, f"in a callback that `{name}` may keep"), False
+        return Wait(scope, KEPT, f"in a callback that `{name}` may keep") if may_keep else None, False
 
 
 _OUTLIVES = {True: "is tied to no screen", False: "goes on until the screen is destroyed"}
 _CALLERS = {KEPT: "another object may call back", OPEN: "another class may call"}
+
+
+def _is_own_extension(call: Use) -> bool:
+    member = call.member
+    return bool(member and member.key and member.receiver and all(a.name != "Composable" for a in member.annotations))
 
 
 def _is_nested(scope: Scope) -> bool:
