@@ -1,12 +1,13 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.use import Use
-from crashguard.code.flow.value import Value
+from crashguard.code.flow.value import PARAMETER, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 from crashguard.rules.shared.intents import CONTEXT, intent_argument, intents
 
 _NEW_TASK = 0x10000000
+_THROWN = "android.util.AndroidRuntimeException"
 _WITHOUT_TASK = ("android.app.Service", "android.app.Application")
 
 
@@ -19,14 +20,19 @@ def find(code: Code) -> Iterator[tuple[Use, str]]:
         made = intents(intent, call)
         flags = [value.constant for each in made for value in each.given("addFlags", "setFlags")]
         lacks_flag = made and all(isinstance(each, int) and not each & _NEW_TASK for each in flags)
-        if lacks_flag and not call.is_caught("android.util.AndroidRuntimeException"):
+        if lacks_flag and not call.is_caught(_THROWN):
             yield call, "An activity is started outside an activity without FLAG_ACTIVITY_NEW_TASK"
 
 
-def _has_no_task(call: Use, context: Value) -> bool:
+def _has_no_task(call: Use, context: Value, depth: int = 0) -> bool:
     is_a, origin = call.file.program.is_a, context.defined.origin
     if is_a(context.type_name or "?", *_WITHOUT_TASK) or (origin and origin.name == "getApplicationContext"):
         return True
+    if origin and origin.member and any(each.name == "ApplicationContext" for each in origin.member.annotations):
+        return True
+    if context.form == PARAMETER and call.function and "override" not in call.function.modifiers and depth < 2:
+        callers = (each for each in call.file.callers(call.function) if not each.is_caught(_THROWN))
+        return any((given := each.argument(context.name)) and _has_no_task(each, given, depth + 1) for each in callers)
     # A receiver that an activity registers is given that activity.
     return any(
         scope.name == "onReceive"

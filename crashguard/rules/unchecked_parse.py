@@ -2,76 +2,147 @@ from collections.abc import Iterator
 
 from crashguard.code.flow.use import CALL, Use
 from crashguard.code.flow.value import Value
+from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
+from crashguard.findings.context import Context, remembered
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
+from crashguard.rules.shared import outside_text as outside
+from crashguard.rules.shared.fates import CAUGHT, fate_of
+from crashguard.source.xml import elements
 
-_NUMBERS = tuple(f"java.lang.{name}" for name in ("Integer", "Long", "Float", "Double", "Short", "Byte"))
-_PARSERS = {
-    _NUMBERS: ("parseInt", "parseLong", "parseFloat", "parseDouble", "parseShort", "parseByte", "valueOf", "decode"),
-    ("kotlin.text",): ("toInt", "toLong", "toFloat", "toDouble", "toShort", "toBigDecimal"),
-    ("java.net.URLDecoder",): ("decode",),
-    ("java.util.UUID",): ("fromString",),
-    ("android.graphics.Color",): ("parseColor",),
-}
-_OUTSIDE = (
-    *("android.widget.EditText", "android.text.Editable", "android.net.Uri", "android.content.ClipData.Item"),
-    *("java.io.BufferedReader", "java.io.File", "org.json.JSONObject", "org.json.JSONArray"),
-    *("org.xmlpull.v1.XmlPullParser", "org.xml.sax.Attributes", "org.w3c.dom.Node", "java.net.URLConnection"),
-    *("okhttp3.Response", "okhttp3.Headers", "okhttp3.HttpUrl", "android.media.MediaMetadataRetriever"),
-    *("android.media.ExifInterface", "androidx.exifinterface.media.ExifInterface"),
+_NUMBER, _ARGUMENT = "java.lang.NumberFormatException", "java.lang.IllegalArgumentException"
+_PATTERN, _URL = "java.util.regex.PatternSyntaxException", "java.net.MalformedURLException"
+_BOXES = " ".join(f"java.lang.{name}" for name in ("Integer", "Long", "Float", "Double", "Short", "Byte"))
+_TIMES = " ".join(f"java.time.{name}" for name in ("Instant", "LocalDate", "LocalTime", "LocalDateTime", "ZonedDateTime", "OffsetDateTime"))
+_PARSERS = (
+    (_NUMBER, _BOXES, "parseInt parseLong parseFloat parseDouble parseShort parseByte valueOf decode"),
+    (_NUMBER, "kotlin.text", "toInt toLong toFloat toDouble toShort toBigDecimal toBigInteger"),
+    (_NUMBER, "java.math.BigDecimal java.math.BigInteger", CONSTRUCTOR),
+    (_ARGUMENT, "java.util.UUID android.graphics.Color androidx.core.graphics", "fromString parseColor toColorInt"),
+    (_ARGUMENT, "android.util.Base64 java.util.Base64.Decoder java.nio.charset.Charset", "decode forName"),
+    (_PATTERN, "java.util.regex.Pattern kotlin.text kotlin.text.Regex", f"compile toRegex toPattern {CONSTRUCTOR}"),
+    ("java.time.format.DateTimeParseException", _TIMES, "parse"),
+    ("java.text.ParseException", "java.text.DateFormat java.text.NumberFormat", "parse"),
 )
+_ADDRESSES = (  # these fail on much of what passes for a link
+    (_ARGUMENT, "java.net.URLDecoder java.net.URI", "decode create"),
+    (_ARGUMENT, "java.lang.String", "toHttpUrl"),
+    (_URL, "java.net.URL", CONSTRUCTOR),
+    ("java.net.URISyntaxException", "java.net.URI", CONSTRUCTOR),
+)
+_REQUESTS = ((_ARGUMENT, "okhttp3.Request.Builder retrofit2.Retrofit.Builder", "url baseUrl"),)
+_TEXTS = ("java.lang.String", "java.lang.CharSequence", outside.EDITABLE)
+_EXAMINING = ("matches", "matcher", "isDigitsOnly", "all", "isValidUrl", "toHttpUrlOrNull", "contains", "startsWith")
+_EMPTINESS = ("equals", "isEmpty", "isNotEmpty", "isNullOrEmpty", "isBlank", "isNotBlank", "isNullOrBlank", "length")
 _CUTS = ("split", "substring", "substringAfter", "substringBefore", "substringAfterLast", "substringBeforeLast")
-# The app wrote these itself, or has matched them against a pattern.
-_OWN = (
-    *("android.content.SharedPreferences", "android.content.res.Resources", "android.database.Cursor"),
-    *("java.util.regex.MatchResult", "kotlin.text.MatchResult"),
-)
-_EXAMINING = ("matches", "matcher", "isDigitsOnly", "all", "toIntOrNull", "toLongOrNull", "toDoubleOrNull")
-_EMPTINESS = ("equals", "isEmpty", "isNotEmpty", "isNullOrEmpty", "isBlank", "isNotBlank", "isNullOrBlank")
-_TYPED = "android.text.Editable"
-_THROWN = "java.lang.NumberFormatException"
-_TEXTS = ("java.lang.String", "java.lang.CharSequence")
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
-    for owners, names in _PARSERS.items():
-        for call in code.calls(owners, *names):
-            text = call.receiver if owners == ("kotlin.text",) else next(iter(call.arguments), None)
-            if not text or text.type_name not in _TEXTS or text.constant is not None:
-                continue
-            if not (call.name == "decode" or _is_from_outside(text)) or _is_examined(call, text):
-                continue
-            passes_on = call.function and any(code.program.is_a(_THROWN, each) for each in call.function.throws)
-            if not passes_on and not call.is_caught(_THROWN):
-                yield call, f"{call.name} throws on text that it cannot read"
+def find(code: Code) -> Iterator[Claim]:
+    seen = set()
+    for call, text, exception, is_address in sorted(_parses(code), key=lambda each: each[0].order):
+        if text.type_name not in _TEXTS or text.constant is not None or (found := _judge(code, call, text, exception, is_address)) is None:
+            continue
+        function, (source, tier) = call.function, found
+        passes_on = function and any(code.program.is_a(exception, each) for each in function.throws)
+        if (tier == HINT and function in seen) or passes_on or call.is_caught(exception) or fate_of(call, exception).outcome == CAUGHT:
+            continue
+        seen.add(function)
+        yield call, f"`{call.title}` is given {source}, and throws if that has another form", tier
 
 
-def _is_from_outside(text: Value) -> bool:
-    parts = list(text.ingredients())
-    calls = [part.origin for part in parts if part.origin]
-    if any(call.is_on(*_OWN) or (call.name == "toString" and call.is_on(*_NUMBERS)) for call in calls):
-        return False
-    return any(call.name in _CUTS or (call.kind == CALL and call.is_on(*_OUTSIDE)) for call in calls)
+def _parses(code: Code) -> Iterator[tuple[Use, Value, str, bool]]:
+    for row in (*_PARSERS, *_ADDRESSES, *_REQUESTS):
+        exception, owners, names = row
+        if code.is_kotlin or code.program.is_a(exception, "java.lang.RuntimeException"):
+            for call in code.calls(tuple(owners.split()), *names.split()):
+                is_extension = call.name.startswith("to")
+                if text := call.receiver if is_extension else call.arguments[0] if call.arguments else None:
+                    yield call, text, exception, row in _ADDRESSES and len(call.arguments) <= 2
+    for call in code.named("valueOf", "enumValueOf"):
+        if call.arguments and code.program.is_a(call.result.type_name or "?", "java.lang.Enum"):
+            yield call, call.arguments[-1], _ARGUMENT, False
 
 
-def _is_examined(call: Use, text: Value) -> bool:
-    """By a pattern, a test of its characters or one of the app's own functions."""
-    keys = {part.key for part in text.ingredients() if part.type_name in (*_TEXTS, _TYPED) and part.constant is None}
-    # A field for numbers takes only digits, so there it is enough that it is not empty.
-    is_typed = any(part.type_name == _TYPED for part in text.ingredients())
-    enough = _EXAMINING + _EMPTINESS if is_typed else _EXAMINING
-    tests = (value.origin for value in call.tested() if value.origin)
-    return any(
-        (test.name in enough or not test.member or test.member.key) and any(each.key in keys for each in test.inputs)
+def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool) -> tuple[str, Severity] | None:
+    trail = outside.trail_of(text, call)
+    if trail is None:
+        if _checks(call, [text], []) - set(_EMPTINESS):
+            return None
+        if is_address and text.form not in ("+", "template"):
+            return "an address that nothing has checked", HINT
+        return ("a piece that was cut from a text", HINT) if exception == _NUMBER and text.origin and text.origin.name in (*_CUTS, "get") and any(each.origin and each.origin.name in _CUTS for each in text.ingredients()) else None
+    checks = _checks(call, trail.values, trail.calls)
+    if checks - set(_EMPTINESS) or (exception == _PATTERN and trail.kind != outside.TYPED):
+        return None
+    source = trail.values[-1].origin
+    if trail.kind == outside.SETTING:
+        key = source.arguments[0] if source and source.arguments else None
+        if key and _name_of(key) in _typed_settings(code.context):
+            return "a setting that the user types", HINT if checks else WARNING
+        return ("a stored name, which a later version may lack", HINT) if call.name.endswith("alueOf") and exception == _ARGUMENT else None
+    if trail.kind == outside.TYPED:
+        # A field for numbers takes only digits, so there it is nearly enough that it is not empty.
+        is_checked = (checks and exception == _NUMBER) or _is_checked_elsewhere(call, source)
+        return trail.kind, HINT if is_checked else WARNING
+    if trail.kind == outside.LINK:
+        parts = (each.origin for each in trail.values[-1].ingredients() if each.origin)
+        is_received = any(each.name in ("getData", "getDataString") and each.is_on("android.content.Intent") for each in parts)
+        return trail.kind, WARNING if is_received and source and source.name != "getLastPathSegment" else HINT
+    return trail.kind, WARNING if trail.kind in (outside.LOCALISED, outside.CLIPBOARD) else HINT
+
+
+def _checks(call: Use, values: list[Value], callers: list[Use]) -> set[str]:
+    """The names of the tests that the text has been through: a pattern, its characters, or the app's own function."""
+    keys = {value.key for value in values}
+    tested = [value for each in (call, *callers) for value in each.tested()]
+    tests = [value.origin for value in tested if value.origin and any(each.key in keys for each in value.origin.inputs)]
+    tests += [value.origin for value in values if value.origin and value.origin.name in ("ifEmpty", "takeIf")]
+    names = {
+        "isEmpty" if test.name in ("ifEmpty", "takeIf") else test.name
         for test in tests
-    )
+        if test.name in (*_EXAMINING, *_EMPTINESS, "ifEmpty", "takeIf") or test.name.endswith("OrNull") or not test.member or (test.member.key and test.kind == CALL)
+    }
+    compared = (value for value in tested if value.form in ("==", "!=") and any(each.key in keys for each in value.operands))
+    return names | {"equals" for value in compared if any(each.constant == "" for each in value.operands)}
+
+
+def _is_checked_elsewhere(call: Use, source: Use | None) -> bool:
+    """A form is often validated in one function, and read in another."""
+    field = source.receiver.origin if source and source.receiver else None
+    if field is None or not field.member or field.kind == CALL:
+        return False
+    for other in call.file.uses_named(field.name):
+        if other.function is not call.function and any(_is_examined(each, 3) for each in other.result.uses):
+            return True
+    return any(each.result.type_name == "boolean" and each.is_on_this and not each.arguments and each.member and each.member.key for each in (value.origin for value in call.tested()) if each)
+
+
+def _is_examined(use: Use, depth: int) -> bool:
+    if use.name in (*_EXAMINING, *_EMPTINESS, "setError", "addTextChangedListener", "doAfterTextChanged") or use.name.endswith("OrNull"):
+        return True
+    return depth > 0 and any(_is_examined(each, depth - 1) for each in use.result.uses)
+
+
+def _name_of(key: Value) -> str:
+    resource = next((each.name for each in key.defined.ingredients() if each.form == "resource"), "")
+    return str(key.constant) if key.constant is not None else f"@{resource}"
+
+
+@remembered
+def _typed_settings(context: Context) -> set[str]:
+    """The keys of the EditTextPreferences."""
+    sources = context.app.sources(context.app.present(context.app.paths(".xml", containing="/xml/")))
+    found = (each for _, source in sources if "EditTextPreference" in source.text for each in elements(source) or ())
+    plain = (each for each in found if each.tag in ("EditTextPreference", "androidx.preference.EditTextPreference"))
+    return {each.attributes.get("android:key") or each.attributes.get("app:key", "") for each in plain}
 
 
 RULE = Rule(
     name="unchecked-parse",
     severity="warning",
     exception="NumberFormatException or IllegalArgumentException",
-    about="Text that comes from outside the code is parsed, and nothing handles text of another form.",
+    about="Text that the user typed, or that comes from a link or another locale, is parsed as a number, a date, a "
+    "colour, a pattern or an address, and nothing handles text of another form.",
     cure="Use toIntOrNull or the like, or catch the exception.",
     in_code=find,
 )

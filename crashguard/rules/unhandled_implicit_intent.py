@@ -1,50 +1,130 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.use import Use
+from crashguard.code.flow.value import Value
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
+from crashguard.rules.shared import outside_text
+from crashguard.rules.shared.fates import CAUGHT, fate_of
 from crashguard.rules.shared.intents import STARTERS, Intent, intent_argument, intents
 from crashguard.rules.shared.surroundings import has_tested
 
+_NOT_FOUND, _ACTION = "android.content.ActivityNotFoundException", "android.intent.action."
 _ALWAYS_HANDLED = (
-    *("android.intent.action.MAIN", "android.intent.action.CHOOSER"),
-    *("android.settings.SETTINGS", "android.settings.APPLICATION_DETAILS_SETTINGS"),
+    *(f"{_ACTION}MAIN", f"{_ACTION}CHOOSER", f"{_ACTION}DELETE", f"{_ACTION}UNINSTALL_PACKAGE"),
+    *("android.settings.SETTINGS", "android.settings.APPLICATION_DETAILS_SETTINGS", "android.settings.WIFI_SETTINGS"),
     *("android.settings.APP_NOTIFICATION_SETTINGS", "android.settings.CHANNEL_NOTIFICATION_SETTINGS"),
+    *("android.settings.INPUT_METHOD_SETTINGS", "android.settings.ACCESSIBILITY_SETTINGS", "android.content.pm.action.CONFIRM_INSTALL"),
 )
-_ASKING = ("resolveActivity", "resolveActivityInfo", "queryIntentActivities")
+_OFTEN_LACKING = (
+    *(f"{_ACTION}SENDTO", f"{_ACTION}EDIT", f"{_ACTION}INSERT", f"{_ACTION}TRANSLATE", f"{_ACTION}WEB_SEARCH"),
+    *("android.speech.action.RECOGNIZE_SPEECH", "android.provider.MediaStore.RECORD_SOUND"),
+    *("android.speech.tts.engine.INSTALL_TTS_DATA", "android.speech.tts.engine.CHECK_TTS_DATA"),
+    *("android.media.action.DISPLAY_AUDIO_EFFECT_CONTROL_PANEL", "android.settings.NFC_SETTINGS"),
+)
+_WEB = ("http", "https", "package", "content", "file")
+_CONTRACTS = ("OpenDocument", "OpenDocumentTree", "OpenMultipleDocuments", "CreateDocument", "GetContent", "TakePicture")
+_ASKING = ("resolveActivity", "resolveActivityInfo", "queryIntentActivities", "getPackageInfo", "getLaunchIntentForPackage")
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
-    launches = code.calls("androidx.activity.result.ActivityResultLauncher", "launch")
+def find(code: Code) -> Iterator[Claim]:
+    launches = list(code.calls("androidx.activity.result.ActivityResultLauncher", "launch"))
     for call in (*code.calls(STARTERS, "startActivity", "startActivityForResult"), *launches):
-        given = intent_argument(call)
-        intent = next((each for each in intents(given, call) if _may_fail(code, each)), None) if given else None
-        if not intent or has_tested(call, *_ASKING):
+        given = intent_argument(call) if not (call.member and call.member.key) else None
+        doubts = [doubt for each in intents(given, call) if (doubt := _doubt(code, call, each))] if given else []
+        if not doubts or has_tested(call, *_ASKING) or fate_of(call, _NOT_FOUND).outcome == CAUGHT or call.is_caught(_NOT_FOUND):
             continue
-        if not call.is_caught("android.content.ActivityNotFoundException"):
-            action = intent.actions[-1].constant if intent.actions else None
-            yield call, f"No app may handle {f'`{action}`' if action else 'this intent'}"
+        what, tier = min(doubts, key=lambda doubt: doubt[1] == HINT)
+        yield call, f"No app may handle {what}", HINT if _is_vetted(call) else tier
+    for call in launches:
+        made = (each.origin for each in call.receiver.defined.ingredients()) if call.receiver else ()
+        contract = next((each.title for each in made if each and each.title in _CONTRACTS and each.name == "<init>"), "")
+        if contract and not call.is_caught(_NOT_FOUND):
+            yield call, f"No app may handle `{contract}`", HINT
+    for call in code.calls("androidx.browser.customtabs.CustomTabsIntent", "launchUrl"):
+        if not call.is_caught(_NOT_FOUND):
+            yield call, "No app may handle this link", HINT
+    for call in code.calls("androidx.compose.ui.platform.UriHandler", "openUri"):
+        if call.arguments and not _scheme(call.arguments[0]) and not call.is_caught("java.lang.IllegalArgumentException"):
+            yield call, "No app may handle this link", HINT
 
 
-def _may_fail(code: Code, intent: Intent) -> bool:
+def _is_vetted(call: Use) -> bool:
+    """One of the app's own tests may ask whether the other app is there."""
+    tests = (value.origin for value in call.tested() if value.origin and value.type_name == "boolean")
+    return any(test.member and test.member.key and test.member.parameters is not None for test in tests)
+
+
+def _doubt(code: Code, call: Use, intent: Intent) -> tuple[str, Severity] | None:
     if intent.has_component or any(step.name in (*_ASKING, "createChooser") for step in intent.steps):
-        return False
-    packages = (part.origin for value in intent.given("setPackage") for part in value.ingredients())
-    if any(use and use.name in ("getPackageName", "APPLICATION_ID") for use in packages):
-        return False
+        return None
+    packages = intent.given("setPackage")
+    parts = (part.origin for value in packages for part in value.ingredients())
+    if any(use and use.name in ("getPackageName", "APPLICATION_ID") for use in parts):
+        return None
     if not intent.actions:
-        return bool(intent.given("setData", "setDataAndType"))
+        return ("this intent", HINT) if intent.given("setData", "setDataAndType") else None
     action = intent.actions[-1].constant
-    if isinstance(action, str) and not action.startswith("android."):
-        return all(element.attributes.get("android:name") != action for _, element in code.context.components("action"))
-    return action not in _ALWAYS_HANDLED
+    if not isinstance(action, str):
+        return "this intent", HINT
+    if not action.startswith(("android.", "com.android.settings")):
+        return _own_action(code, action, bool(packages))
+    if packages and isinstance(packages[0].constant, str):
+        return f"an intent for the package `{packages[0].constant}`", WARNING
+    if action == f"{_ACTION}VIEW":
+        return _viewed(code, call, intent)
+    return None if action in _ALWAYS_HANDLED else (f"`{action}`", WARNING if action in _OFTEN_LACKING else HINT)
+
+
+def _own_action(code: Code, action: str, has_package: bool) -> tuple[str, Severity] | None:
+    exported = []
+    for _, parsed in code.context.manifests:
+        component = None
+        for element in parsed:
+            component = element if element.tag in ("activity", "activity-alias", "service", "receiver") else component
+            if element.tag == "action" and element.name == action and component:
+                exported.append(component.attributes.get("android:exported") != "false")
+    if not exported:
+        return f"`{action}`", WARNING
+    is_hidden = not any(exported) and not has_package and not code.context.targets_below(code.path, 34)
+    return (f"`{action}`: from targetSdk 34 on, it does not reach an activity that is not exported", WARNING) if is_hidden else None
+
+
+def _viewed(code: Code, call: Use, intent: Intent) -> tuple[str, Severity]:
+    uris = [*intent.steps[0].arguments[1:2], *intent.given("setData", "setDataAndType")]
+    if scheme := _scheme(uris[-1]) if uris else "":
+        is_own = scheme in _WEB or any(each.attributes.get("android:scheme") == scheme for _, each in code.context.components("data"))
+        return f"a `{scheme}:` link", HINT if is_own else WARNING
+    types = [step.arguments[-1].constant for step in intent.steps if step.name in ("setType", "setDataAndType") and step.arguments]
+    if types and not str(types[-1]).startswith(("image/", "video/", "text/", "audio/")):
+        return "a file of this type", WARNING
+    trail = outside_text.trail_of(_text_of(uris[-1]), call) if uris else None
+    if trail and trail.kind in (outside_text.TYPED, outside_text.CLIPBOARD):
+        return f"a link that is {trail.kind}", WARNING
+    if call.function and call.function.name == "shouldOverrideUrlLoading":
+        return "a link of a web page, which may have any scheme", WARNING
+    return "this link", HINT
+
+
+def _text_of(uri: Value) -> Value:
+    made = uri.defined.origin
+    return made.inputs[-1] if made and made.name in ("parse", "toUri") and made.inputs else uri
+
+
+def _scheme(uri: Value) -> str:
+    text = _text_of(uri)
+    while text.constant is None and text.form in ("+", "template") and text.operands:
+        text = text.operands[0]
+    scheme, colon, _ = str(text.constant or "").partition(":")
+    return scheme.lower() if colon and scheme.isalpha() else ""
 
 
 RULE = Rule(
     name="unhandled-implicit-intent",
     severity="warning",
     exception="ActivityNotFoundException",
-    about="An implicit intent is started, and the device may have no app for it.",
+    about="An implicit intent is started, and the device may have no app for it. It is a warning for what many "
+    "phones lack, such as a map, a mail client, a store or a viewer, and a hint for a browser, a picker or a setting.",
     cure="Catch ActivityNotFoundException.",
     in_code=find,
 )

@@ -1,0 +1,227 @@
+"""What the app's own functions let out, and what its streams fail with."""
+
+from collections.abc import Iterable, Iterator
+
+from crashguard.code.flow.analysis import Analysis
+from crashguard.code.flow.definitions import Function
+from crashguard.code.flow.scope import Scope
+from crashguard.code.flow.use import CALL, JUMP, REFERENCE, Use
+from crashguard.code.flow.value import EITHER, FUNCTION, PARAMETER, Value
+from crashguard.findings.context import Context, remembered
+from crashguard.rules.shared.failures import IO, RUNTIME, Failure, failures_of, is_request, request_failures, takes
+from crashguard.rules.shared.fates import LEAVES, local_fate
+from crashguard.symbols import Member
+
+FLOW, RX = "kotlinx.coroutines.flow", ("io.reactivex.", "rx.")
+DECLARED, OWN = "by its declaration", "by the app's own `throw`"
+_AWAITING = (
+    *("collect", "collectLatest", "first", "firstOrNull", "single", "toList", "last", "emitAll"),
+    *("blockingGet", "blockingFirst", "blockingSingle", "blockingAwait", "await", "awaitFirst"),
+)
+_RECOVERING = ("catch", "retry", "onError", "onException", "materialize", "compose", "lift", "stateIn", "shareIn")
+_CLIENTS = ("okhttp3", "retrofit2", "java.net.", "io.ktor", "org.jsoup", "com.google.gson", "org.json", "kotlinx.serial")
+_MAX_DEPTH = 5
+_MAX_FOLLOWED = 12  # calls in one function
+_MAX_IMPLEMENTATIONS = 3
+_MAX_CHAIN = 25
+
+
+def is_stream(value: Value) -> bool:
+    return value.type_name.startswith((f"{FLOW}.Flow", *RX))
+
+
+def is_worth_following(context: Context, use: Use) -> bool:
+    """A cheap test, since most of the app's functions throw nothing that matters."""
+    member = use.member
+    if use.name in _AWAITING and any(map(is_stream, use.inputs)):
+        return True
+    if not member or not member.key or member.parameters is None:
+        return False
+    if "suspend" in member.modifiers or member.throws or any(each.name == "Throws" for each in member.annotations):
+        return True
+    home = use.file.program.file_of(member)
+    return bool(home and _may_throw_in(context, home.path))
+
+
+@remembered
+def _may_throw_in(context: Context, path: str) -> bool:
+    """In Java, only a change is suspected of an unchecked exception."""
+    summary = context.app.program.files.summary(path)
+    if path.endswith(".kt"):
+        if any(name.startswith(_CLIENTS) or name == IO for names in summary.imports.values() for name in names):
+            return True
+    return any(file.path == path and "throw " in file.changed_text and file.before.text for file in context.change.code_files)
+
+
+def thrown_by(context: Context, use: Use, uses: list[Use], depth: int = 0) -> list[Failure]:
+    """`uses` are those of the function around it."""
+    if use.kind == JUMP:
+        return _of_throw(context, use, uses, depth) if use.name == "throw" and use.arguments else []
+    if use.kind not in (CALL, REFERENCE):
+        return []
+    if (direct := failures_of(use)) or depth >= _MAX_DEPTH or not is_worth_following(context, use):
+        return direct
+    member = use.member
+    if not member or not member.key:
+        return [each for value in use.inputs if is_stream(value) for each in failing(context, value, uses, depth)]
+    return [each.through(use) for each in let_out(use.file.analysis, context, member, depth + 1)]
+
+
+def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[Failure]:
+    thrown, program = jump.arguments[0], jump.file.program
+    if jump.scope.kind == "catch":  # it hands on what its try threw
+        earlier = [use for use in uses if use.order < jump.order]
+        tries = (each for use in reversed(earlier) for each in use.scope if each.catches and each.parent is jump.scope.parent)
+        if (tried := next(tries, None)) and tried.catches:
+            inner = (each for use in earlier if tried in use.scope for each in thrown_by(context, use, uses, depth + 1))
+            catches = tried.catches if len(tried.catches) == 1 else () if thrown.form == PARAMETER else tried.catches
+            for cause in inner if catches else ():
+                if cause.is_common and takes(program, catches, cause.exception):
+                    name = cause.exception if thrown.form == PARAMETER else thrown.type_name
+                    return [Failure(name, cause.when, True, cause.path)] if name else []
+    name = thrown.type_name
+    if thrown.form == PARAMETER or not program.is_a(name or "?", "java.lang.Exception"):
+        return []
+    if _replaces_a_return(context, jump):
+        return [Failure(name, "where the function used to return", True, ("throw",))]
+    # The platform's unchecked exceptions mostly mark what cannot happen.
+    if program.is_a(name, RUNTIME) and not program.home_of(name):
+        return []
+    return [Failure(name, OWN, False, ("throw",))]
+
+
+def _replaces_a_return(context: Context, jump: Use) -> bool:
+    file = next((each for each in context.change.code_files if each.path == jump.file.path), None)
+    if not context.after or not file or jump.scope.kind == "switch":
+        return False
+    hunk = next((each for each in file.hunks if jump.line in each.new), None)
+    old = [token for line in hunk.old for token in file.before.tokens[line]] if hunk and len(hunk.old) <= 3 else []
+    return "return" in old and "throw" not in old and bool(hunk) and not any("return" in file.after.tokens[line] for line in (hunk.new if hunk else ()))
+
+
+@remembered
+def let_out(analysis: Analysis, context: Context, member: Member, depth: int) -> list[Failure]:
+    found: list[Failure] = []
+    for function in bodies(analysis, context, member):
+        found += _leaving(context, function.uses, function.scope, depth)
+    declared = member.throws or ((IO,) if not found and _declares_io(analysis, member) else ())
+    found += [Failure(name, DECLARED, False) for name in declared if analysis.program.is_a(name, IO) or analysis.program.home_of(name)]
+    return _distinct(found)
+
+
+def _declares_io(analysis: Analysis, member: Member) -> bool:
+    if all(each.name != "Throws" for each in member.annotations):
+        return False
+    home, definition = analysis.program.file_of(member), analysis.program.definition(member)
+    given = analysis.file(home.path).annotations(member.owner, definition, "Throws") if home and definition else ()
+    return any(operand.name == IO for _, value in given for operand in value.operands)
+
+
+def _leaving(context: Context, uses: list[Use], limit: Scope, depth: int) -> Iterator[Failure]:
+    followed = 0
+    for use in uses:
+        if use.kind not in (CALL, JUMP, REFERENCE) or use.state.dead or (not limit.member and limit not in use.scope):
+            continue
+        if use.member and use.member.key and is_worth_following(context, use):
+            if followed >= _MAX_FOLLOWED or local_fate(use, RUNTIME, limit).place is not limit:
+                continue
+            followed += 1
+        for failure in thrown_by(context, use, uses, depth):
+            fate = local_fate(use, failure.exception, limit)
+            if fate.outcome == LEAVES and fate.place is limit:
+                yield failure
+
+
+def _distinct(failures: Iterable[Failure]) -> list[Failure]:
+    kept: dict[str, Failure] = {}
+    for failure in sorted(failures, key=lambda each: not each.is_common):
+        kept.setdefault(failure.exception, failure)
+    return list(kept.values())
+
+
+def bodies(analysis: Analysis, context: Context, member: Member) -> Iterator[Function]:
+    """Its own, or those that implement it."""
+    program = analysis.program
+    definition = program.definition(member)
+    is_abstract = definition and not definition.body
+    for each in _implementations(analysis, context, member) if is_abstract else [member]:
+        home, definition = program.file_of(each), program.definition(each)
+        if home and (flow := analysis.file(home.path)).analysis is analysis:
+            indices = (i for i, (_, other) in enumerate(flow.syntax.all_definitions) if other is definition)
+            yield from map(flow.function, indices)
+
+
+def _implementations(analysis: Analysis, context: Context, member: Member) -> list[Member]:
+    """Only files beside the interface's own name are opened, which spares a search of the app."""
+    program, simple = analysis.program, member.owner.rpartition(".")[2]
+    home = program.file_of(member)
+    if not home or any(each.name != "Throws" for each in member.annotations):
+        return []
+    named = [path for path in context.app.paths(".kt", ".java", containing=simple) if simple in path.rpartition("/")[2]]
+    found = [
+        each
+        for path in dict.fromkeys([home.path, *named[: 2 * _MAX_IMPLEMENTATIONS]])
+        for name in program.names(path).summary.classes
+        if (owner := program.names(path).prefix + name) != member.owner and program.adopt(path) and program.is_a(owner, member.owner)
+        for each in program.declared(owner, member.name)
+        if len(each.parameters or ()) == len(member.parameters or ())
+    ]
+    return found if len(found) <= _MAX_IMPLEMENTATIONS else []
+
+
+def upstream(stream: Value) -> Iterator[Use]:
+    """The calls that made it, the last first."""
+    made = stream.origin
+    for _ in range(_MAX_CHAIN):
+        if made is None:
+            return
+        yield made
+        made = made.receiver.origin if made.receiver and (is_stream(made.receiver) or not made.member) else None
+
+
+def recovers(operator: Use) -> bool:
+    """An operator that is not known may do so."""
+    if operator.member and operator.member.key:
+        return bool(operator.member.receiver and operator.receiver and is_stream(operator.receiver))
+    return operator.name.startswith(_RECOVERING)
+
+
+def failing(context: Context, stream: Value, uses: list[Use], depth: int = 0) -> list[Failure]:
+    """What a Flow or an Rx stream may end with."""
+    if depth >= _MAX_DEPTH:
+        return []
+    if stream.form == EITHER:
+        return _distinct(each for option in stream.operands for each in failing(context, option, uses, depth + 1))
+    found: list[Failure] = []
+    for step in upstream(stream):
+        if recovers(step):
+            break
+        if (member := step.member) and member.key:
+            inner = request_failures(step) if is_request(member) else _returned(step.file.analysis, context, member, depth + 1)
+            found += [each.through(step) for each in inner]
+            break
+        for given in step.arguments:
+            found += _of_operand(context, step, given, uses, depth)
+    return _distinct(found)
+
+
+def _of_operand(context: Context, step: Use, given: Value, uses: list[Use], depth: int) -> Iterator[Failure]:
+    if is_stream(given):
+        yield from failing(context, given, uses, depth + 1)
+    elif given.form == FUNCTION or "$" in given.type_name:
+        inside = [use for use in uses if any(each.value and each.value.key == given.key and each.kind in ("lambda", "object") for each in use.scope)]
+        if not inside:
+            return
+        last = inside[-1]
+        around = list(last.scope)
+        place = next(i for i, each in enumerate(around) if each.value and each.value.key == given.key and each.kind in ("lambda", "object"))
+        limit = around[place] if around[place].kind == "lambda" else around[place - 1]
+        yield from _leaving(context, inside, limit, depth)
+        if step.name.startswith(("flatMap", "switchMap", "concatMap", "defer")):
+            yield from failing(context, last.result, uses, depth + 1)
+
+
+@remembered
+def _returned(analysis: Analysis, context: Context, member: Member, depth: int) -> list[Failure]:
+    functions = bodies(analysis, context, member)
+    return [each for function in functions for each in failing(context, function.result, function.uses, depth)]

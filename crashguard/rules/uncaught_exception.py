@@ -1,0 +1,112 @@
+from collections.abc import Iterator
+
+from crashguard.code.flow.definitions import Function
+from crashguard.code.flow.use import CALL, JUMP, Use
+from crashguard.findings.changed_code import Code, select, users_of
+from crashguard.findings.context import Context
+from crashguard.findings.rule import HINT, WARNING, Claim, Place, Rule, Severity
+from crashguard.rules.shared.escapes import is_worth_following, let_out, thrown_by
+from crashguard.rules.shared.failures import ANY, OFFLINE, REFUSED, RUNTIME, Failure, failures_of
+from crashguard.rules.shared.fates import CRASHES, LEAVES, MAY_CRASH, Fate, fate_of
+
+_MAX_BROKEN = 6
+
+
+def find(code: Code) -> Iterator[Claim]:
+    chosen = {function.scope.member.key for function in code.functions if function.scope.member}
+    for function in code.functions:
+        claims: dict[int, tuple[Use, str, Severity]] = {}
+        for use, failure in _failures(code, function, chosen):
+            fate = fate_of(use, failure.exception)
+            if tier := _tier(use, failure, fate):
+                known = claims.get(id(fate.place))
+                if known is None or (known[2], tier) == (HINT, WARNING):
+                    claims[id(fate.place)] = use, f"{failure}, and {_ending(fate)}", tier
+        yield from claims.values()
+
+
+def _failures(code: Code, function: Function, chosen: set[int]) -> Iterator[tuple[Use, Failure]]:
+    for use in function.uses:
+        if use.state.dead or not (use.kind == CALL or (use.kind == JUMP and use.name == "throw")):
+            continue
+        found = failures_of(use) if use.kind == CALL else []
+        if not found and (use.kind == JUMP or is_worth_following(code.context, use)):
+            # A function that is read anyway has the claim on its own line.
+            member = use.member
+            is_read = member and member.key in chosen and "abstract" not in member.modifiers
+            if not is_read and fate_of(use, RUNTIME if code.is_kotlin else "java.lang.Error").outcome >= MAY_CRASH:
+                found = thrown_by(code.context, use, function.uses)
+        for failure in found:
+            if code.is_kotlin or not _is_enforced(use, failure):
+                yield use, failure
+
+
+def _is_enforced(use: Use, failure: Failure) -> bool:
+    """Java's compiler has made the author think of it."""
+    program = use.file.program
+    home = program.file_of(use.member) if use.member else None
+    is_checked = program.is_a(failure.exception, ANY) and not program.is_a(failure.exception, RUNTIME)
+    return is_checked and not (home and home.is_kotlin)
+
+
+def _tier(use: Use, failure: Failure, fate: Fate) -> Severity | None:
+    if fate.outcome >= MAY_CRASH:
+        return WARNING if fate.outcome == CRASHES and failure.is_common else HINT
+    if fate.outcome != LEAVES or not (function := fate.place and fate.place.member):
+        return None
+    passes_on = function.throws or any(each.name == "Throws" for each in function.annotations)
+    is_expected = failure.when in (OFFLINE, REFUSED) or "suspend" in function.modifiers
+    return None if passes_on or (is_expected and not fate.missed) else HINT
+
+
+def _ending(fate: Fate) -> str:
+    place = f"`{fate.place.name if fate.place else ''}`"
+    if fate.too_early:
+        return f"the try around {place} has ended by then"
+    if fate.missed:
+        return f"only `{', '.join(name.rpartition('.')[2] for name in fate.missed)}` is caught before it leaves {place}"
+    return f"nothing catches it in {place}"
+
+
+def breaks(context: Context) -> Iterator[tuple[str, Place]]:
+    """The functions that let out more than they did, and those that hand that on."""
+    for file in context.change.code_files:
+        if not file.before.text or not file.after.text or not file.after.is_code:
+            continue
+        suspects = dict(_letting_out(Code(context, file.path, select(context, file))))
+        if suspects and file.before.is_code:
+            old = dict(_letting_out(Code(context.earlier, file.old_path, select(context, file))))
+            known = {each.member.name for _, each in file.before.syntax.all_definitions}
+            for name, (line, exceptions) in suspects.items():
+                if name in known and exceptions - old.get(name, (0, set()))[1]:
+                    yield from ((each, (file.path, line)) for each in _with_callers(context, name))
+
+
+def _letting_out(code: Code) -> Iterator[tuple[str, tuple[int, set[str]]]]:
+    for function in code.functions:
+        member = function.scope.member
+        if member and member.parameters is not None and member.name[0] != "<":
+            found = let_out(code.flow.analysis, code.context, member, 1)
+            if common := {each.exception for each in found if each.is_common}:
+                lines = (use.line for use in function.uses if use.name == found[0].path[0])
+                yield member.name, (next(lines, function.uses[0].line), common)
+
+
+def _with_callers(context: Context, name: str) -> list[str]:
+    names = [name]
+    for callee in names:
+        for code, _ in users_of(context, callee) if len(names) < _MAX_BROKEN else ():
+            names += [each for each, _ in _letting_out(code) if each not in names]
+    return names[:_MAX_BROKEN]
+
+
+RULE = Rule(
+    name="uncaught-exception",
+    severity="warning",
+    exception="an exception that ends the app",
+    about="A call fails in ordinary use, as a request does without a network, and nothing catches that on the way up to "
+    "the coroutine, thread, listener or lifecycle method. Kotlin does not enforce checked exceptions.",
+    cure="Catch it inside the coroutine or callback, and tell the user.",
+    in_code=find,
+    breaks=breaks,
+)

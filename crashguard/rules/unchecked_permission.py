@@ -1,0 +1,72 @@
+from collections.abc import Iterator
+
+from crashguard.code.flow.use import Use
+from crashguard.findings.changed_code import Code
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule
+from crashguard.rules.shared.failures import SECURITY
+from crashguard.rules.shared.fates import CAUGHT, CRASHES, fate_of
+from crashguard.rules.shared.permissions import EXACT_ALARMS, declared, needs
+from crashguard.rules.shared.surroundings import entries
+
+_AT_RUN_TIME = (
+    *("ACCESS_FINE_LOCATION", "CAMERA", "RECORD_AUDIO", "SEND_SMS", "CALL_PHONE", "READ_PHONE_STATE"),
+    *("READ_PHONE_NUMBERS", "BLUETOOTH_CONNECT", "BLUETOOTH_SCAN", "READ_CONTACTS", "WRITE_CONTACTS"),
+    *("READ_CALENDAR", "WRITE_CALENDAR", "READ_CALL_LOG", "WRITE_CALL_LOG"),
+)
+_CHECKS = ("checkSelfPermission", "checkCallingOrSelfPermission", "checkPermission", "canScheduleExactAlarms")
+_ASKING = (*_CHECKS, "requestPermissions", "RequestPermission", "RequestMultiplePermissions", "rememberPermissionState")
+_VOUCHING = ("RequiresPermission", "NeedsPermission", "AfterPermissionGranted")
+
+
+def find(code: Code) -> Iterator[Claim]:
+    context, said = code.context, set()
+    for call, permissions in needs(code):
+        wanted, held = permissions[0], declared(context).intersection(permissions)
+        is_alarm = permissions == EXACT_ALARMS.split()
+        if (wanted, call.function) in said or not held or not (wanted in _AT_RUN_TIME or is_alarm):
+            continue
+        if held & {"USE_EXACT_ALARM", "READ_BASIC_PHONE_STATE"} or context.targets_below(code.path, 23) or _is_checked(call, permissions):
+            continue
+        if (fate := fate_of(call, SECURITY)).outcome == CAUGHT:
+            continue
+        said.add((wanted, call.function))
+        start = f"`{call.name}` needs the permission {wanted}"
+        if not context.app.search(["canScheduleExactAlarms"] if is_alarm else permissions):
+            yield call, f"{start}, which the user must grant, and the app never asks or checks", WARNING
+        elif fate.outcome == CRASHES and fate.place and not any(any(each.conditions()) for each in entries(call)) and not _file_knows(code, permissions):
+            yield call, f"{start}, which the user can revoke, and `{fate.place.name}` runs it with no check", WARNING
+        elif not _file_knows(code, permissions):
+            yield call, f"{start}, which the user can revoke, and nothing in this file checks it", HINT
+
+
+def _is_checked(call: Use, permissions: list[str]) -> bool:
+    marks = (each.name for scope in call.scope if scope.member for each in scope.member.annotations)
+    if any(name in _VOUCHING for name in marks):
+        return True
+    for value in call.tested():
+        if (test := value.origin) is None:
+            continue
+        if test.name in _CHECKS or test.name in permissions:
+            return True
+        home = test.file.program.file_of(test.member) if test.member else None
+        if home and value.type_name == "boolean" and test.member and (definition := test.file.program.definition(test.member)):
+            if "ermission" in definition.at.text():
+                return True
+    return False
+
+
+def _file_knows(code: Code, permissions: list[str]) -> bool:
+    """Its own request may be what leads to the call."""
+    words = {token for line in code.context.app.source(code.path).tokens for token in line}
+    return not words.isdisjoint((*_ASKING, *permissions, "onRequestPermissionsResult"))
+
+
+RULE = Rule(
+    name="unchecked-permission",
+    severity="warning",
+    exception="SecurityException",
+    about="A call needs a permission that the user grants and can revoke, such as location, contacts, Bluetooth or exact "
+    "alarms, and nothing has checked it.",
+    cure="Check and request the permission first, or catch SecurityException.",
+    in_code=find,
+)
