@@ -34,9 +34,9 @@ def find(code: Code) -> Iterator[Claim]:
         else:
             yield call, f"`{call.name}` may be called from the background", HINT
     for call in code.calls(("android.app.Service", "androidx.core.app.ServiceCompat"), "startForeground"):
-        if _is_restarted(call) and runs_from(call, 31) and not call.is_caught(*_REFUSALS):
-            if not code.context.targets_below(code.path, 31):
-                yield call, "`startForeground` runs in the background when Android restarts this sticky service", HINT
+        is_refused = _is_restarted(call) and runs_from(call, 31) and not call.is_caught(*_REFUSALS)
+        if is_refused and not code.context.targets_below(code.path, 31):
+            yield call, "`startForeground` runs in the background when Android restarts this sticky service", HINT
 
 
 def _woken_entry(code: Code, call: Use) -> str:

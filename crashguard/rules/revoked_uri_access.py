@@ -29,7 +29,11 @@ def find(code: Code) -> Iterator[Claim]:
         if fate.outcome == CAUGHT or call.is_caught(exception) or (passes_on and fate.outcome < MAY_CRASH):
             continue
         tier = WARNING if fate.outcome == CRASHES and source == _STORED else HINT
-        yield call, f"`{call.name}` fails when the file or the permission is gone{source and f', and its URI {source}'}", tier
+        yield (
+            call,
+            f"`{call.name}` fails when the file or the permission is gone{source and f', and its URI {source}'}",
+            tier,
+        )
 
 
 def _source(call: Use, uri: Value) -> str:

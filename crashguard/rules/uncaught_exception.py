@@ -2,14 +2,12 @@ from collections.abc import Iterator
 
 from crashguard.code.flow.definitions import Function
 from crashguard.code.flow.use import CALL, JUMP, Use
-from crashguard.findings.changed_code import Code, select, users_of
-from crashguard.findings.context import Context
-from crashguard.findings.rule import HINT, WARNING, Claim, Place, Rule, Severity
-from crashguard.rules.shared.escapes import is_worth_following, let_out, thrown_by
+from crashguard.findings.changed_code import Code
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
+from crashguard.rules.shared.escapes import is_worth_following, thrown_by
 from crashguard.rules.shared.failures import ANY, OFFLINE, REFUSED, RUNTIME, Failure, failures_of
 from crashguard.rules.shared.fates import CRASHES, LEAVES, MAY_CRASH, Fate, fate_of
-
-_MAX_BROKEN = 6
+from crashguard.rules.shared.new_throwers import new_throwers
 
 
 def find(code: Code) -> Iterator[Claim]:
@@ -68,45 +66,13 @@ def _ending(fate: Fate) -> str:
     return f"nothing catches it in {place}"
 
 
-def breaks(context: Context) -> Iterator[tuple[str, Place]]:
-    """The functions that let out more than they did, and those that hand that on."""
-    for file in context.change.code_files:
-        if not file.before.text or not file.after.text or not file.after.is_code:
-            continue
-        suspects = dict(_letting_out(Code(context, file.path, select(context, file))))
-        if suspects and file.before.is_code:
-            old = dict(_letting_out(Code(context.earlier, file.old_path, select(context, file))))
-            known = {each.member.name for _, each in file.before.syntax.all_definitions}
-            for name, (line, exceptions) in suspects.items():
-                if name in known and exceptions - old.get(name, (0, set()))[1]:
-                    yield from ((each, (file.path, line)) for each in _with_callers(context, name))
-
-
-def _letting_out(code: Code) -> Iterator[tuple[str, tuple[int, set[str]]]]:
-    for function in code.functions:
-        member = function.scope.member
-        if member and member.parameters is not None and member.name[0] != "<":
-            found = let_out(code.flow.analysis, code.context, member, 1)
-            if common := {each.exception for each in found if each.is_common}:
-                lines = (use.line for use in function.uses if use.name == found[0].path[0])
-                yield member.name, (next(lines, function.uses[0].line), common)
-
-
-def _with_callers(context: Context, name: str) -> list[str]:
-    names = [name]
-    for callee in names:
-        for code, _ in users_of(context, callee) if len(names) < _MAX_BROKEN else ():
-            names += [each for each, _ in _letting_out(code) if each not in names]
-    return names[:_MAX_BROKEN]
-
-
 RULE = Rule(
     name="uncaught-exception",
     severity="warning",
     exception="an exception that ends the app",
-    about="A call fails in ordinary use, as a request does without a network, and nothing catches that on the way up to "
-    "the coroutine, thread, listener or lifecycle method. Kotlin does not enforce checked exceptions.",
+    about="A call fails in ordinary use, as a request does without a network, and nothing catches that on the way up "
+    "to the coroutine, thread, listener or lifecycle method. Kotlin does not enforce checked exceptions.",
     cure="Catch it inside the coroutine or callback, and tell the user.",
     in_code=find,
-    breaks=breaks,
+    breaks=new_throwers,
 )

@@ -13,7 +13,10 @@ from crashguard.source.xml import elements
 _NUMBER, _ARGUMENT = "java.lang.NumberFormatException", "java.lang.IllegalArgumentException"
 _PATTERN, _URL = "java.util.regex.PatternSyntaxException", "java.net.MalformedURLException"
 _BOXES = " ".join(f"java.lang.{name}" for name in ("Integer", "Long", "Float", "Double", "Short", "Byte"))
-_TIMES = " ".join(f"java.time.{name}" for name in ("Instant", "LocalDate", "LocalTime", "LocalDateTime", "ZonedDateTime", "OffsetDateTime"))
+_TIMES = " ".join(
+    f"java.time.{name}"
+    for name in ("Instant", "LocalDate", "LocalTime", "LocalDateTime", "ZonedDateTime", "OffsetDateTime")
+)
 _PARSERS = (
     (_NUMBER, _BOXES, "parseInt parseLong parseFloat parseDouble parseShort parseByte valueOf decode"),
     (_NUMBER, "kotlin.text", "toInt toLong toFloat toDouble toShort toBigDecimal toBigInteger"),
@@ -40,11 +43,20 @@ _CUTS = ("split", "substring", "substringAfter", "substringBefore", "substringAf
 def find(code: Code) -> Iterator[Claim]:
     seen = set()
     for call, text, exception, is_address in sorted(_parses(code), key=lambda each: each[0].order):
-        if text.type_name not in _TEXTS or text.constant is not None or (found := _judge(code, call, text, exception, is_address)) is None:
+        if (
+            text.type_name not in _TEXTS
+            or text.constant is not None
+            or (found := _judge(code, call, text, exception, is_address)) is None
+        ):
             continue
         function, (source, tier) = call.function, found
         passes_on = function and any(code.program.is_a(exception, each) for each in function.throws)
-        if (tier == HINT and function in seen) or passes_on or call.is_caught(exception) or fate_of(call, exception).outcome == CAUGHT:
+        if (
+            (tier == HINT and function in seen)
+            or passes_on
+            or call.is_caught(exception)
+            or fate_of(call, exception).outcome == CAUGHT
+        ):
             continue
         seen.add(function)
         yield call, f"`{call.title}` is given {source}, and throws if that has another form", tier
@@ -70,7 +82,14 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
             return None
         if is_address and text.form not in ("+", "template"):
             return "an address that nothing has checked", HINT
-        return ("a piece that was cut from a text", HINT) if exception == _NUMBER and text.origin and text.origin.name in (*_CUTS, "get") and any(each.origin and each.origin.name in _CUTS for each in text.ingredients()) else None
+        return (
+            ("a piece that was cut from a text", HINT)
+            if exception == _NUMBER
+            and text.origin
+            and text.origin.name in (*_CUTS, "get")
+            and any(each.origin and each.origin.name in _CUTS for each in text.ingredients())
+            else None
+        )
     checks = _checks(call, trail.values, trail.calls)
     if checks - set(_EMPTINESS) or (exception == _PATTERN and trail.kind != outside.TYPED):
         return None
@@ -79,14 +98,20 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
         key = source.arguments[0] if source and source.arguments else None
         if key and _name_of(key) in _typed_settings(code.context):
             return "a setting that the user types", HINT if checks else WARNING
-        return ("a stored name, which a later version may lack", HINT) if call.name.endswith("alueOf") and exception == _ARGUMENT else None
+        return (
+            ("a stored name, which a later version may lack", HINT)
+            if call.name.endswith("alueOf") and exception == _ARGUMENT
+            else None
+        )
     if trail.kind == outside.TYPED:
         # A field for numbers takes only digits, so there it is nearly enough that it is not empty.
         is_checked = (checks and exception == _NUMBER) or _is_checked_elsewhere(call, source)
         return trail.kind, HINT if is_checked else WARNING
     if trail.kind == outside.LINK:
         parts = (each.origin for each in trail.values[-1].ingredients() if each.origin)
-        is_received = any(each.name in ("getData", "getDataString") and each.is_on("android.content.Intent") for each in parts)
+        is_received = any(
+            each.name in ("getData", "getDataString") and each.is_on("android.content.Intent") for each in parts
+        )
         return trail.kind, WARNING if is_received and source and source.name != "getLastPathSegment" else HINT
     return trail.kind, WARNING if trail.kind in (outside.LOCALISED, outside.CLIPBOARD) else HINT
 
@@ -100,9 +125,14 @@ def _checks(call: Use, values: list[Value], callers: list[Use]) -> set[str]:
     names = {
         "isEmpty" if test.name in ("ifEmpty", "takeIf") else test.name
         for test in tests
-        if test.name in (*_EXAMINING, *_EMPTINESS, "ifEmpty", "takeIf") or test.name.endswith("OrNull") or not test.member or (test.member.key and test.kind == CALL)
+        if test.name in (*_EXAMINING, *_EMPTINESS, "ifEmpty", "takeIf")
+        or test.name.endswith("OrNull")
+        or not test.member
+        or (test.member.key and test.kind == CALL)
     }
-    compared = (value for value in tested if value.form in ("==", "!=") and any(each.key in keys for each in value.operands))
+    compared = (
+        value for value in tested if value.form in ("==", "!=") and any(each.key in keys for each in value.operands)
+    )
     return names | {"equals" for value in compared if any(each.constant == "" for each in value.operands)}
 
 
@@ -114,11 +144,25 @@ def _is_checked_elsewhere(call: Use, source: Use | None) -> bool:
     for other in call.file.uses_named(field.name):
         if other.function is not call.function and any(_is_examined(each, 3) for each in other.result.uses):
             return True
-    return any(each.result.type_name == "boolean" and each.is_on_this and not each.arguments and each.member and each.member.key for each in (value.origin for value in call.tested()) if each)
+    return any(
+        each.result.type_name == "boolean"
+        and each.is_on_this
+        and not each.arguments
+        and each.member
+        and each.member.key
+        for each in (value.origin for value in call.tested())
+        if each
+    )
 
 
 def _is_examined(use: Use, depth: int) -> bool:
-    if use.name in (*_EXAMINING, *_EMPTINESS, "setError", "addTextChangedListener", "doAfterTextChanged") or use.name.endswith("OrNull"):
+    if use.name in (
+        *_EXAMINING,
+        *_EMPTINESS,
+        "setError",
+        "addTextChangedListener",
+        "doAfterTextChanged",
+    ) or use.name.endswith("OrNull"):
         return True
     return depth > 0 and any(_is_examined(each, depth - 1) for each in use.result.uses)
 

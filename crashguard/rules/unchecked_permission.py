@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.use import Use
+from crashguard.code.flow.value import EITHER, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.failures import SECURITY
@@ -15,6 +16,7 @@ _AT_RUN_TIME = (
 )
 _CHECKS = ("checkSelfPermission", "checkCallingOrSelfPermission", "checkPermission", "canScheduleExactAlarms")
 _ASKING = (*_CHECKS, "requestPermissions", "RequestPermission", "RequestMultiplePermissions", "rememberPermissionState")
+_MAX_DEPTH = 3
 _VOUCHING = ("RequiresPermission", "NeedsPermission", "AfterPermissionGranted")
 
 
@@ -25,7 +27,11 @@ def find(code: Code) -> Iterator[Claim]:
         is_alarm = permissions == EXACT_ALARMS.split()
         if (wanted, call.function) in said or not held or not (wanted in _AT_RUN_TIME or is_alarm):
             continue
-        if held & {"USE_EXACT_ALARM", "READ_BASIC_PHONE_STATE"} or context.targets_below(code.path, 23) or _is_checked(call, permissions):
+        if (
+            held & {"USE_EXACT_ALARM", "READ_BASIC_PHONE_STATE"}
+            or context.targets_below(code.path, 23)
+            or _is_checked(call, permissions)
+        ):
             continue
         if (fate := fate_of(call, SECURITY)).outcome == CAUGHT:
             continue
@@ -33,7 +39,12 @@ def find(code: Code) -> Iterator[Claim]:
         start = f"`{call.name}` needs the permission {wanted}"
         if not context.app.search(["canScheduleExactAlarms"] if is_alarm else permissions):
             yield call, f"{start}, which the user must grant, and the app never asks or checks", WARNING
-        elif fate.outcome == CRASHES and fate.place and not any(any(each.conditions()) for each in entries(call)) and not _file_knows(code, permissions):
+        elif (
+            fate.outcome == CRASHES
+            and fate.place
+            and not any(any(each.conditions()) for each in entries(call))
+            and not _file_knows(code, permissions)
+        ):
             yield call, f"{start}, which the user can revoke, and `{fate.place.name}` runs it with no check", WARNING
         elif not _file_knows(code, permissions):
             yield call, f"{start}, which the user can revoke, and nothing in this file checks it", HINT
@@ -43,16 +54,22 @@ def _is_checked(call: Use, permissions: list[str]) -> bool:
     marks = (each.name for scope in call.scope if scope.member for each in scope.member.annotations)
     if any(name in _VOUCHING for name in marks):
         return True
-    for value in call.tested():
-        if (test := value.origin) is None:
-            continue
-        if test.name in _CHECKS or test.name in permissions:
-            return True
-        home = test.file.program.file_of(test.member) if test.member else None
-        if home and value.type_name == "boolean" and test.member and (definition := test.file.program.definition(test.member)):
-            if "ermission" in definition.at.text():
-                return True
-    return False
+    return any(_checks(value, permissions, 0) for value in call.tested())
+
+
+def _checks(value: Value, permissions: list[str], depth: int) -> bool:
+    """By itself, or as one of the app's helpers."""
+    if (test := value.origin) is None:
+        return False
+    if test.name in _CHECKS or test.name in permissions:
+        return True
+    member = test.member
+    if not member or not member.key or value.type_name != "boolean" or depth >= _MAX_DEPTH:
+        return False
+    result = test.file.analysis.result_of(member)
+    if result is None or result.form == EITHER:  # what it tests is out of sight
+        return member.parameters is not None
+    return any(_checks(part, permissions, depth + 1) for part in result.ingredients())
 
 
 def _file_knows(code: Code, permissions: list[str]) -> bool:
@@ -65,8 +82,8 @@ RULE = Rule(
     name="unchecked-permission",
     severity="warning",
     exception="SecurityException",
-    about="A call needs a permission that the user grants and can revoke, such as location, contacts, Bluetooth or exact "
-    "alarms, and nothing has checked it.",
+    about="A call needs a permission that the user grants and can revoke, such as location, contacts, Bluetooth or "
+    "exact alarms, and nothing has checked it.",
     cure="Check and request the permission first, or catch SecurityException.",
     in_code=find,
 )

@@ -6,7 +6,15 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Rule
 
 _JOB, _BINDING = "android.app.job.JobService", "android.permission.BIND_JOB_SERVICE"
-_TYPES = {1: "dataSync", 2: "mediaPlayback", 4: "phoneCall", 8: "location", 16: "connectedDevice", 64: "camera", 128: "microphone"}
+_TYPES = {
+    1: "dataSync",
+    2: "mediaPlayback",
+    4: "phoneCall",
+    8: "location",
+    16: "connectedDevice",
+    64: "camera",
+    128: "microphone",
+}
 _WORKERS = "androidx.work.impl.foreground.SystemForegroundService"
 
 
@@ -30,20 +38,26 @@ def _fault(code: Code, name: str) -> str:
     context, simple = code.context, name.rpartition(".")[2]
     if not code.program.is_a(name, _JOB):
         return "is no JobService" if code.program.is_known(name) else ""
-    entries = [each for _, each in context.components("service") if each.name.replace("$", ".").rpartition(".")[2] == simple]
+    entries = [
+        each for _, each in context.components("service") if each.name.replace("$", ".").rpartition(".")[2] == simple
+    ]
     if not any(context.components("application")) or context.manifests_hide(simple, code.path):
         return ""
     if not entries:
         return "is in no manifest"
-    return "" if any(each.attributes.get("android:permission") == _BINDING for each in entries) else "does not require BIND_JOB_SERVICE"
+    return (
+        ""
+        if any(each.attributes.get("android:permission") == _BINDING for each in entries)
+        else "does not require BIND_JOB_SERVICE"
+    )
 
 
 RULE = Rule(
     name="undeclared-job-service",
     severity="warning",
     exception="IllegalArgumentException",
-    about="A job is scheduled for a service that the manifest does not declare as one for jobs, or a worker runs in the "
-    "foreground with a type that the manifest does not give WorkManager's service.",
+    about="A job is scheduled for a service that the manifest does not declare as one for jobs, or a worker runs in "
+    "the foreground with a type that the manifest does not give WorkManager's service.",
     cure="Declare the <service>, with android.permission.BIND_JOB_SERVICE for a job or the type for a worker.",
     in_code=find,
 )

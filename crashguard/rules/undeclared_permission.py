@@ -10,7 +10,17 @@ _GOOGLE = ("firebase", "play-services", "com.google.android.gms")
 _WORK = ("androidx.work", "work-runtime")
 _BROUGHT_BY = {  # libraries whose own manifests declare them
     "INTERNET": (*_GOOGLE, "sentry", "bugsnag", "acra-http", "maplibre", "mapbox", "billing"),
-    "ACCESS_NETWORK_STATE": (*_GOOGLE, *_WORK, "media3", "exoplayer", "coil", "sentry", "bugsnag", "maplibre", "mapbox"),
+    "ACCESS_NETWORK_STATE": (
+        *_GOOGLE,
+        *_WORK,
+        "media3",
+        "exoplayer",
+        "coil",
+        "sentry",
+        "bugsnag",
+        "maplibre",
+        "mapbox",
+    ),
     "WAKE_LOCK": (*_GOOGLE, *_WORK, "media3", "chucker"),
     "ACCESS_WIFI_STATE": ("maplibre", "mapbox"),
     "ACCESS_FINE_LOCATION": ("maplibre", "mapbox"),
@@ -26,7 +36,9 @@ def find(code: Code) -> Iterator[Claim]:
         wanted = permissions[0]
         if wanted in said or not declared(context).isdisjoint(permissions) or has_tested(call, *_CHECKS):
             continue
-        if not any(context.components("application")) or any(context.manifests_hide(each, code.path) for each in permissions):
+        if not any(context.components("application")) or any(
+            context.manifests_hide(each, code.path) for each in permissions
+        ):
             continue
         if not context.app.project.apps_of(code.path) or _may_be_brought(context, wanted):
             continue
@@ -49,8 +61,8 @@ RULE = Rule(
     name="undeclared-permission",
     severity="warning",
     exception="SecurityException",
-    about="A call needs a permission that none of the app's manifests declares, and no library that is known to bring it "
-    "is used. Reading the device's identifiers needs one that ordinary apps cannot have.",
+    about="A call needs a permission that none of the app's manifests declares, and no library that is known to bring "
+    "it is used. Reading the device's identifiers needs one that ordinary apps cannot have.",
     cure="Declare it with <uses-permission> in the manifest.",
     in_code=find,
     breaks=breaks,

@@ -14,7 +14,11 @@ _ALWAYS_HANDLED = (
     *(f"{_ACTION}MAIN", f"{_ACTION}CHOOSER", f"{_ACTION}DELETE", f"{_ACTION}UNINSTALL_PACKAGE"),
     *("android.settings.SETTINGS", "android.settings.APPLICATION_DETAILS_SETTINGS", "android.settings.WIFI_SETTINGS"),
     *("android.settings.APP_NOTIFICATION_SETTINGS", "android.settings.CHANNEL_NOTIFICATION_SETTINGS"),
-    *("android.settings.INPUT_METHOD_SETTINGS", "android.settings.ACCESSIBILITY_SETTINGS", "android.content.pm.action.CONFIRM_INSTALL"),
+    *(
+        "android.settings.INPUT_METHOD_SETTINGS",
+        "android.settings.ACCESSIBILITY_SETTINGS",
+        "android.content.pm.action.CONFIRM_INSTALL",
+    ),
 )
 _OFTEN_LACKING = (
     *(f"{_ACTION}SENDTO", f"{_ACTION}EDIT", f"{_ACTION}INSERT", f"{_ACTION}TRANSLATE", f"{_ACTION}WEB_SEARCH"),
@@ -23,8 +27,21 @@ _OFTEN_LACKING = (
     *("android.media.action.DISPLAY_AUDIO_EFFECT_CONTROL_PANEL", "android.settings.NFC_SETTINGS"),
 )
 _WEB = ("http", "https", "package", "content", "file")
-_CONTRACTS = ("OpenDocument", "OpenDocumentTree", "OpenMultipleDocuments", "CreateDocument", "GetContent", "TakePicture")
-_ASKING = ("resolveActivity", "resolveActivityInfo", "queryIntentActivities", "getPackageInfo", "getLaunchIntentForPackage")
+_CONTRACTS = (
+    "OpenDocument",
+    "OpenDocumentTree",
+    "OpenMultipleDocuments",
+    "CreateDocument",
+    "GetContent",
+    "TakePicture",
+)
+_ASKING = (
+    "resolveActivity",
+    "resolveActivityInfo",
+    "queryIntentActivities",
+    "getPackageInfo",
+    "getLaunchIntentForPackage",
+)
 
 
 def find(code: Code) -> Iterator[Claim]:
@@ -32,20 +49,31 @@ def find(code: Code) -> Iterator[Claim]:
     for call in (*code.calls(STARTERS, "startActivity", "startActivityForResult"), *launches):
         given = intent_argument(call) if not (call.member and call.member.key) else None
         doubts = [doubt for each in intents(given, call) if (doubt := _doubt(code, call, each))] if given else []
-        if not doubts or has_tested(call, *_ASKING) or fate_of(call, _NOT_FOUND).outcome == CAUGHT or call.is_caught(_NOT_FOUND):
+        if (
+            not doubts
+            or has_tested(call, *_ASKING)
+            or fate_of(call, _NOT_FOUND).outcome == CAUGHT
+            or call.is_caught(_NOT_FOUND)
+        ):
             continue
         what, tier = min(doubts, key=lambda doubt: doubt[1] == HINT)
         yield call, f"No app may handle {what}", HINT if _is_vetted(call) else tier
     for call in launches:
         made = (each.origin for each in call.receiver.defined.ingredients()) if call.receiver else ()
-        contract = next((each.title for each in made if each and each.title in _CONTRACTS and each.name == "<init>"), "")
+        contract = next(
+            (each.title for each in made if each and each.title in _CONTRACTS and each.name == "<init>"), ""
+        )
         if contract and not call.is_caught(_NOT_FOUND):
             yield call, f"No app may handle `{contract}`", HINT
     for call in code.calls("androidx.browser.customtabs.CustomTabsIntent", "launchUrl"):
         if not call.is_caught(_NOT_FOUND):
             yield call, "No app may handle this link", HINT
     for call in code.calls("androidx.compose.ui.platform.UriHandler", "openUri"):
-        if call.arguments and not _scheme(call.arguments[0]) and not call.is_caught("java.lang.IllegalArgumentException"):
+        if (
+            call.arguments
+            and not _scheme(call.arguments[0])
+            and not call.is_caught("java.lang.IllegalArgumentException")
+        ):
             yield call, "No app may handle this link", HINT
 
 
@@ -87,15 +115,25 @@ def _own_action(code: Code, action: str, has_package: bool) -> tuple[str, Severi
     if not exported:
         return f"`{action}`", WARNING
     is_hidden = not any(exported) and not has_package and not code.context.targets_below(code.path, 34)
-    return (f"`{action}`: from targetSdk 34 on, it does not reach an activity that is not exported", WARNING) if is_hidden else None
+    return (
+        (f"`{action}`: from targetSdk 34 on, it does not reach an activity that is not exported", WARNING)
+        if is_hidden
+        else None
+    )
 
 
 def _viewed(code: Code, call: Use, intent: Intent) -> tuple[str, Severity]:
     uris = [*intent.steps[0].arguments[1:2], *intent.given("setData", "setDataAndType")]
     if scheme := _scheme(uris[-1]) if uris else "":
-        is_own = scheme in _WEB or any(each.attributes.get("android:scheme") == scheme for _, each in code.context.components("data"))
+        is_own = scheme in _WEB or any(
+            each.attributes.get("android:scheme") == scheme for _, each in code.context.components("data")
+        )
         return f"a `{scheme}:` link", HINT if is_own else WARNING
-    types = [step.arguments[-1].constant for step in intent.steps if step.name in ("setType", "setDataAndType") and step.arguments]
+    types = [
+        step.arguments[-1].constant
+        for step in intent.steps
+        if step.name in ("setType", "setDataAndType") and step.arguments
+    ]
     if types and not str(types[-1]).startswith(("image/", "video/", "text/", "audio/")):
         return "a file of this type", WARNING
     trail = outside_text.trail_of(_text_of(uris[-1]), call) if uris else None

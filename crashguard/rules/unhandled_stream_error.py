@@ -6,8 +6,8 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.coroutine_scopes import is_handled
 from crashguard.rules.shared.escapes import RX, failing, recovers, upstream
+from crashguard.rules.shared.new_throwers import new_throwers
 from crashguard.rules.shared.surroundings import neighbours
-from crashguard.rules.uncaught_exception import breaks
 
 _IN_SCOPE = ("launchIn", "stateIn", "shareIn", "produceIn")
 _ON_SCREEN = ("asLiveData", "collectAsState", "collectAsStateWithLifecycle")
@@ -59,9 +59,9 @@ RULE = Rule(
     name="unhandled-stream-error",
     severity="warning",
     exception="OnErrorNotImplementedException, or the flow's own exception",
-    about="An Rx stream or a Flow can fail in ordinary use, and is started with nothing to take the error. A try around "
-    "the call that starts it catches nothing.",
+    about="An Rx stream or a Flow can fail in ordinary use, and is started with nothing to take the error. A try "
+    "around the call that starts it catches nothing.",
     cure="Give subscribe an error handler, or the flow a catch.",
     in_code=find,
-    breaks=breaks,
+    breaks=new_throwers,
 )

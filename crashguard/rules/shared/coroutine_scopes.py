@@ -39,7 +39,12 @@ def _has_handler(start: Use, value: Value, depth: int) -> bool | None:
         contexts = (each for each in program.members(value.type_name, "coroutineContext") if each.key)
         member = next(contexts, None)
     # The type of a sum is that of its first part.
-    if member and member.key and (result := start.file.analysis.result_of(member)) and (result.origin or result.operands):
+    if (
+        member
+        and member.key
+        and (result := start.file.analysis.result_of(member))
+        and (result.origin or result.operands)
+    ):
         return _has_handler(start, result, depth + 1)
     is_plain = value.type_name == f"{COROUTINES}.GlobalScope" or program.is_a(value.type_name or "?", *_PLAIN)
     return False if is_plain else None

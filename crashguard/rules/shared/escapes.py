@@ -19,8 +19,17 @@ _AWAITING = (
     *("blockingGet", "blockingFirst", "blockingSingle", "blockingAwait", "await", "awaitFirst"),
 )
 _RECOVERING = ("catch", "retry", "onError", "onException", "materialize", "compose", "lift", "stateIn", "shareIn")
-_CLIENTS = ("okhttp3", "retrofit2", "java.net.", "io.ktor", "org.jsoup", "com.google.gson", "org.json", "kotlinx.serial")
-_MAX_DEPTH = 5
+_CLIENTS = (
+    "okhttp3",
+    "retrofit2",
+    "java.net.",
+    "io.ktor",
+    "org.jsoup",
+    "com.google.gson",
+    "org.json",
+    "kotlinx.serial",
+)
+MAX_DEPTH = 5
 _MAX_FOLLOWED = 12  # calls in one function
 _MAX_IMPLEMENTATIONS = 3
 _MAX_CHAIN = 25
@@ -46,11 +55,11 @@ def is_worth_following(context: Context, use: Use) -> bool:
 @remembered
 def _may_throw_in(context: Context, path: str) -> bool:
     """In Java, only a change is suspected of an unchecked exception."""
-    summary = context.app.program.files.summary(path)
-    if path.endswith(".kt"):
-        if any(name.startswith(_CLIENTS) or name == IO for names in summary.imports.values() for name in names):
-            return True
-    return any(file.path == path and "throw " in file.changed_text and file.before.text for file in context.change.code_files)
+    imports = context.app.program.files.summary(path).imports.values() if path.endswith(".kt") else ()
+    if any(name.startswith(_CLIENTS) or name == IO for names in imports for name in names):
+        return True
+    edited = (file for file in context.change.code_files if file.path == path and file.before.text)
+    return any("throw" in file.after.tokens[line] for file in edited for line in file.added)
 
 
 def thrown_by(context: Context, use: Use, uses: list[Use], depth: int = 0) -> list[Failure]:
@@ -59,7 +68,7 @@ def thrown_by(context: Context, use: Use, uses: list[Use], depth: int = 0) -> li
         return _of_throw(context, use, uses, depth) if use.name == "throw" and use.arguments else []
     if use.kind not in (CALL, REFERENCE):
         return []
-    if (direct := failures_of(use)) or depth >= _MAX_DEPTH or not is_worth_following(context, use):
+    if (direct := failures_of(use)) or depth >= MAX_DEPTH or not is_worth_following(context, use):
         return direct
     member = use.member
     if not member or not member.key:
@@ -71,7 +80,9 @@ def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[
     thrown, program = jump.arguments[0], jump.file.program
     if jump.scope.kind == "catch":  # it hands on what its try threw
         earlier = [use for use in uses if use.order < jump.order]
-        tries = (each for use in reversed(earlier) for each in use.scope if each.catches and each.parent is jump.scope.parent)
+        tries = (
+            each for use in reversed(earlier) for each in use.scope if each.catches and each.parent is jump.scope.parent
+        )
         if (tried := next(tries, None)) and tried.catches:
             inner = (each for use in earlier if tried in use.scope for each in thrown_by(context, use, uses, depth + 1))
             catches = tried.catches if len(tried.catches) == 1 else () if thrown.form == PARAMETER else tried.catches
@@ -96,7 +107,12 @@ def _replaces_a_return(context: Context, jump: Use) -> bool:
         return False
     hunk = next((each for each in file.hunks if jump.line in each.new), None)
     old = [token for line in hunk.old for token in file.before.tokens[line]] if hunk and len(hunk.old) <= 3 else []
-    return "return" in old and "throw" not in old and bool(hunk) and not any("return" in file.after.tokens[line] for line in (hunk.new if hunk else ()))
+    return (
+        "return" in old
+        and "throw" not in old
+        and bool(hunk)
+        and not any("return" in file.after.tokens[line] for line in (hunk.new if hunk else ()))
+    )
 
 
 @remembered
@@ -105,7 +121,11 @@ def let_out(analysis: Analysis, context: Context, member: Member, depth: int) ->
     for function in bodies(analysis, context, member):
         found += _leaving(context, function.uses, function.scope, depth)
     declared = member.throws or ((IO,) if not found and _declares_io(analysis, member) else ())
-    found += [Failure(name, DECLARED, False) for name in declared if analysis.program.is_a(name, IO) or analysis.program.home_of(name)]
+    found += [
+        Failure(name, DECLARED, False)
+        for name in declared
+        if analysis.program.is_a(name, IO) or analysis.program.home_of(name)
+    ]
     return _distinct(found)
 
 
@@ -162,7 +182,9 @@ def _implementations(analysis: Analysis, context: Context, member: Member) -> li
         each
         for path in dict.fromkeys([home.path, *named[: 2 * _MAX_IMPLEMENTATIONS]])
         for name in program.names(path).summary.classes
-        if (owner := program.names(path).prefix + name) != member.owner and program.adopt(path) and program.is_a(owner, member.owner)
+        if (owner := program.names(path).prefix + name) != member.owner
+        and program.adopt(path)
+        and program.is_a(owner, member.owner)
         for each in program.declared(owner, member.name)
         if len(each.parameters or ()) == len(member.parameters or ())
     ]
@@ -188,7 +210,7 @@ def recovers(operator: Use) -> bool:
 
 def failing(context: Context, stream: Value, uses: list[Use], depth: int = 0) -> list[Failure]:
     """What a Flow or an Rx stream may end with."""
-    if depth >= _MAX_DEPTH:
+    if depth >= MAX_DEPTH:
         return []
     if stream.form == EITHER:
         return _distinct(each for option in stream.operands for each in failing(context, option, uses, depth + 1))
@@ -197,7 +219,11 @@ def failing(context: Context, stream: Value, uses: list[Use], depth: int = 0) ->
         if recovers(step):
             break
         if (member := step.member) and member.key:
-            inner = request_failures(step) if is_request(member) else _returned(step.file.analysis, context, member, depth + 1)
+            inner = (
+                request_failures(step)
+                if is_request(member)
+                else _returned(step.file.analysis, context, member, depth + 1)
+            )
             found += [each.through(step) for each in inner]
             break
         for given in step.arguments:
@@ -209,12 +235,22 @@ def _of_operand(context: Context, step: Use, given: Value, uses: list[Use], dept
     if is_stream(given):
         yield from failing(context, given, uses, depth + 1)
     elif given.form == FUNCTION or "$" in given.type_name:
-        inside = [use for use in uses if any(each.value and each.value.key == given.key and each.kind in ("lambda", "object") for each in use.scope)]
+        inside = [
+            use
+            for use in uses
+            if any(
+                each.value and each.value.key == given.key and each.kind in ("lambda", "object") for each in use.scope
+            )
+        ]
         if not inside:
             return
         last = inside[-1]
         around = list(last.scope)
-        place = next(i for i, each in enumerate(around) if each.value and each.value.key == given.key and each.kind in ("lambda", "object"))
+        place = next(
+            i
+            for i, each in enumerate(around)
+            if each.value and each.value.key == given.key and each.kind in ("lambda", "object")
+        )
         limit = around[place] if around[place].kind == "lambda" else around[place - 1]
         yield from _leaving(context, inside, limit, depth)
         if step.name.startswith(("flatMap", "switchMap", "concatMap", "defer")):

@@ -123,14 +123,26 @@ def _failures(call: Use) -> list[Failure]:
             return [Failure(exception, when, when == OFFLINE)]
     if call.name in ("get", "post", "execute") and not member and _is_jsoup(call):
         return [Failure(IO, OFFLINE, True)]
-    if call.name == "await" and not member and "kotlinx.coroutines.tasks.await" in call.file.names.imports.get("await", ()):
+    if (
+        call.name == "await"
+        and not member
+        and "kotlinx.coroutines.tasks.await" in call.file.names.imports.get("await", ())
+    ):
         return [Failure(ANY, "when the task fails", True)]
     if call.name in ("getCredential", "createCredential") and call.is_on("androidx.credentials.CredentialManager"):
-        return [Failure(f"androidx.credentials.exceptions.{call.name[0].upper()}{call.name[1:]}Exception", "when the user has none or declines", True)]
+        return [
+            Failure(
+                f"androidx.credentials.exceptions.{call.name[0].upper()}{call.name[1:]}Exception",
+                "when the user has none or declines",
+                True,
+            )
+        ]
     if call.name == "withTimeout" and call.is_on("kotlinx.coroutines"):
         return [Failure("kotlinx.coroutines.TimeoutCancellationException", "when the time is up", True)]
     if call.name == "getInstance" and call.is_on("java.util.Currency") and call.arguments:
-        is_local = call.arguments[0].type_name == "java.util.Locale" and "Locale." not in call.arguments[0].key.replace("Locale.getDefault", "")
+        is_local = call.arguments[0].type_name == "java.util.Locale" and "Locale." not in call.arguments[0].key.replace(
+            "Locale.getDefault", ""
+        )
         return [Failure(_ARGUMENT, "for a locale without a country", False)] if is_local else []
     if member and member.throws and (thrown := next((each for each in member.throws if each in _SYSTEM), None)):
         names = (value.origin.name for each in call.arguments for value in each.ingredients() if value.origin)
@@ -180,7 +192,10 @@ def _of_decoder(call: Use, exception: str) -> list[Failure]:
 
 def _stays_local(call: Use) -> bool:
     if call.is_on("android.location.Geocoder"):
-        return any(each.form == "function" or each.type_name.endswith("Listener") or "$" in each.type_name for each in call.arguments)
+        return any(
+            each.form == "function" or each.type_name.endswith("Listener") or "$" in each.type_name
+            for each in call.arguments
+        )
     made = call.receiver.ingredients() if call.receiver else ()
     return any(value.origin and value.origin.name in ("getResource", "toURI") for value in made)
 

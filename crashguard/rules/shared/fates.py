@@ -14,7 +14,14 @@ _RETHROWING = (
     *("collect", "collectLatest", "runInTransaction", "whenStarted", "whenResumed", "remember", "edit"),
     *("suspendCoroutine", "suspendCancellableCoroutine"),
 )
-_COROUTINE_ROOTS = ("LaunchedEffect", "produceState", "liveData", "launchWhenCreated", "launchWhenStarted", "launchWhenResumed")
+_COROUTINE_ROOTS = (
+    "LaunchedEffect",
+    "produceState",
+    "liveData",
+    "launchWhenCreated",
+    "launchWhenStarted",
+    "launchWhenResumed",
+)
 _THREADS = ("java.lang.Thread", "kotlin.concurrent", "java.util.concurrent.Executor", "java.util.TimerTask")
 _CALLED_BACK = ("run", "doInBackground", "handleMessage", "getView", "loadInBackground")
 _SHIELDED = ("android.os.Binder", "android.database.sqlite.SQLiteOpenHelper")  # their callers get the exception
@@ -108,7 +115,11 @@ def _beyond_lambda(use: Use, scope: Scope, exception: str, depth: int) -> Fate |
         fates = [local_fate(run, exception, depth=depth + 1) for run in runs[:_MAX_CALLERS]]
         mildest = min(fates, key=lambda each: each.outcome, default=Fate(UNKNOWN))
         if mildest.outcome == LEAVES:
-            return scope.parent if mildest.place and mildest.place.member and mildest.place.member.key == member.key else Fate(UNKNOWN)
+            return (
+                scope.parent
+                if mildest.place and mildest.place.member and mildest.place.member.key == member.key
+                else Fate(UNKNOWN)
+            )
         return Fate(mildest.outcome, scope)
     if call.name in _CATCHING:
         is_rethrown = call.name == "runCatching" and any(each.name == "getOrThrow" for each in call.result.uses[:1])
@@ -119,9 +130,21 @@ def _beyond_lambda(use: Use, scope: Scope, exception: str, depth: int) -> Fate |
         return _beyond_coroutine(call, scope, exception)
     if call.name in _COROUTINE_ROOTS:
         return Fate(CAUGHT) if _cancels(call, exception) else _ending(call, scope, CRASHES)
-    if member and "inline" in member.modifiers and _runs_by_itself(call) and not call.name.startswith(("doOn", "post", "doAfter")):
+    if (
+        member
+        and "inline" in member.modifiers
+        and _runs_by_itself(call)
+        and not call.name.startswith(("doOn", "post", "doAfter"))
+    ):
         return scope.parent
-    is_click = not member and scope.value and any(label == "onClick" and given.key == scope.value.key for label, given in zip(call.labels, call.arguments, strict=False))
+    is_click = (
+        not member
+        and scope.value
+        and any(
+            label == "onClick" and given.key == scope.value.key
+            for label, given in zip(call.labels, call.arguments, strict=False)
+        )
+    )
     return _ending(call, scope, CRASHES) if is_click or _runs_by_itself(call) else Fate(UNKNOWN)
 
 

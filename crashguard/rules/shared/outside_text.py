@@ -75,7 +75,9 @@ def _kind(text: Value, user: Use) -> str:
     if (made := text.origin) is None:
         return ""
     if made.name == "format" and made.is_on("java.lang.String", "kotlin.text"):
-        has_locale = any(value.type_name == "java.util.Locale" and "getDefault" not in value.key for value in made.inputs)
+        has_locale = any(
+            value.type_name == "java.util.Locale" and "getDefault" not in value.key for value in made.inputs
+        )
         pattern = next((each.constant for each in made.inputs if isinstance(each.constant, str)), "")
         return LOCALISED if not has_locale and pattern.startswith("%.") and pattern[2:] not in ("0f", "") else ""
     return next((kind for kind, owners, names in _SOURCES if made.name in names and made.is_on(*owners)), "")
@@ -89,7 +91,11 @@ def _kind_of_parameter(text: Value, user: Use) -> str:
         return SCRIPTED
     if scope.name in _LISTENERS and (not scope.member or "override" in scope.member.modifiers):
         return TYPED
-    return TYPED if any(call.name in _TEXT_FIELDS and not (call.member and call.member.key) for call in scope.calls) else ""
+    return (
+        TYPED
+        if any(call.name in _TEXT_FIELDS and not (call.member and call.member.key) for call in scope.calls)
+        else ""
+    )
 
 
 def _earlier(text: Value, user: Use) -> list[tuple[Value, Use, int]]:

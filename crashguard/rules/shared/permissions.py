@@ -14,26 +14,73 @@ EXACT_ALARMS = "SCHEDULE_EXACT_ALARM USE_EXACT_ALARM"
 _LOCATION = "ACCESS_FINE_LOCATION ACCESS_COARSE_LOCATION"
 _BLUETOOTH = "android.bluetooth.Bluetooth"
 _ROWS = (  # any one of the permissions will do; then the targetSdk from which it is needed
-    (_LOCATION, 0, "android.location.LocationManager", "getLastKnownLocation requestLocationUpdates requestSingleUpdate getCurrentLocation addProximityAlert"),
+    (
+        _LOCATION,
+        0,
+        "android.location.LocationManager",
+        "getLastKnownLocation requestLocationUpdates requestSingleUpdate getCurrentLocation addProximityAlert",
+    ),
     ("CAMERA", 0, "android.hardware.camera2.CameraManager", "openCamera"),
     ("CAMERA", 0, "android.hardware.Camera", "open"),
     ("RECORD_AUDIO", 0, "android.media.MediaRecorder", "setAudioSource"),
     ("RECORD_AUDIO", 0, "android.media.AudioRecord", "startRecording"),
     ("SEND_SMS", 0, "android.telephony.SmsManager", "sendTextMessage sendMultipartTextMessage sendDataMessage"),
-    ("READ_PHONE_STATE", 0, "android.telephony.SubscriptionManager", "getActiveSubscriptionInfoList getActiveSubscriptionInfoCount"),
-    ("READ_PHONE_STATE READ_BASIC_PHONE_STATE", 30, "android.telephony.TelephonyManager", "getNetworkType getDataNetworkType"),
+    (
+        "READ_PHONE_STATE",
+        0,
+        "android.telephony.SubscriptionManager",
+        "getActiveSubscriptionInfoList getActiveSubscriptionInfoCount",
+    ),
+    (
+        "READ_PHONE_STATE READ_BASIC_PHONE_STATE",
+        30,
+        "android.telephony.TelephonyManager",
+        "getNetworkType getDataNetworkType",
+    ),
     ("READ_PHONE_STATE", 31, "android.telephony.TelephonyManager", "getCallState"),
     ("READ_PHONE_NUMBERS READ_PHONE_STATE READ_SMS", 0, "android.telephony.TelephonyManager", "getLine1Number"),
     ("ACCESS_FINE_LOCATION", 29, "android.telephony.TelephonyManager", "getAllCellInfo getCellLocation"),
-    ("READ_PRIVILEGED_PHONE_STATE", 29, "android.telephony.TelephonyManager android.os.Build", "getDeviceId getImei getMeid getSubscriberId getSimSerialNumber getSerial"),
+    (
+        "READ_PRIVILEGED_PHONE_STATE",
+        29,
+        "android.telephony.TelephonyManager android.os.Build",
+        "getDeviceId getImei getMeid getSubscriberId getSimSerialNumber getSerial",
+    ),
     ("CALL_PHONE MANAGE_OWN_CALLS", 0, "android.telecom.TelecomManager", "placeCall"),
-    ("BLUETOOTH_CONNECT", 31, f"{_BLUETOOTH}Adapter {_BLUETOOTH}Device {_BLUETOOTH}Manager", "getBondedDevices getName getAlias getBondState connectGatt createBond getConnectedDevices openGattServer enable disable"),
-    ("BLUETOOTH_SCAN", 31, f"{_BLUETOOTH}Adapter android.bluetooth.le.BluetoothLeScanner", "startDiscovery cancelDiscovery isDiscovering startScan startLeScan"),
-    (EXACT_ALARMS, 31, "android.app.AlarmManager androidx.core.app.AlarmManagerCompat", "setExact setExactAndAllowWhileIdle setAlarmClock"),
+    (
+        "BLUETOOTH_CONNECT",
+        31,
+        f"{_BLUETOOTH}Adapter {_BLUETOOTH}Device {_BLUETOOTH}Manager",
+        "getBondedDevices getName getAlias getBondState "
+        "connectGatt createBond getConnectedDevices openGattServer enable disable",
+    ),
+    (
+        "BLUETOOTH_SCAN",
+        31,
+        f"{_BLUETOOTH}Adapter android.bluetooth.le.BluetoothLeScanner",
+        "startDiscovery cancelDiscovery isDiscovering startScan startLeScan",
+    ),
+    (
+        EXACT_ALARMS,
+        31,
+        "android.app.AlarmManager androidx.core.app.AlarmManagerCompat",
+        "setExact setExactAndAllowWhileIdle setAlarmClock",
+    ),
     ("VIBRATE", 0, "android.os.Vibrator android.os.VibratorManager", "vibrate"),
     ("WAKE_LOCK", 0, "android.os.PowerManager.WakeLock android.net.wifi.WifiManager.WifiLock", "acquire"),
-    ("ACCESS_NETWORK_STATE", 0, "android.net.ConnectivityManager", "getActiveNetwork getActiveNetworkInfo getNetworkCapabilities getNetworkInfo getAllNetworks isActiveNetworkMetered registerNetworkCallback registerDefaultNetworkCallback"),
-    ("ACCESS_WIFI_STATE", 0, "android.net.wifi.WifiManager", "getConnectionInfo isWifiEnabled getScanResults getDhcpInfo"),
+    (
+        "ACCESS_NETWORK_STATE",
+        0,
+        "android.net.ConnectivityManager",
+        "getActiveNetwork getActiveNetworkInfo getNetworkCapabilities getNetworkInfo getAllNetworks "
+        "isActiveNetworkMetered registerNetworkCallback registerDefaultNetworkCallback",
+    ),
+    (
+        "ACCESS_WIFI_STATE",
+        0,
+        "android.net.wifi.WifiManager",
+        "getConnectionInfo isWifiEnabled getScanResults getDhcpInfo",
+    ),
     ("CHANGE_WIFI_STATE", 0, "android.net.wifi.WifiManager", "setWifiEnabled startScan addNetworkSuggestions"),
     ("CHANGE_WIFI_MULTICAST_STATE", 0, "android.net.wifi.WifiManager.MulticastLock", "acquire"),
     ("SET_WALLPAPER", 0, "android.app.WallpaperManager", "setBitmap setStream setResource"),
@@ -78,8 +125,8 @@ def _need(call: Use) -> tuple[str, int]:
             return ("", 0) if with_listener else (permissions, level)
     if call.name in _ACCESS and call.arguments and call.is_on("android.content.ContentResolver"):
         parts = (each.origin.member for each in call.arguments[0].defined.ingredients() if each.origin)
-        owners = [each.owner.split(".") for each in parts if each and each.name.endswith("_URI")]
-        kinds = (_PROVIDERS.get(owner[2]) for owner in owners if owner[:2] == ["android", "provider"])
+        holders = [each.owner.split(".") for each in parts if each and each.name.endswith("_URI")]
+        kinds = (_PROVIDERS.get(owner[2]) for owner in holders if owner[:2] == ["android", "provider"])
         if kind := next(filter(None, kinds), ""):
             return f"{_ACCESS[call.name]}_{kind} WRITE_{kind}" if call.name == "query" else f"WRITE_{kind}", 0
     if call.name == "startActivity" and call.is_on(*STARTERS) and (given := intent_argument(call)):
