@@ -38,7 +38,7 @@ def find(context: Context) -> Iterator[Fault]:
 
 RULE = Rule(
     name="removed-crash-guard",
-    severity="warning",
+    severity="hint",
     exception="the same crash",
     about="A null check, bounds check or catch that an earlier crash fix added is removed, and the code that it"
     " guarded stays.",
