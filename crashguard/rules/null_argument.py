@@ -6,7 +6,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.dereferences import NULL_POINTER, needed
-from crashguard.rules.shared.null_results import DECLARED, function_of, why_null
+from crashguard.rules.shared.null_results import CASE, FAILURE, MISS, function_of, why_null
 from crashguard.rules.shared.null_suspects import name_of, roots, suspects_in
 from crashguard.rules.shared.surroundings import running_scope
 from crashguard.symbols import Member
@@ -29,7 +29,7 @@ def _passed(code: Code, call: Use, callee: Member) -> Iterator[Claim]:
         # In Kotlin, a local that starts as null may be assigned by a lambda.
         is_null = call.state.is_null(argument) and argument.form == "literal"
         if is_null and any(each is argument for each in needed(call)):
-            if not code.is_kotlin and not call.is_caught(NULL_POINTER):
+            if not code.is_kotlin and not _is_overloaded(code, callee) and not call.is_caught(NULL_POINTER):
                 yield call, f"`{call.title}` is given null, which it does not accept", WARNING
         elif callee.key and place < len(call.parameters) and not call.parameters[place].variadic:
             source = None if is_null else _nullable_result(code, call, argument)
@@ -39,8 +39,14 @@ def _passed(code: Code, call: Use, callee: Member) -> Iterator[Claim]:
                 if source:
                     yield call, f"{name_of(source)} can be null, and `{call.title}` uses it unchecked at {where}", HINT
                 elif running_scope(call).member or not code.is_kotlin:
-                    tier = WARNING if _always_runs(inner) else HINT
+                    tier = WARNING if _always_runs(inner) and not _is_overloaded(code, callee) else HINT
                     yield call, f"`{call.title}` is given null, and uses it unchecked at {where}", tier
+
+
+def _is_overloaded(code: Code, callee: Member) -> bool:
+    """Null has no type, so another overload may be meant."""
+    others = code.program.members(callee.owner, callee.name) if callee.key else ()
+    return sum(len(each.parameters or ()) == len(callee.parameters or ()) for each in others) > 1
 
 
 def _nullable_result(code: Code, call: Use, argument: Value) -> Value | None:
@@ -48,7 +54,8 @@ def _nullable_result(code: Code, call: Use, argument: Value) -> Value | None:
         return None
     for root, _ in roots(argument, call.state):
         member = root.origin.member if root.origin else None
-        if member and member.parameters is not None and (reason := why_null(code, member)) and reason.kind != DECLARED:
+        reason = why_null(code, member) if member and member.parameters is not None else None
+        if reason and reason.kind in (FAILURE, MISS, CASE):
             return root
     return None
 

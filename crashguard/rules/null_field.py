@@ -8,7 +8,7 @@ from crashguard.findings.context import Context
 from crashguard.findings.rule import HINT, WARNING, Claim, Place, Rule, Severity
 from crashguard.rules.shared.null_beliefs import FEW, belief_in, may_be_checked
 from crashguard.rules.shared.null_changes import is_newly_null, newly_null
-from crashguard.rules.shared.null_checks import checks_in
+from crashguard.rules.shared.null_checks import is_contradicted
 from crashguard.rules.shared.null_suspects import Suspect, suspects
 from crashguard.rules.shared.surroundings import always_runs, clearings, method_name, running_scope
 from crashguard.symbols import Member
@@ -29,7 +29,7 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         if (found := _judge(code, suspect, read, field)) and suspect.throws():
             seen.add(place)
-            if suspect.root.key not in checks_in(code, suspect.function):  # that is a contradiction
+            if not is_contradicted(code, suspect):
                 yield suspect.use, *found
 
 

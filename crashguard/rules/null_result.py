@@ -9,7 +9,7 @@ from crashguard.findings.rule import HINT, WARNING, Claim, Place, Rule, Severity
 from crashguard.rules.shared import null_results as results
 from crashguard.rules.shared.null_beliefs import FEW, belief_in, may_be_checked
 from crashguard.rules.shared.null_changes import is_newly_null, newly_null
-from crashguard.rules.shared.null_checks import checks_in
+from crashguard.rules.shared.null_checks import is_contradicted
 from crashguard.rules.shared.null_suspects import Suspect, name_of, suspects
 from crashguard.rules.shared.surroundings import running_scope
 from crashguard.symbols import Member
@@ -36,7 +36,7 @@ def find(code: Code) -> Iterator[Claim]:
         found = _of_own(code, suspect, call, member) if member and member.key else _of_library(code, suspect, call)
         if found and suspect.throws():
             seen.add(place)
-            if suspect.root.key not in checks_in(code, suspect.function):  # that is a contradiction
+            if not is_contradicted(code, suspect):
                 yield suspect.use, *found
 
 
@@ -54,13 +54,13 @@ def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[st
     place = reason.place if reason.kind != results.DECLARED else reason.path.rpartition("/")[2]
     checks = f"; checked here on {belief.lines}" if belief.checks else ""
     detail = f"{name_of(call.result)} {_WHEN[reason.kind]} (`{place}{checks}`)"
-    is_likely = reason.kind == results.FAILURE or len(belief.checks) > belief.trusts
+    is_likely = reason.is_ordinary and any(argument.constant is None for argument in call.arguments)
     return detail, WARNING if (is_new or is_likely) and not _was_asked(suspect, call) else HINT
 
 
 def _of_library(code: Code, suspect: Suspect, call: Use) -> tuple[str, Severity] | None:
     if results.is_lookup(call):
-        if _was_asked(suspect, call) or _is_filled(suspect, call):
+        if _was_asked(suspect, call) or _is_filled(suspect, call) or _is_record(call):
             return None
         return f"{name_of(call.result)} returns null when it finds nothing", HINT
     return _doubted(code, call, 1) or (_forced(suspect, call) if call.member is None and call.explicit else None)
@@ -92,6 +92,13 @@ def _is_filled(suspect: Suspect, lookup: Use) -> bool:
         return True
     parts = [part for key in lookup.arguments[:1] for part in key.ingredients()]
     return any(part.key == holder for part in parts) or any(part.form == ELEMENT for part in parts[:1])
+
+
+def _is_record(lookup: Use) -> bool:
+    """A map that the app reads by fixed keys is one that it filled with those."""
+    maker = lookup.receiver.origin if lookup.receiver else None
+    is_given = maker and maker.kind == CALL and not maker.arguments and not (maker.member and maker.member.key)
+    return not is_given and any(isinstance(key.constant, str) for key in lookup.arguments[:1])
 
 
 def _broken(context: Context) -> Iterator[tuple[str, Place]]:

@@ -6,8 +6,8 @@ from crashguard.code.flow.value import PARAMETER, Value
 from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
-from crashguard.rules.shared.null_checks import Check, checked_by, checks_in, is_guarded_since
-from crashguard.rules.shared.null_results import function_of
+from crashguard.rules.shared.null_checks import Check, checked_by, checks_around, is_guarded_since
+from crashguard.rules.shared.null_results import function_of, is_ordinary_failure
 from crashguard.rules.shared.null_suspects import Suspect, name_of, suspects
 from crashguard.rules.shared.surroundings import own_field, running_scope
 
@@ -24,12 +24,12 @@ def find(code: Code) -> Iterator[Claim]:
 
 
 def _judge(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
-    function, use, value, root, way = suspect
+    _, use, value, root, way = suspect
     if root.null:
-        return _from_literal(suspect) if way or use.receiver is value else None
+        return _from_literal(code, suspect) if way or use.receiver is value else None
     if root.form == "as?":
         return ("The result of `as?` is forced, and is null for another type", HINT) if use.kind == FORCE else None
-    checks = checks_in(code, function).get(root.key, []) if not way else []
+    checks = checks_around(code, suspect) if not way else []
     if not checks and root.form == PARAMETER and root.type and root.type.nullable and not code.is_kotlin:
         return f"{name_of(root)} is declared nullable, and is used unchecked", HINT
     if not checks or (root.origin and root.origin.member and "lateinit" in root.origin.member.modifiers):
@@ -95,7 +95,7 @@ def _may_end(code: Code, suspect: Suspect, branch: Scope) -> bool:
     return False
 
 
-def _from_literal(suspect: Suspect) -> tuple[str, Severity] | None:
+def _from_literal(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
     function, use, value, _, way = suspect
     later = (each for each in function.scopes if each.kind == "object" or (each.kind == "lambda" and not each.inline))
     if use.file.is_kotlin and any(later):
@@ -106,7 +106,7 @@ def _from_literal(suspect: Suspect) -> tuple[str, Severity] | None:
         return None
     left = {scope for each in value.alternatives() if each.origin for scope in each.origin.scope}.difference(use.scope)
     if use.scope.nearest("catch") or any(scope.catches for scope in left):
-        is_swallowed = not use.scope.nearest("catch") and all(scope.kind == "try" for scope in left)
+        is_swallowed = not use.scope.nearest("catch") and all(is_ordinary_failure(code, scope) for scope in left)
         return "The variable is still null if the `try` that assigns it fails", WARNING if is_swallowed else HINT
     if any(scope.kind == "loop" for scope in left):
         return "The variable is still null if the loop does not assign it", HINT

@@ -135,6 +135,8 @@ class Assumption:
         if right.key == SDK_INT or left.form == "literal":
             relation, left, right = _MIRRORED[relation], right, left
         if right.form == "literal" and right.null:
+            if self._steps > 1 and state.facts.get((NULL, left.key)) is False:
+                return state  # a helper's or a later operand's check must not undo what is known
             return state.knowing(NULL, left, True) if relation == "==" else self.present(state, left)
         if right.form == "literal" and isinstance(right.constant, bool):
             if relation == "==":

@@ -61,7 +61,10 @@ class Statements(Expressions):
                 self.open_scope("if" if node.form == "if" else "switch", node.at, tested)
             value = self.evaluate(body)
             if node.form == "cases":
-                falling, variables = [self.point()], {**self.variables, **variables}
+                # The next case can name this one's locals, but has none of its values.
+                names = (name for name in self.variables if name not in variables and "." not in name)
+                declared = {name: Value(self.variables[name].type) for name in names if not name.endswith("()")}
+                falling, variables = [self.point()], variables | declared
             else:
                 ends.append((value, (self.state, self.variables)))
             self.state, self.variables = untaken, variables

@@ -8,7 +8,7 @@ from crashguard.findings.context import remembered
 from crashguard.rules.shared.dereferences import needed
 from crashguard.rules.shared.null_checks import CHECKING, checks_in
 
-_CHECKING_WORDS = frozenset(["null", "?.", "?:", "TextUtils", *CHECKING])
+_CHECKING_WORDS = frozenset(["null", "?.", "?:", "TextUtils", "Objects", *CHECKING])
 FEW = 3  # what more functions than this rely on is, by the fixes of real apps, nearly always there
 _JOINING = frozenset(["=", ".", "?.", "?:", "(", ",", "==", "!="])
 _MAX_NAMED = 3

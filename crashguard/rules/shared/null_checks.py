@@ -5,14 +5,18 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from crashguard.code.flow.definitions import Function
+from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.state import NULL, TRUTH, State
 from crashguard.code.flow.use import JUMP, Use
 from crashguard.code.flow.value import Value
 from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
+from crashguard.rules.shared.null_suspects import Suspect
 
-CHECKING = ("isNullOrEmpty", "isNullOrBlank", "isNull", "nonNull", "orEmpty")
+CHECKING = ("isNullOrEmpty", "isNullOrBlank", "orEmpty")
+_STATIC_CHECKS = ("isEmpty", "isNull", "nonNull")
+_CHECKERS = ("android.text.TextUtils", "java.util.Objects")
 _LOGIC = ("!", "&&", "||", "&", "|")
 
 
@@ -32,7 +36,7 @@ def checked_by(condition: Value) -> Iterator[Value]:
             yield from checked_by(operand)
     elif condition.form in ("==", "!=") and len(operands) == 2:
         yield from (a for a, b in (operands, operands[::-1]) if b.null and b.form == "literal" and a.form != "literal")
-    elif use and (use.name in CHECKING or (use.name == "isEmpty" and use.is_on("android.text.TextUtils"))):
+    elif use and (use.name in CHECKING or (use.name in _STATIC_CHECKS and use.is_on(*_CHECKERS))):
         yield from use.arguments[:1] or use.inputs[:1]
     elif condition.type and condition.type.name not in ("boolean", "java.lang.Boolean"):  # it stands before `?:`
         yield condition
@@ -47,6 +51,22 @@ def checks_in(code: Code, function: Function) -> dict[str, list[Check]]:
             found.setdefault(check.value.key, []).append(check)
         known[id(function)] = function, found
     return known[id(function)][1]
+
+
+def checks_around(code: Code, suspect: Suspect) -> list[Check]:
+    """Of its value, without those in another listener or another case."""
+    checks = checks_in(code, suspect.function).get(suspect.root.key, ())
+    return [check for check in checks if all(scope in suspect.use.scope for scope in _fences(check))]
+
+
+def is_contradicted(code: Code, suspect: Suspect) -> bool:
+    """Whether the function has checked the value before, which says more than where it comes from."""
+    return not suspect.way and any(each.following.order <= suspect.use.order for each in checks_around(code, suspect))
+
+
+def _fences(check: Check) -> Iterator[Scope]:
+    scopes = (scope for scope in check.following.scope if scope.value is not check.condition)
+    return (scope for scope in scopes if scope.kind in ("switch", "function"))
 
 
 @remembered

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from crashguard.code.flow.definitions import Function
+from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, JUMP, READ, Use
 from crashguard.code.flow.value import PARAMETER, Value
 from crashguard.code.names.summary import NEAR_NULL
+from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared.null_checks import checked_by
@@ -19,6 +21,11 @@ FAILURE, MISS, CASE, CLEARED, DECLARED = "failure", "miss", "case", "cleared", "
 KINDS = (FAILURE, MISS, CASE, CLEARED, DECLARED)
 LOOKUPS = ("java.util.Map", "android.util.SparseArray", "android.util.LongSparseArray", "android.util.LruCache")
 _SEARCHES = ("find", "findLast", "firstOrNull", "lastOrNull", "singleOrNull", "getOrNull", "maxByOrNull", "minByOrNull")
+_ORDINARY_FAILURES = (
+    *("java.io.IOException", "java.text.ParseException", "java.lang.NumberFormatException"),
+    *("java.time.DateTimeException", "java.net.URISyntaxException", "com.google.gson.JsonParseException"),
+)
+_NEVER_THROWN = ("java.io.UnsupportedEncodingException",)
 _MAX_DEPTH = 2
 
 
@@ -26,6 +33,7 @@ class Reason(NamedTuple):
     kind: str
     path: str
     line: int
+    is_ordinary: bool = False  # a failure that bad input or a missing network brings about
 
     @property
     def place(self) -> str:
@@ -58,7 +66,7 @@ def why_null(code: Code, member: Member, depth: int = 0) -> Reason | None:
     if not found and member.type and member.type.nullable and not (function and _passes_null_on(function)):
         home = code.program.file_of(member)
         return Reason(DECLARED, home.path if home else "", 0)
-    return min(found, key=lambda reason: KINDS.index(reason.kind), default=None)
+    return min(found, key=lambda reason: (KINDS.index(reason.kind), not reason.is_ordinary), default=None)
 
 
 def _returns(function: Function) -> list[Use]:
@@ -85,18 +93,32 @@ def _reasons(code: Code, function: Function, depth: int) -> Iterator[Reason]:
         for value, way in roots(use.arguments[0], use.state) if returns else roots(function.result, None):
             if value.null:
                 if not _is_for_null_argument(use, function):
-                    yield Reason(_kind_of(use, function, bool(way)), use.file.path, use.line)
+                    failed = _failed_try(use, function, way is not None)
+                    is_ordinary = bool(failed and is_ordinary_failure(code, failed))
+                    yield Reason(FAILURE if failed else _kind_of(use, function), use.file.path, use.line, is_ordinary)
             elif value.origin and (reason := _passed_on(code, value.origin, use, depth)):
                 yield reason
 
 
-def _kind_of(use: Use, function: Function, is_merged: bool) -> str:
-    if use.scope.nearest("catch"):
-        return FAILURE
-    if is_merged or use.scope is function.scope:
-        before = [each.kind for each in function.scopes if each.at.range().start.line < use.line]
-        return FAILURE if "catch" in before else MISS if "loop" in before else CASE
-    return CASE
+def _failed_try(use: Use, function: Function, is_merged: bool) -> Scope | None:
+    """The one whose handler leads to this return."""
+    tries = [each for each in function.scopes if each.catches and line_of(each.at) <= use.line]
+    if handler := use.scope.nearest("catch"):
+        return next((each for each in reversed(tries) if each.parent is handler.parent), None)
+    if not tries or tries[-1].parent is not use.scope or (use.scope is not function.scope and not is_merged):
+        return None
+    handlers = [each for each in function.scopes if each.kind == "catch" and each.parent is use.scope]
+    is_left = any(each.kind == JUMP and each.scope in handlers for each in function.uses)
+    return None if is_left else tries[-1]
+
+
+def is_ordinary_failure(code: Code, tried: Scope) -> bool:
+    return any(code.program.is_a(name, *_ORDINARY_FAILURES) for name in tried.catches if name not in _NEVER_THROWN)
+
+
+def _kind_of(use: Use, function: Function) -> str:
+    loops = (each for each in function.scopes if each.kind == "loop" and line_of(each.at) <= use.line)
+    return MISS if use.scope is function.scope and any(loops) else CASE
 
 
 def is_lookup(use: Use) -> bool:
