@@ -1,39 +1,90 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.scope import Scope
-from crashguard.code.flow.use import WRITE, Use
+from crashguard.code.flow.use import CALL, WRITE, Use
 from crashguard.code.flow.value import Value
-from crashguard.code.syntax.tree import Jump, walk
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule
+from crashguard.rules.shared.bounds import identity
+from crashguard.rules.shared.loops import leaves, loops_around
+from crashguard.rules.shared.surroundings import own_field
 
-_COLLECTION, _MAP = "java.util.Collection", "java.util.Map"
+_COLLECTIONS = ("java.util.Collection", "java.util.Map")
 _CHANGES = ("add", "addAll", "remove", "removeAt", "removeAll", "removeIf", "retainAll", "clear")
-_VIEWS = ("keySet", "values", "entrySet", "keys", "entries", "withIndex", "asSequence", "stream")
+_VIEWS = (
+    "keySet",
+    "values",
+    "entrySet",
+    "keys",
+    "entries",
+    "withIndex",
+    "asSequence",
+    "stream",
+    "headSet",
+    "tailSet",
+    "subList",
+)
+_MODIFIED = "java.util.ConcurrentModificationException"
+_MAX_DEPTH = 2
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
-    for change in code.calls((_COLLECTION, _MAP), *_CHANGES):
-        loop = _loop_over_receiver(change)
-        if not loop or not change.receiver or _is_concurrent(change.receiver) or _leaves(code, change, loop):
-            continue
-        if not change.is_caught("java.util.ConcurrentModificationException"):
+def find(code: Code) -> Iterator[Claim]:
+    for change in code.calls(_COLLECTIONS, *_CHANGES):
+        if change.receiver and _is_disturbed(change, change.receiver):
             yield change, f"`{change.name}` changes a collection while it is being iterated"
+    for loop in code.named("for", "forEach"):
+        collection = _behind_views(loop.receiver) if loop.receiver else None
+        if (
+            collection
+            and collection.origin
+            and own_field(collection.origin)
+            and loop.receiver
+            and code.program.is_a(collection.type_name or "?", *_COLLECTIONS)
+        ):
+            yield from _of_field(loop, collection.origin)
 
 
-def _loop_over_receiver(change: Use) -> Scope | None:
-    key = change.receiver.key if change.receiver else ""
-    for scope in change.scope:
-        each = next((call for call in scope.calls if call.name in ("forEach", "forEachIndexed")), None)
-        if scope.member or (scope.kind == "lambda" and not scope.inline and not each):
-            return None
-        key = key.replace(scope.epoch, scope.parent.epoch) if scope.parent else key
-        iterated = each.receiver if each else scope.value if scope.kind == "loop" else None
-        while iterated and iterated.key != key and iterated.origin and iterated.origin.name in _VIEWS:
-            iterated = iterated.origin.receiver
-        if iterated and iterated.key == key:
-            return scope
-    return None
+def _behind_views(iterated: Value) -> Value:
+    while iterated.origin and iterated.origin.name in _VIEWS and iterated.origin.receiver:
+        iterated = iterated.origin.receiver
+    return iterated
+
+
+def _is_disturbed(use: Use, collection: Value) -> bool:
+    key = identity(collection)
+    loop = next(
+        (scope for scope, each in loops_around(use) if key in (identity(each), identity(_behind_views(each)))), None
+    )
+    return (
+        loop is not None and not _is_concurrent(collection) and not leaves(use, loop) and not use.is_caught(_MODIFIED)
+    )
+
+
+def _of_field(loop: Use, read: Use) -> Iterator[Claim]:
+    """The changes that the file's other functions make."""
+    field = read.member
+    if not field or read.file.program.file_of(field) is not read.file.names:
+        return
+    reads = [each.result for each in read.file.callers(field) if each.is_on_this]
+    changes = [use for value in reads for use in value.uses if use.name in _CHANGES and use.receiver is value]
+    for change in changes:
+        for call in _calls_leading_to(change):
+            if call.function is loop.function and call.order > loop.order and _is_disturbed(call, read.result):
+                is_sure = not change.scope.nearest("if", "switch") or change.name.startswith("remove")
+                yield (
+                    call,
+                    f"`{call.name}` calls `{change.name}` on the collection that is being iterated",
+                    WARNING if is_sure else HINT,
+                )
+                return
+
+
+def _calls_leading_to(use: Use, depth: int = 0) -> Iterator[Use]:
+    function = use.function
+    is_at_once = all(scope.inline for scope in use.scope if scope.kind in ("lambda", "object"))
+    for call in use.file.callers(function) if function and is_at_once and depth < _MAX_DEPTH else ():
+        if call.kind == CALL and call.is_on_this:
+            yield call
+            yield from _calls_leading_to(call, depth + 1)
 
 
 def _is_concurrent(collection: Value) -> bool:
@@ -46,23 +97,11 @@ def _is_concurrent(collection: Value) -> bool:
     return any(value.type_name.startswith(("java.util.concurrent.", "androidx.compose.")) for value in made)
 
 
-def _leaves(code: Code, change: Use, loop: Scope) -> bool:
-    """Whether the loop surely ends before it takes another element."""
-    around = [scope for scope in change.scope if loop in scope]
-    jumps = [use for use in code.named("break", "return", "throw") if use.order > change.order and use.scope in around]
-    if loop.kind == "loop":
-        return bool(jumps)
-    definition = code.program.definition(change.function) if change.function else None
-    nodes = walk(definition.body) if definition and code.is_kotlin else ()
-    own = [node.at for node in nodes if isinstance(node, Jump) and node.label == loop.name]
-    return any(jump.name == "throw" or (code.is_kotlin and all(jump.at is not at for at in own)) for jump in jumps)
-
-
 RULE = Rule(
     name="modified-while-iterating",
     severity="warning",
     exception="ConcurrentModificationException",
-    about="A collection is changed inside a loop over that collection.",
+    about="A collection is changed inside a loop over that collection, also by a method that the loop calls.",
     cure="Loop over a copy, or use removeIf or an iterator.",
     in_code=find,
 )

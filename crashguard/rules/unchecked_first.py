@@ -1,66 +1,90 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.use import CALL, Use
-from crashguard.code.flow.value import Value
-from crashguard.code.syntax.tree import CONSTRUCTOR
+from crashguard.code.flow.value import FUNCTION, Value
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
+from crashguard.rules.shared.accesses import CONTAINERS, GROWTH, accesses, done_to, is_handled
+from crashguard.rules.shared.bounds import ZERO, Bounds, identity, is_asked, size_of, term
+from crashguard.rules.shared.shortness import is_unprotected, name_of_foreign, source_of, why_short
 from crashguard.symbols import ARRAY
 
-_CONTAINERS = ("java.lang.Iterable", "kotlin.sequences.Sequence", ARRAY)
-_TAKERS = ("first", "last", "single", "getFirst", "getLast")
-_SAME_SIZE = ("map", "sorted", "sortedBy", "sortedByDescending", "sortedWith", "reversed", "toList", "toMutableList")
-_NEVER_EMPTY = ("split", "lines", "listOf", "mutableListOf", "arrayListOf", "arrayOf", "setOf", "asList", "of")
-_NEVER_EMPTY_TOO = ("singletonList", "values", "getStackTrace", "getValue", "get", "plus", "ifEmpty", "getGroupValues")
-_EXCEPTIONS = ("java.util.NoSuchElementException", "java.lang.IndexOutOfBoundsException")
-_MAX_DEPTH = 2
+_SEARCHES = ("first", "last", "single", "firstNotNullOf")
+_EXTREMES = ("max", "min", "maxBy", "minBy", "maxOf", "minOf", "maxWith", "minWith")
+_TAKERS = (
+    *_SEARCHES,
+    *_EXTREMES,
+    "getFirst",
+    "getLast",
+    "removeFirst",
+    "removeLast",
+    "reduce",
+    "random",
+    "pop",
+    "element",
+)
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
-    at_zero = (use for use in code.calls("java.util.List", "get") if use.arguments and use.arguments[0].constant == 0)
-    for use in (*code.calls(_CONTAINERS, *_TAKERS), *at_zero):
-        container = use.receiver
-        is_search = use.name != "get" and bool(use.arguments)
-        if not container or not (is_search or _may_be_empty(container, 0)):
+def find(code: Code) -> Iterator[Claim]:
+    seen = set()
+    for use, container in sorted(takings(code), key=lambda pair: pair[0].order):
+        key = id(use.function), identity(container)
+        if key not in seen and (claim := _judge(use, container)):
+            seen.add(key)
+            yield use, *claim
+    for call in code.calls("java.util.Optional", "get", "orElseThrow"):
+        made = call.receiver.origin if call.receiver and not call.arguments else None
+        is_search = made and made.name in ("findFirst", "findAny", "max", "min")
+        if made and is_search and not is_asked(call, made.result.ingredients()) and not is_handled(call):
+            yield call, f"`{made.name}` may find no element", HINT
+
+
+def takings(code: Code) -> Iterator[tuple[Use, Value]]:
+    """Each use that needs an element, with what it takes it from."""
+    for access in accesses(code):
+        if access.room and term(access.index) in ((ZERO, 0), (size_of(access.container), -1)):
+            yield access.use, access.container
+    for use in code.named(*_TAKERS, "next", "peek"):
+        subject, member = use.receiver, use.member
+        if use.kind != CALL or not subject or not member or member.key or (member.type and member.type.nullable):
             continue
-        if not _is_looked_at(use, container) and not use.is_caught(*_EXCEPTIONS):
-            yield use, f"`{use.name}` may find no element"
+        if use.name == "next":
+            if (
+                subject.origin
+                and subject.origin.name == "iterator"
+                and subject.origin.receiver
+                and len(subject.uses) == 1
+            ):
+                yield use, subject.origin.receiver
+        elif use.is_on("java.util.Collections"):
+            yield from ((use, each) for each in use.arguments[:1])
+        elif use.is_on(*(("java.util.Stack",) if use.name == "peek" else CONTAINERS)):
+            yield use, subject
 
 
-def _may_be_empty(container: Value, depth: int) -> bool:
-    """Whether it is the answer to a search or a query. What a field or parameter holds is its owner's to know."""
-    made = container.origin
-    if not made or made.kind != CALL or not made.member or made.name in _NEVER_EMPTY + _NEVER_EMPTY_TOO:
-        return False
-    if made.name == CONSTRUCTOR:
-        return depth > 0 and not made.arguments
-    if not made.member.key:
-        return _may_be_empty(made.receiver, depth) if made.name in _SAME_SIZE and made.receiver else True
-    if "abstract" in made.member.modifiers:
-        return bool(made.arguments)
-    result = made.file.analysis.result_of(made.member) if depth < _MAX_DEPTH else None
-    return result is not None and any(_may_be_empty(each, depth + 1) for each in result.alternatives())
-
-
-def _is_looked_at(use: Use, container: Value) -> bool:
-    """Whether a condition has asked about its content, or that of what it was made from."""
-    keys = {container.key}
-    while container.origin and container.origin.receiver and container.origin.is_on(*_CONTAINERS):
-        container = container.origin.receiver
-        keys.add(container.key)
-    if any(each.name == "add" and each.order < use.order for each in container.uses):
-        return True
-    asked = (
-        value.origin.inputs if value.origin else value.operands if value.form == "in" else () for value in use.tested()
-    )
-    return any(each.key in keys for inputs in asked for each in inputs)
+def _judge(use: Use, container: Value) -> tuple[str, Severity] | None:
+    if use.tests and Bounds(use).stated((size_of(container), 0), (ZERO, 0)) <= 0:
+        is_stale = any(done_to(container, use, GROWTH)) or is_handled(use)
+        return (
+            None if is_stale else ("An element is taken where the test before it has shown that there is none", WARNING)
+        )
+    if use.name in _SEARCHES and any(each.form == FUNCTION for each in use.arguments):
+        made = source_of(container).origin
+        is_enum = made and made.name in ("values", "entries") and made.receiver and made.receiver.form == "class name"
+        is_closed = is_enum and use.scope.nearest("lambda", "object")  # as when a menu gives back one of its labels
+        is_open = not is_closed and is_unprotected(use, container)
+        return (f"`{use.name}` throws if no element matches", HINT) if is_open else None
+    reason = why_short(use, container, 1)
+    if not reason and container.type_name != ARRAY and (name := name_of_foreign(container)):
+        reason = f"nothing shows that `{name}` has one", HINT
+    return (f"An element is taken, and {reason[0]}", reason[1]) if reason and is_unprotected(use, container) else None
 
 
 RULE = Rule(
     name="unchecked-first",
     severity="warning",
     exception="NoSuchElementException or IndexOutOfBoundsException",
-    about="The first, last or only element is taken from a search or a list that may have none.",
+    about="The first, last, only or greatest element is taken from a search, a list or a text that may have none.",
     cure="Use the OrNull form, or check that there is one.",
     in_code=find,
 )
