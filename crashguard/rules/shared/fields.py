@@ -1,0 +1,111 @@
+"""How a field comes by its value, apart from the assignments in its own class."""
+
+from crashguard.code.flow.use import CALL, WRITE, Use
+from crashguard.code.syntax import tree as t
+from crashguard.findings.changed_code import Code
+from crashguard.findings.context import remembered
+from crashguard.rules.shared import stages
+from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
+from crashguard.rules.shared.moments import UNKNOWN, Life, Moment
+from crashguard.symbols import PRIMITIVES, Member
+
+LATE, NULLABLE, VALUED, INJECTED = "late", "nullable", "valued", "injected"
+HILT = ("AndroidEntryPoint", "HiltAndroidApp")
+_INERT = frozenset(
+    ["Nullable", "NonNull", "NotNull", "Nonnull", "JvmField", "Volatile", "VisibleForTesting", "Suppress", "JvmStatic"]
+)
+_MAX_USERS = 25
+
+
+def manner_of(code: Code, field: Member) -> str:
+    """Empty where it is never unset, or where a library may set it."""
+    known = _manners(code)
+    if field.key not in known:
+        known[field.key] = _manner(code, field)
+    return known[field.key]
+
+
+@remembered
+def _manners(code: Code) -> dict[int, str]:
+    return {}
+
+
+def _manner(code: Code, field: Member) -> str:
+    modifiers = field.modifiers
+    if not modifiers.isdisjoint(("static", "computed", "component", "abstract", "const", "open", "override")):
+        return ""
+    marks = {each.name.rpartition(".")[2] for each in field.annotations}
+    if "Inject" in marks:
+        return INJECTED
+    if not marks <= _INERT or (field.type and field.type.name in PRIMITIVES and "delegated" not in modifiers):
+        return ""
+    if "lateinit" in modifiers:
+        return LATE
+    if code.program.file_of(field) is not code.flow.names or not (definition := code.program.definition(field)):
+        return ""
+    body = definition.body
+    if body is None or (isinstance(body, t.Literal) and not body.type):
+        return NULLABLE
+    if isinstance(body, t.Call) and body.form == "delegate" and isinstance(body.receiver, t.Call):
+        return LATE if body.receiver.name == "notNull" else VALUED
+    return "" if isinstance(body, t.Literal) else VALUED
+
+
+def is_marked(life: Life, *annotations: str) -> bool:
+    """Whether the class or one of its bases has one of them."""
+    classes = filter(None, map(life.program.find_class, life.lineage))
+    return any(each.name.rpartition(".")[2] in annotations for known in classes for each in known.annotations)
+
+
+def injecting_calls(life: Life) -> list[Use]:
+    """`inject` is the method of Dagger's AndroidInjector, and what components call theirs."""
+    return [use for name in ("inject", "injectMembers") for use in life.uses_named(name) if use.kind == CALL]
+
+
+def injections(life: Life) -> list[Moment]:
+    """When the members that have @Inject are set."""
+    program = life.program
+    if calls := injecting_calls(life):
+        return [moment for call in calls for moment in life.moments(call)]
+    is_generated = is_marked(life, *HILT) or any(name.startswith("dagger.") for name in program.ancestors(life.owner))
+    method = "onAttach" if program.is_a(life.owner, *FRAGMENTS) else "onCreate"
+    if program.is_a(life.owner, stages.VIEW, stages.RECEIVER) and is_generated:
+        return [Moment(stages.CONSTRUCTION, (-len(life.lineage),), ())]
+    if is_generated and program.is_a(life.owner, ACTIVITY, stages.SERVICE, stages.APPLICATION, *FRAGMENTS):
+        supers = [use for use in life.flow.uses_named(method) if use.is_on_this and use.scope.owner == life.owner]
+        if (stage := stages.stage_of(program, life.owner, method)) and not supers:
+            return [Moment(stage, (), ())]
+        return [moment for use in supers for moment in life.moments(use)]
+    if program.is_a(life.owner, stages.VIEW) or not program.is_known(life.owner):
+        return [Moment(stages.CONSTRUCTION, (-len(life.lineage),), (), UNKNOWN)]
+    return [Moment(stages.Stage("injection", stages.BUILT + 1, stages.BUILT), (), ())]
+
+
+def set_elsewhere(code: Code, field: Member) -> list[Use] | None:
+    """The assignments in other files. None if they cannot all be found."""
+    home = code.program.file_of(field)
+    if "private" in field.modifiers or not home:
+        return []
+    return _set_elsewhere(code, field.owner, field.name)
+
+
+@remembered
+def _naming(code: Code, owner: str) -> list[str]:
+    return [path for path in code.context.app.users([owner.rpartition(".")[2]]) if path != code.path]
+
+
+@remembered
+def _set_elsewhere(code: Code, owner: str, name: str) -> list[Use] | None:
+    app, setter = code.context.app, f"set{name[:1].upper()}{name[1:]}"
+    paths = [path for path in _naming(code, owner) if name in (text := app.source(path).text) or setter in text]
+    known = code.program.find_class(owner)
+    if len(paths) > _MAX_USERS or not known or not known.modifiers.isdisjoint(("abstract", "open", "sealed")):
+        return None
+    found: list[Use] = []
+    for flow in map(code.flow.analysis.file, paths):
+        for use in flow.uses_named(name) if flow.is_kotlin or name in app.source(flow.path).text else ():
+            if use.kind == WRITE and (not use.member or use.member.owner == owner) and not use.arguments[0].null:
+                found.append(use)
+        if not flow.is_kotlin and setter in app.source(flow.path).text and code.is_kotlin:
+            return None
+    return found
