@@ -6,7 +6,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared import stages
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
-from crashguard.rules.shared.moments import UNKNOWN, Life, Moment
+from crashguard.rules.shared.life import UNKNOWN, Life, Moment
 from crashguard.symbols import PRIMITIVES, Member
 
 LATE, NULLABLE, VALUED, INJECTED = "late", "nullable", "valued", "injected"
@@ -51,6 +51,21 @@ def _manner(code: Code, field: Member) -> str:
     return "" if isinstance(body, t.Literal) else VALUED
 
 
+def backing_of(code: Code, getter: Member) -> Member | None:
+    """The field of a property such as `val binding get() = _binding!!`."""
+    if "computed" not in getter.modifiers or code.program.file_of(getter) is not code.flow.names:
+        return None
+    body = definition.body if (definition := code.program.definition(getter)) else None
+    if isinstance(body, t.Operation) and body.operator == "!!":
+        body = body.operands[0]
+    elif isinstance(body, t.Call) and body.name in ("requireNotNull", "checkNotNull") and body.arguments:
+        body = body.arguments[0]
+    else:
+        return None
+    fields = code.program.declared(getter.owner, body.name) if isinstance(body, t.Name) else ()
+    return next((each for each in fields if each.parameters is None and manner_of(code, each) == NULLABLE), None)
+
+
 def is_marked(life: Life, *annotations: str) -> bool:
     """Whether the class or one of its bases has one of them."""
     classes = filter(None, map(life.program.find_class, life.lineage))
@@ -66,7 +81,9 @@ def injections(life: Life) -> list[Moment]:
     """When the members that have @Inject are set."""
     program = life.program
     if calls := injecting_calls(life):
-        return [moment for call in calls for moment in life.moments(call)]
+        found = [moment for call in calls for moment in life.moments(call)]
+        # Those of a base class may be one of several ways to inject.
+        return [each if each.path[-1].file is life.flow else _on_entry(each) for each in found]
     is_generated = is_marked(life, *HILT) or any(name.startswith("dagger.") for name in program.ancestors(life.owner))
     method = "onAttach" if program.is_a(life.owner, *FRAGMENTS) else "onCreate"
     if program.is_a(life.owner, stages.VIEW, stages.RECEIVER) and is_generated:
@@ -79,6 +96,10 @@ def injections(life: Life) -> list[Moment]:
     if program.is_a(life.owner, stages.VIEW) or not program.is_known(life.owner):
         return [Moment(stages.CONSTRUCTION, (-len(life.lineage),), (), UNKNOWN)]
     return [Moment(stages.Stage("injection", stages.BUILT + 1, stages.BUILT), (), ())]
+
+
+def _on_entry(moment: Moment) -> Moment:
+    return moment._replace(stage=moment.stage._replace(rank=min(moment.stage.rank, stages.CREATED) - 1), path=())
 
 
 def set_elsewhere(code: Code, field: Member) -> list[Use] | None:

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, REFERENCE, Use
-from crashguard.code.flow.value import PARAMETER
+from crashguard.code.flow.value import PARAMETER, Value
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared import stages
 from crashguard.rules.shared.branching import asks_own_state, branches, deciding, returns_before
 from crashguard.rules.shared.dereferences import dereferenced
-from crashguard.rules.shared.fields import INJECTED, LATE, NULLABLE, VALUED, injections, manner_of, set_elsewhere
+from crashguard.rules.shared.fields import INJECTED, LATE, NULLABLE, VALUED, backing_of, injections, manner_of, set_elsewhere
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
-from crashguard.rules.shared.moments import (
+from crashguard.rules.shared.life import (
     LISTENER,
     OBSERVED,
     OUTSIDE,
@@ -26,16 +26,19 @@ from crashguard.rules.shared.moments import (
     life_of,
 )
 from crashguard.rules.shared.surroundings import neighbours, own_field, running_scope
+from crashguard.rules.shared.widening import with_readers
 from crashguard.symbols import Member
 
 # Why the field may be unset.
 NEVER, TOO_LATE, AWAITED, FROM_OUTSIDE, ON_EVENT = "never", "too late", "awaited", "from outside", "on event"
 SKIPPED_STAGE, FINISHED, FIRST_START, ONE_PATH = "skipped stage", "finished", "first start", "one path"
+_VARYING = ("checkSelfPermission", "SDK_INT", "hasExtra", "getBooleanExtra", "getBoolean", "isConnected")
 _FINISHES = ("finish", "finishAffinity", "finishAndRemoveTask", "stopSelf")
 
 
 class Gap(NamedTuple):
     use: Use  # that throws
+    owner: str  # the class whose life it is
     field: Member
     read: Moment
     cause: str
@@ -46,11 +49,19 @@ class Gap(NamedTuple):
         """Whether nothing decides if the read is reached."""
         return not any(branches(use) or any(deciding(use)) for use in self.read.path)
 
+    @property
+    def varies_by_user(self) -> bool:
+        """Whether the write depends on what differs between users, such as a permission or a setting."""
+        path = self.write.path if self.write else ()
+        values = (value for use in path for condition in deciding(use) for value in condition.ingredients())
+        return any(value.origin and value.origin.name in _VARYING for value in values)
+
 
 @remembered
 def gaps(code: Code) -> list[Gap]:
     """For each field and each method that leads to a read, the first."""
     found: dict[tuple[int, str, str], Gap] = {}
+    code = with_readers(code)
     for read, use, field in _needs(code):
         life = life_of(code, class_of(read))
         if field.owner not in life.lineage:
@@ -66,7 +77,12 @@ def _needs(code: Code) -> Iterator[tuple[Use, Use, Member]]:
     """The first read of each field in each function or lambda that would throw, with the use that does."""
     seen, nullable = set(), []
     for read in code.uses:
-        if (field := own_field(read)) and (manner := manner_of(code, field)):
+        field = own_field(read)
+        if field and "computed" in field.modifiers and (backing := backing_of(code, field)):
+            if (key := (backing.key, read.scope)) not in seen and read.is_null(_as_read(read, backing)) is not False:
+                seen.add(key)
+                yield read, read, backing
+        elif field and (manner := manner_of(code, field)) and not (read.function and backing_of(code, read.function)):
             if manner == NULLABLE or (manner == INJECTED and "lateinit" not in field.modifiers):
                 nullable.append(read)
             elif (key := (field.key, read.scope)) not in seen:
@@ -83,6 +99,10 @@ def _needs(code: Code) -> Iterator[tuple[Use, Use, Member]]:
             yield read, use, read.member
 
 
+def _as_read(read: Use, field: Member) -> Value:
+    return Value(key=f"{read.receiver.key if read.receiver else ''}.{field.name}")
+
+
 def _needs_value(use: Use, read: Use) -> bool:
     if use.receiver and use.receiver.key == read.result.key:
         return not use.safe and use.kind != "cast" and not (use.member and use.member.owner == "kotlin")
@@ -96,7 +116,7 @@ def _gaps_at(code: Code, life: Life, read: Use, use: Use, field: Member) -> Iter
     manner = manner_of(code, field)
     if manner != VALUED and not code.program.is_a(life.owner, *stages.COMPONENTS, "android.app.Dialog"):
         is_early = any(each.stage == stages.CONSTRUCTION and not each.wait for each in life.moments(read))
-        if not is_early and (manner != LATE or "private" not in field.modifiers):
+        if not is_early and "private" not in field.modifiers:
             return
     writes = _writes(code, life, field)
     for moment in life.moments(read):
@@ -107,13 +127,13 @@ def _gaps_at(code: Code, life: Life, read: Use, use: Use, field: Member) -> Iter
             continue
         if manner in (VALUED, INJECTED):
             if cause == TOO_LATE:
-                yield Gap(use, field, moment, cause, write)
+                yield Gap(use, life.owner, field, moment, cause, write)
         elif moment.stage == stages.CONSTRUCTION and not moment.wait:
-            yield Gap(use, field, moment, cause if cause in (NEVER, ONE_PATH, AWAITED) else TOO_LATE, write)
+            yield Gap(use, life.owner, field, moment, cause if cause in (NEVER, ONE_PATH, AWAITED) else TOO_LATE, write)
         elif (others := set_elsewhere(code, field)) == []:
-            yield Gap(use, field, moment, cause, write)
+            yield Gap(use, life.owner, field, moment, cause, write)
         elif others and cause in (NEVER, FROM_OUTSIDE) and all(_is_on_new(each) for each in others):
-            yield Gap(use, field, moment, FROM_OUTSIDE, Moment(stages.EVENT, (), (others[0],), OUTSIDE, _name(others[0])))
+            yield Gap(use, life.owner, field, moment, FROM_OUTSIDE, Moment(stages.EVENT, (), (others[0],), OUTSIDE, _name(others[0])))
 
 
 def _name(use: Use) -> str:

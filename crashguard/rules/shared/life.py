@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from crashguard.code.flow import timing
+from crashguard.code.flow.circumstances import takers
 from crashguard.code.flow.file import FileFlow
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, READ, REFERENCE, Use
@@ -47,9 +48,13 @@ def life_of(code: Code, owner: str) -> Life:
     return Life(code, owner)
 
 
+def _is_super(use: Use) -> bool:
+    return use.receiver is not None and use.receiver.name == "super"
+
+
 def class_of(use: Use) -> str:
     """The class of the `this` that it is on."""
-    if use.receiver and use.receiver.name == "super":
+    if _is_super(use):
         return use.scope.owner
     return use.receiver.type_name if use.receiver else ""
 
@@ -118,12 +123,12 @@ class Life:
             return [Moment(CONSTRUCTION, self.start_of(member), ())]
         twins = [each for each in program.members(self.owner, name) if _is_like(each, member)]
         if below := [each for each in twins if each.owner in self.lineage[: self.lineage.index(member.owner)]]:
-            supers = (use for use in self.uses_named(name) if use.receiver and use.receiver.name == "super")
+            supers = (use for use in self.uses_named(name) if _is_super(use))
             return [m for use in supers if use.scope.owner == below[-1].owner for m in self.moments(use, depth)]
         is_foreign = any(each.owner not in self.lineage for each in twins)
-        if (stage := stage_of(program, self.owner, name)) and "private" not in member.modifiers:
-            return [Moment(stage, (), ())]
         found = self._callers(member, depth)
+        if (stage := stage_of(program, self.owner, name)) and (is_foreign or not found):
+            return [Moment(stage, (), ()), *(each for each in found if each.wait != OUTSIDE)]
         if name == "onCreatePreferences":  # the library's onCreate calls it
             return [Moment(Stage(name, 21, 20), (), ())] if not self.uses_named("onCreate") else self._in_create(name)
         if is_foreign or ("override" in member.modifiers and len(twins) < 2):
@@ -144,7 +149,7 @@ class Life:
                 continue
             if use.member.key != member.key and not (use.member.owner != member.owner and _is_like(use.member, member)):
                 continue
-            if use.is_on_this and class_of(use) in self.lineage and use.receiver and use.receiver.name != "super":
+            if member.receiver or (use.is_on_this and class_of(use) in self.lineage and not _is_super(use)):
                 found += self.moments(use, depth + 1)
             elif use.member.key == member.key and not use.is_on_this:
                 found.append(Moment(EVENT, (), (use,), OUTSIDE, use.function.name if use.function else ""))
@@ -176,9 +181,9 @@ def _wait(scope: Scope, use: Use) -> str:
         known = timing.of_callback(use.file.program, member)
         if member.name in _ANSWERS or (known and known.later):
             return POSTED
-        is_handed_on = scope.parent and scope.parent.kind == "object" and scope.parent.calls
+        is_handed_on = scope.parent and scope.parent.kind == "object"
         return _wait(scope.parent, use) or UNKNOWN if scope.parent and is_handed_on else UNKNOWN
-    for call in scope.calls:
+    for call in takers(use, scope):
         if call.member and call.member.key:
             continue
         owner = call.member.owner if call.member else ""
@@ -194,7 +199,7 @@ def _wait(scope: Scope, use: Use) -> str:
             made = call.receiver.ingredients() if call.receiver else ()
             return POSTED if any(v.origin and v.origin.name in ("observeOn", "subscribeOn") for v in made) else UNKNOWN
         known = timing.of_call(call)
-        if call.name in _ANSWERS or (known and known.later and call.name != "runOnUiThread"):
+        if call.name in _ANSWERS or (known and known.later and call.name != "runOnUiThread" and known.thread != timing.SAME):
             return POSTED
     return UNKNOWN
 
