@@ -16,7 +16,10 @@ def find(code: Code) -> Iterator[Claim]:
         for moment in life_of(code, owner).moments(call):
             is_late = moment.wait in (LISTENER, POSTED, OBSERVED) or (not moment.wait and moment.stage.rank > last)
             if is_late and not call.is_caught(ILLEGAL_STATE):
-                yield call, f"registerForActivityResult is called from {moment.title}, when the screen is already set up"
+                yield (
+                    call,
+                    f"registerForActivityResult is called from {moment.title}, when the screen is already set up",
+                )
                 break
 
 

@@ -29,7 +29,12 @@ def _statics(code: Code) -> Iterator[Claim]:
     said = set()
     for read, use in [*late, *dereferenced(code, reads)]:
         field, owner = read.member, read.scope.owner
-        if not field or field.key in said or not code.program.is_a(owner, *_RESTARTED) or not _starts_unset(code, field):
+        if (
+            not field
+            or field.key in said
+            or not code.program.is_a(owner, *_RESTARTED)
+            or not _starts_unset(code, field)
+        ):
             continue
         life = life_of(code, owner)
         moments = (m for m in life.moments(use) if not m.wait and m.stage.is_regular and m.stage.rank <= stages.RESUMED)
@@ -38,15 +43,24 @@ def _statics(code: Code) -> Iterator[Claim]:
             writes = _writes(code, field)
             if writes and all(_is_by_another_screen(code, write, life.lineage) for write in writes):
                 writer = writes[0].scope.owner.rpartition(".")[2].partition("$")[0] or "another screen"
-                yield use, f"`{field.name}` is needed in {moment.title}, but only `{writer}` sets it, which has not run when the process restarts here"
+                yield (
+                    use,
+                    f"`{field.name}` is needed in {moment.title}, but only `{writer}` sets it, which has not run when the process restarts here",
+                )
 
 
 def _is_shared(code: Code, field: Member) -> bool:
-    if not field.key or not field.modifiers.isdisjoint(("final", "computed", "delegated", "const")) or field.annotations[1:]:
+    if (
+        not field.key
+        or not field.modifiers.isdisjoint(("final", "computed", "delegated", "const"))
+        or field.annotations[1:]
+    ):
         return False
     if field.type is None or field.type.name in PRIMITIVES:
         return False
-    return "static" in field.modifiers or bool((known := code.program.find_class(field.owner)) and known.kind == "object")
+    return "static" in field.modifiers or bool(
+        (known := code.program.find_class(field.owner)) and known.kind == "object"
+    )
 
 
 def _starts_unset(code: Code, field: Member) -> bool:
@@ -66,20 +80,33 @@ def _writes(code: Code, field: Member) -> list[Use]:
     found = [use for use in code.flow.analysis.file(home.path).writes(field) if not use.arguments[0].null]
     if "private" in field.modifiers or not all(use.is_in(ACTIVITY, *FRAGMENTS) for use in found):
         return found
-    paths = [path for path in app.users([f"{field.name} =", f"{field.name}="]) if path != home.path]
-    paths = [path for path in paths if field.owner.removesuffix(".Companion").rpartition(".")[2] in app.source(path).text]
-    if len(paths) > _MAX_WRITERS or (home.is_kotlin and app.users([f"set{field.name[:1].upper()}{field.name[1:]}("], (".java",))):
+    paths = [path for path in app.users([field.name]) if path != home.path]
+    paths = [
+        path for path in paths if field.owner.removesuffix(".Companion").rpartition(".")[2] in app.source(path).text
+    ]
+    if len(paths) > _MAX_WRITERS or (
+        home.is_kotlin and app.users([f"set{field.name[:1].upper()}{field.name[1:]}("], (".java",))
+    ):
         return []
     uses = (use for path in paths for use in code.flow.analysis.file(path).uses_named(field.name))
-    return found + [u for u in uses if u.kind == WRITE and u.member and u.member.key == field.key and not u.arguments[0].null]
+    return found + [
+        u for u in uses if u.kind == WRITE and u.member and u.member.key == field.key and not u.arguments[0].null
+    ]
 
 
 def _is_by_another_screen(code: Code, write: Use, lineage: list[str]) -> bool:
     function = write.function
-    if not write.is_in(ACTIVITY, *FRAGMENTS) or write.is_in(*lineage[:1]) or not function or "static" in function.modifiers:
+    if (
+        not write.is_in(ACTIVITY, *FRAGMENTS)
+        or write.is_in(*lineage[:1])
+        or not function
+        or "static" in function.modifiers
+    ):
         return False
     writer = next(scope.owner for scope in write.scope if scope.kind == "class")
-    is_host = code.program.is_a(lineage[0], *FRAGMENTS) and any(not m.wait for m in life_of(Code(code.context, write.file.path), writer).moments(write))
+    is_host = code.program.is_a(lineage[0], *FRAGMENTS) and any(
+        not m.wait for m in life_of(Code(code.context, write.file.path), writer).moments(write)
+    )
     return writer not in lineage and not writer.endswith(".Companion") and not is_host
 
 

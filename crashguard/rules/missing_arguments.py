@@ -27,14 +27,20 @@ def find(code: Code) -> Iterator[Claim]:
 
 def _leaves_bare(use: Use) -> bool:
     is_platforms = use.member is not None and not use.member.key and use.kind == CALL
-    return _hands_over(use) or (is_platforms and use.name not in ("setArguments", "to") and use.is_on(*FRAGMENTS, "kotlin"))
+    return _hands_over(use) or (
+        is_platforms and use.name not in ("setArguments", "to") and use.is_on(*FRAGMENTS, "kotlin")
+    )
 
 
 def _hands_over(use: Use) -> bool:
     """To a fragment manager: at once, or from a factory or a pager's adapter."""
     if use.name == "return":
         return bool(use.function and use.function.name in ("getItem", "createFragment"))
-    return use.name in _SHOWS and use.member is not None and use.member.owner.startswith(("androidx.fragment", "android.app"))
+    return (
+        use.name in _SHOWS
+        and use.member is not None
+        and use.member.owner.startswith(("androidx.fragment", "android.app"))
+    )
 
 
 @remembered
@@ -47,7 +53,10 @@ def _needs_arguments(code: Code, name: str) -> str:
     sets = (use for file in life.files("rguments") for use in Code(code.context, file.path).named("setArguments"))
     if any(use.is_on_this for use in sets):
         return ""
-    needs = [*own.named("requireArguments"), *(use for _, use in dereferenced(own, [u for u in own.named("getArguments") if u.is_on_this]))]
+    needs = [
+        *own.named("requireArguments"),
+        *(use for _, use in dereferenced(own, [u for u in own.named("getArguments") if u.is_on_this])),
+    ]
     for use in needs:
         for moment in life.moments(use):
             is_plain = not any(branches(each) or any(deciding(each)) for each in moment.path)

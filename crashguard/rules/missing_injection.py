@@ -18,7 +18,12 @@ from crashguard.symbols import Class
 _MADE_BY_ANDROID = (ACTIVITY, *FRAGMENTS, stages.SERVICE, stages.RECEIVER)
 _INERT = ("SuppressLint", "Suppress", "SuppressWarnings", "OptIn", "RequiresApi", "TargetApi", "Deprecated", "Keep")
 _HOSTS = ("add", "replace", "show", "showNow")
-_COMPONENTS = {"fromApplication": "Singleton", "fromActivity": "Activity", "fromFragment": "Fragment", "fromView": "View"}
+_COMPONENTS = {
+    "fromApplication": "Singleton",
+    "fromActivity": "Activity",
+    "fromFragment": "Fragment",
+    "fromView": "View",
+}
 _MAX_DEPTH, _MAX_COMPOSABLES = 3, 30
 
 
@@ -30,7 +35,10 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         life, title = life_of(wide, name), tree.symbol.name
         if claim := _never_injected(wide, life):
-            yield claim[0] or line_of(tree.name_at), f"`{title}` has the injected field `{claim[1]}`, but nothing injects it"
+            yield (
+                claim[0] or line_of(tree.name_at),
+                f"`{title}` has the injected field `{claim[1]}`, but nothing injects it",
+            )
         elif not is_marked(life, *HILT):
             for use, what in _needing_hilt(wide, life):
                 if code.program.is_known(name) and not _is_extended(code, life):
@@ -41,7 +49,9 @@ def find(code: Code) -> Iterator[Claim]:
 def _is_plain(symbol: Class) -> bool:
     """Any other annotation may have a generator of its own behind it."""
     is_base = not symbol.modifiers.isdisjoint(("abstract", "open", "sealed"))
-    return not is_base and all(each.name in _INERT or each.name.startswith("Experimental") for each in symbol.annotations)
+    return not is_base and all(
+        each.name in _INERT or each.name.startswith("Experimental") for each in symbol.annotations
+    )
 
 
 def _never_injected(code: Code, life: Life) -> tuple[Use | None, str] | None:
@@ -59,13 +69,17 @@ def _never_injected(code: Code, life: Life) -> tuple[Use | None, str] | None:
     # Many apps inject every screen from one place, or a fragment from its host.
     app = code.context.app
     others = app.search(["LifecycleCallbacks"]) + app.search([life.owner.rpartition(".")[2]])
-    calls = (use for path in others if "inject(" in app.source(path).text for use in app.flow(path).uses_named("inject"))
+    calls = (
+        use for path in others if "inject(" in app.source(path).text for use in app.flow(path).uses_named("inject")
+    )
     if any(value.form != "this" for use in calls for value in use.arguments):
         return None
     reads = [use for field in fields for use in code.flow.callers(field) if use.kind == READ]
     if not reads and fields[0].owner == life.owner:
         return None
-    first = min(reads, key=lambda use: min((m.position for m in life.moments(use) if not m.wait), default=(99,)), default=None)
+    first = min(
+        reads, key=lambda use: min((m.position for m in life.moments(use) if not m.wait), default=(99,)), default=None
+    )
     return first, first.name if first else fields[0].name
 
 
@@ -150,7 +164,9 @@ def without_application(context: Context) -> Iterator[Fault]:
     for path, element in applications:
         if element.name and not element.name.startswith("android."):
             name = context.component_class(path, element.name)
-            if not program.is_known(name) or any(_is_hilt_application(program.find_class(each)) for each in program.ancestors(name)):
+            if not program.is_known(name) or any(
+                _is_hilt_application(program.find_class(each)) for each in program.ancestors(name)
+            ):
                 return
     if context.app.search(["@AndroidEntryPoint"]) and not context.manifests_hide("application", places[0][0]):
         detail = "The app has an @AndroidEntryPoint, but its manifest names no @HiltAndroidApp application"

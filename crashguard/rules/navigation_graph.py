@@ -16,7 +16,11 @@ _CONTROLLER = "androidx.navigation.NavController"
 
 def find(code: Code) -> Iterator[Claim]:
     for call in code.calls(_CONTROLLER, "navigate"):
-        if call.arguments and (graph := nodes(code.context)) and not call.is_caught("java.lang.IllegalArgumentException"):
+        if (
+            call.arguments
+            and (graph := nodes(code.context))
+            and not call.is_caught("java.lang.IllegalArgumentException")
+        ):
             if problem := _problem(code, call, graph):
                 yield call, problem
     for call in code.named("findNavController"):
@@ -24,8 +28,13 @@ def find(code: Code) -> Iterator[Claim]:
         if ids and code.program.is_a(call.scope.owner, ACTIVITY):
             moments = life_of(code, call.scope.owner).moments(call)
             name = call.arguments[-1].defined.name.removeprefix("id/")
-            if any(not each.wait and each.stage.rank == stages.CREATED for each in moments) and _is_container(code, name):
-                yield call, f"findNavController is called in onCreate, before the FragmentContainerView `{name}` has its view"
+            if any(not each.wait and each.stage.rank == stages.CREATED for each in moments) and _is_container(
+                code, name
+            ):
+                yield (
+                    call,
+                    f"findNavController is called in onCreate, before the FragmentContainerView `{name}` has its view",
+                )
 
 
 def _problem(code: Code, call: Use, graph: list[Node]) -> str:
@@ -66,7 +75,12 @@ def _is_own_controller(call: Use) -> bool:
 
 def _offers(destination: Node | None, action: Node) -> bool:
     """A graph's own actions hold for all of it, and for whatever graph includes it."""
-    return action.tag != "action" or action.parent is None or action.parent.tag == "navigation" or action.parent is destination
+    return (
+        action.tag != "action"
+        or action.parent is None
+        or action.parent.tag == "navigation"
+        or action.parent is destination
+    )
 
 
 def _keys(call: Use) -> set[object] | None:
@@ -105,7 +119,12 @@ def _missing_argument(code: Code, target: Node, graph: list[Node], given: set[ob
 def _is_container(code: Code, name: str) -> bool:
     app = code.context.app
     layouts = (source for path, source in app.sources(app.users([f"id/{name}"], (".xml",))) if "/layout" in path)
-    views = [e for source in layouts for e in elements(source) or () if e.attributes.get("android:id", "").endswith(f"/{name}")]
+    views = [
+        e
+        for source in layouts
+        for e in elements(source) or ()
+        if e.attributes.get("android:id", "").endswith(f"/{name}")
+    ]
     return bool(views) and all(view.tag.endswith(".FragmentContainerView") for view in views)
 
 
@@ -118,7 +137,11 @@ def changed_ids(context: Context) -> Iterator[tuple[str, Place]]:
             for element in elements(file.before) or ():
                 if "android:id" in element.attributes and set(element.lines).intersection(hunk.old):
                     yield element.attributes["android:id"].rpartition("/")[2], (file.path, hunk.new.start)
-            new = {e.name for e in elements(file.after) or () if e.tag == "argument" and set(e.lines).intersection(hunk.new)}
+            new = {
+                e.name
+                for e in elements(file.after) or ()
+                if e.tag == "argument" and set(e.lines).intersection(hunk.new)
+            }
             graph = nodes(context) if new else []
             ends = {node.id() for node in graph if any(each.name in new for each in node.all("argument"))}
             for name in sorted(ends | {node.id() for node in graph if node.id("app:destination") in ends}):

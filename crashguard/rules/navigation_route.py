@@ -13,7 +13,13 @@ from crashguard.rules.shared.widening import whole_if_changed
 _CONTROLLER, _HANDLE = "androidx.navigation.NavController", "androidx.lifecycle.SavedStateHandle"
 _ADDRESSES = ("android.net.Uri", "java.net.URL", "java.net.URI", "java.io.File", "okhttp3.HttpUrl")
 _SPELLS_OUT = ("toString", "getPath", "getAbsolutePath", "toExternalForm")
-_TYPES = {"int": "IntType", "long": "LongType", "boolean": "BoolType", "float": "FloatType", "java.lang.String": "StringType"}
+_TYPES = {
+    "int": "IntType",
+    "long": "LongType",
+    "boolean": "BoolType",
+    "float": "FloatType",
+    "java.lang.String": "StringType",
+}
 
 
 def find(code: Code) -> Iterator[Claim]:
@@ -22,7 +28,11 @@ def find(code: Code) -> Iterator[Claim]:
     code = whole_if_changed(code, "composable(", "route =")
     for call in code.calls(_CONTROLLER, "navigate"):
         if call.arguments and not call.is_caught("java.lang.IllegalArgumentException"):
-            yield from _by_text(code, call) if call.arguments[0].type_name == "java.lang.String" else _by_object(code, call, call.arguments[0])
+            yield from (
+                _by_text(code, call)
+                if call.arguments[0].type_name == "java.lang.String"
+                else _by_object(code, call, call.arguments[0])
+            )
     for call in code.named("NavHost", *DECLARES):
         if "startDestination" in call.labels:
             yield from _by_object(code, call, call.arguments[call.labels.index("startDestination")])
@@ -47,7 +57,11 @@ def _by_text(code: Code, call: Use) -> Iterator[Claim]:
                 yield call, f"An address goes into the route `{shown}` without being encoded, and its slashes break it"
                 return
             if part.type_name == "java.lang.String" and not _is_encoded(part):
-                yield call, f"Text goes into the route `{shown}` without being encoded, and may be empty or hold a slash", HINT
+                yield (
+                    call,
+                    f"Text goes into the route `{shown}` without being encoded, and may be empty or hold a slash",
+                    HINT,
+                )
                 return
 
 
@@ -69,7 +83,9 @@ def _by_object(code: Code, call: Use, route: Value) -> Iterator[Claim]:
         return
     name = known.name.rpartition(".")[2]
     needs = any(not p.optional for each in code.program.constructors(known.name) for p in each.parameters or ())
-    if (route.form == CLASS and known.kind == "class") or (route.form == LITERAL and (needs or call.name == "navigate")):
+    if (route.form == CLASS and known.kind == "class") or (
+        route.form == LITERAL and (needs or call.name == "navigate")
+    ):
         yield call, f"The class `{name}` is given as a route, where an instance of it is needed"
     elif call.name == "navigate" and known.modifiers.isdisjoint(("abstract", "sealed", "open")):
         yield from _unserialisable(code, call, known.name)
@@ -85,7 +101,9 @@ def _unserialisable(code: Code, call: Use, name: str) -> Iterator[Claim]:
 def _arguments(code: Code) -> Iterator[Claim]:
     """Those that a destination takes from its back stack entry."""
     calls = [use for use in code.named("getString") if use.receiver and use.receiver.origin and len(use.arguments) == 1]
-    calls = [use for use in calls if any(v.origin and v.origin.name in ("getArguments", "arguments") for v in use.inputs[:1])]
+    calls = [
+        use for use in calls if any(v.origin and v.origin.name in ("getArguments", "arguments") for v in use.inputs[:1])
+    ]
     for read, use in dereferenced(code, calls):
         declared = next((call for scope in read.scope for call in scope.calls if declares(call)), None)
         route, key = declared and route_of(declared), read.arguments[0].constant
@@ -120,7 +138,9 @@ def _is_put(code: Code, call: Use, key: str) -> bool:
     if any(node.name == key for node in nodes(code.context)) or app.search(["composable<"]):
         return True
     paths = app.search([f'"{key}"', *([constant.name] if constant else [])])
-    return paths != [code.path] or any(Code(code.context, code.path).calls(_HANDLE, "set", "getLiveData", "getStateFlow"))
+    return paths != [code.path] or any(
+        Code(code.context, code.path).calls(_HANDLE, "set", "getLiveData", "getStateFlow")
+    )
 
 
 RULE = Rule(

@@ -50,15 +50,22 @@ def _judge(life: Life, release: Use) -> tuple[str, Severity] | None:
         is_asked = any(asks_own_state(each) for moment in life.moments(release) for each in moment.path)
         return ("may run twice, or when nothing is registered", HINT) if is_once and not is_asked else None
     if not takes:
-        is_private = any(v.origin and v.origin.member and "private" in v.origin.member.modifiers for v in release.arguments)
+        is_private = any(
+            v.origin and v.origin.member and "private" in v.origin.member.modifiers for v in release.arguments
+        )
         is_shared = len(release.file.uses_named(_label(release.arguments[0]))) > 1
-        return f"runs in {ends[0].title}, but the class never registers it", WARNING if is_private and not is_shared else HINT
+        return (
+            f"runs in {ends[0].title}, but the class never registers it",
+            WARNING if is_private and not is_shared else HINT,
+        )
     starts = [moment for take in takes for moment in life.moments(take)]
     return next(filter(None, (_unbalanced(end, starts) for end in ends)), None)
 
 
 def _label(value: Value) -> str:
-    return value.origin.name if value.origin and value.origin.kind == "read" else "this" if value.form == "this" else "?"
+    return (
+        value.origin.name if value.origin and value.origin.kind == "read" else "this" if value.form == "this" else "?"
+    )
 
 
 def _may_share(take: Use, release: Use) -> bool:
@@ -73,7 +80,10 @@ def _unbalanced(end: Moment, starts: list[Moment]) -> tuple[str, Severity] | Non
     if not direct:
         is_sure = all(each.wait in (LISTENER, POSTED, OBSERVED) or each.stage.name for each in starts)
         is_sure = is_sure and all(each.stage.name != "onStartCommand" for each in starts)
-        return f"runs in {end.title}, but registering takes {starts[0].title if starts else 'a call'}", WARNING if is_sure and starts else HINT
+        return (
+            f"runs in {end.title}, but registering takes {starts[0].title if starts else 'a call'}",
+            WARNING if is_sure and starts else HINT,
+        )
     if len(direct) == len(starts) and all(each.stage.rank < _REPEATED.get(end.stage.name, 0) for each in direct):
         is_sure = not any(branches(use) for use in end.path)
         return f"runs on every {end.title}, but only {direct[0].title} registers", WARNING if is_sure else HINT

@@ -98,7 +98,11 @@ def _named_in_construction(code: Code) -> set[str]:
 def _needs_host(code: Code, use: Use) -> str:
     member, is_a = use.member, code.program.is_a
     if field := own_field(use):
-        body = definition.body if "delegated" in field.modifiers and (definition := code.program.definition(field)) else None
+        body = (
+            definition.body
+            if "delegated" in field.modifiers and (definition := code.program.definition(field))
+            else None
+        )
         is_tied = isinstance(body, t.Call) and isinstance(body.receiver, t.Call) and body.receiver.name in _DELEGATES
         return f"`{field.name}` is read" if is_tied and use.kind == READ else ""
     if use.kind != CALL or member is None:
@@ -141,8 +145,12 @@ def _bodies(call: Use) -> Iterator[Function]:
         flow, own = call.file.analysis.file(home.path), program.definition(member)
         for index, (owner, definition) in enumerate(flow.syntax.all_definitions):
             other = definition.member
-            is_initialiser = other.name == t.INITIALISER or (other.parameters is None and "computed" not in other.modifiers)
-            if definition is own or ("primary" in member.modifiers and is_initialiser and home.prefix + owner == member.owner):
+            is_initialiser = other.name == t.INITIALISER or (
+                other.parameters is None and "computed" not in other.modifiers
+            )
+            if definition is own or (
+                "primary" in member.modifiers and is_initialiser and home.prefix + owner == member.owner
+            ):
                 yield flow.function(index)
 
 

@@ -40,7 +40,9 @@ def find(code: Code) -> Iterator[Claim]:
 def _is_usable(code: Code, model: str, constructor: Member) -> bool:
     """By the default factory."""
     parameters = constructor.parameters or ()
-    if all(each.optional for each in parameters) or any(each.name == "JvmOverloads" for each in constructor.annotations):
+    if all(each.optional for each in parameters) or any(
+        each.name == "JvmOverloads" for each in constructor.annotations
+    ):
         return True
     types = [each.type.name for each in parameters]
     takes_application = code.program.is_a(model, "androidx.lifecycle.AndroidViewModel")

@@ -30,8 +30,7 @@ def returns_before(use: Use) -> list[Use]:
     return [
         jump
         for jump in jumps
-        if running_scope(jump) is own
-        and not any(a.at is b.at and a is not b for a in branches(jump) for b in inside)
+        if running_scope(jump) is own and not any(a.at is b.at and a is not b for a in branches(jump) for b in inside)
     ]
 
 
@@ -39,14 +38,15 @@ def deciding(use: Use) -> Iterator[Value]:
     """The conditions of its function that may keep it from running."""
     if use.tests is None:
         return
-    around, facts = [*branches(use), *(each for jump in returns_before(use) for each in branches(jump))], use.state.facts
+    around, facts = (
+        [*branches(use), *(each for jump in returns_before(use) for each in branches(jump))],
+        use.state.facts,
+    )
     yield from (scope.value for scope in around if scope.value and scope.kind != "lambda")
     is_default = any(scope.value is None and scope.kind in ("if", "switch") for scope in around)
     for condition in islice(use.conditions(), _MAX_TESTS):
         parts = (condition, *condition.operands)
-        if is_default or any((kind, part.key) in facts for part in parts for kind in (TRUTH, NULL)):
-            yield condition
-        elif any(part.origin and part.origin.line == use.line for part in parts):  # a comparison leaves no fact
+        if is_default or any((kind, part.key) in facts for part in parts for kind in (TRUTH, NULL)) or any(part.origin and part.origin.line == use.line for part in parts):
             yield condition
 
 

@@ -5,8 +5,8 @@ from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared import stages
-from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.rules.shared.life import UNKNOWN, Life, Moment
+from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.symbols import PRIMITIVES, Member
 
 LATE, NULLABLE, VALUED, INJECTED = "late", "nullable", "valued", "injected"

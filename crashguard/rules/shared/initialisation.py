@@ -12,8 +12,15 @@ from crashguard.findings.context import remembered
 from crashguard.rules.shared import stages
 from crashguard.rules.shared.branching import asks_own_state, branches, deciding, returns_before
 from crashguard.rules.shared.dereferences import dereferenced
-from crashguard.rules.shared.fields import INJECTED, LATE, NULLABLE, VALUED, backing_of, injections, manner_of, set_elsewhere
-from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
+from crashguard.rules.shared.fields import (
+    INJECTED,
+    NULLABLE,
+    VALUED,
+    backing_of,
+    injections,
+    manner_of,
+    set_elsewhere,
+)
 from crashguard.rules.shared.life import (
     LISTENER,
     OBSERVED,
@@ -25,6 +32,7 @@ from crashguard.rules.shared.life import (
     class_of,
     life_of,
 )
+from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.rules.shared.surroundings import neighbours, own_field, running_scope
 from crashguard.rules.shared.widening import with_readers
 from crashguard.symbols import Member
@@ -133,7 +141,14 @@ def _gaps_at(code: Code, life: Life, read: Use, use: Use, field: Member) -> Iter
         elif (others := set_elsewhere(code, field)) == []:
             yield Gap(use, life.owner, field, moment, cause, write)
         elif others and cause in (NEVER, FROM_OUTSIDE) and all(_is_on_new(each) for each in others):
-            yield Gap(use, life.owner, field, moment, FROM_OUTSIDE, Moment(stages.EVENT, (), (others[0],), OUTSIDE, _name(others[0])))
+            yield Gap(
+                use,
+                life.owner,
+                field,
+                moment,
+                FROM_OUTSIDE,
+                Moment(stages.EVENT, (), (others[0],), OUTSIDE, _name(others[0])),
+            )
 
 
 def _name(use: Use) -> str:
@@ -163,7 +178,9 @@ def _writes(code: Code, life: Life, field: Member) -> list[Moment]:
             if write.is_on_this and not write.arguments[0].null:
                 found += life.moments(write)
             elif not write.arguments[0].null:
-                found.append(Moment(stages.EVENT, (), (write,), OUTSIDE if _is_on_new(write) else UNKNOWN, _name(write)))
+                found.append(
+                    Moment(stages.EVENT, (), (write,), OUTSIDE if _is_on_new(write) else UNKNOWN, _name(write))
+                )
     return found
 
 
@@ -171,7 +188,7 @@ def _judge(life: Life, field: Member, read: Moment, writes: list[Moment]) -> tup
     if not writes:
         return NEVER, None
     stage = stages.EVENT if read.wait else read.stage
-    is_starting = stage.rank < stages.IN_USE and stage.is_regular or stage.rank < stages.ATTACHED
+    is_starting = (stage.rank < stages.IN_USE and stage.is_regular) or stage.rank < stages.ATTACHED
     reasons: dict[str, Moment] = {}
     for write in writes:
         if write.wait and write.wait == read.wait and write.callback == read.callback:

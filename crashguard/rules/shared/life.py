@@ -40,7 +40,11 @@ class Moment(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"`{self.callback or self.stage.name}`" if self.callback or self.stage != CONSTRUCTION else "the constructor"
+        return (
+            f"`{self.callback or self.stage.name}`"
+            if self.callback or self.stage != CONSTRUCTION
+            else "the constructor"
+        )
 
 
 @remembered
@@ -135,7 +139,9 @@ class Life:
             kind = POSTED if name in _ANSWERS else LISTENER if name in ("onClick", "onItemClick") else UNKNOWN
             return [Moment(EVENT, (), (), kind, name), *found]
         is_hidden = member.annotations and any(each.name != "Override" for each in member.annotations)
-        return found or [Moment(EVENT, (), (), UNKNOWN if is_hidden or "private" in member.modifiers else OUTSIDE, name)]
+        return found or [
+            Moment(EVENT, (), (), UNKNOWN if is_hidden or "private" in member.modifiers else OUTSIDE, name)
+        ]
 
     def _in_create(self, name: str) -> list[Moment]:
         calls = (use for use in self.uses_named("onCreate") if use.is_on_this and use.member and not use.member.key)
@@ -199,7 +205,9 @@ def _wait(scope: Scope, use: Use) -> str:
             made = call.receiver.ingredients() if call.receiver else ()
             return POSTED if any(v.origin and v.origin.name in ("observeOn", "subscribeOn") for v in made) else UNKNOWN
         known = timing.of_call(call)
-        if call.name in _ANSWERS or (known and known.later and call.name != "runOnUiThread" and known.thread != timing.SAME):
+        if call.name in _ANSWERS or (
+            known and known.later and call.name != "runOnUiThread" and known.thread != timing.SAME
+        ):
             return POSTED
     return UNKNOWN
 

@@ -22,7 +22,9 @@ class Route(NamedTuple):
 
     def matches(self, text: str) -> bool:
         ours, theirs = (each.partition("?")[0].split("/") for each in (self.text, text))
-        return len(ours) == len(theirs) and all(a == b or "{" in a or HOLE in b for a, b in zip(ours, theirs, strict=True))
+        return len(ours) == len(theirs) and all(
+            a == b or "{" in a or HOLE in b for a, b in zip(ours, theirs, strict=True)
+        )
 
 
 def pieces(value: Value, depth: int = 0) -> list[str | Value]:
@@ -49,7 +51,10 @@ def _meaning(value: Value) -> Value | None:
     made = holder.defined.origin if holder and holder.form != CLASS else None
     known = program.find_class(holder.type_name) if holder else None
     if known and known.kind == "object":
-        made = next((call for name in program.ancestors(known.name) if (call := _super_call(use, name)) and call.arguments), None)
+        made = next(
+            (call for name in program.ancestors(known.name) if (call := _super_call(use, name)) and call.arguments),
+            None,
+        )
     return made.argument(member.name) if made and made.name == CONSTRUCTOR else None
 
 
@@ -69,7 +74,9 @@ def text_of(value: Value) -> str:
 
 def declares(call: Use) -> bool:
     homes = [call.member.owner] if call.member else call.file.names.imports.get(call.name, [])
-    return call.name in DECLARES and any("navigation" in home and home.startswith(("androidx.", "com.google.")) for home in homes)
+    return call.name in DECLARES and any(
+        "navigation" in home and home.startswith(("androidx.", "com.google.")) for home in homes
+    )
 
 
 def route_of(call: Use) -> Route | None:
@@ -90,9 +97,18 @@ def _types(listed: Value) -> dict[str, str] | None:
     found = {}
     for value in listed.origin.arguments:
         made = value.origin
-        if not made or made.name != "navArgument" or not made.arguments or not isinstance(key := made.arguments[0].constant, str):
+        if (
+            not made
+            or made.name != "navArgument"
+            or not made.arguments
+            or not isinstance(key := made.arguments[0].constant, str)
+        ):
             return None
-        inside = (use for name in ("IntType", "LongType", "StringType", "BoolType", "FloatType") for use in made.file.uses_named(name))
+        inside = (
+            use
+            for name in ("IntType", "LongType", "StringType", "BoolType", "FloatType")
+            for use in made.file.uses_named(name)
+        )
         found[key] = next((use.name for use in inside if made in use.scope.calls), "")
     return found
 

@@ -10,7 +10,7 @@ from crashguard.rules.shared import initialisation as why
 from crashguard.rules.shared import stages
 from crashguard.rules.shared.fields import INJECTED, LATE, manner_of
 from crashguard.rules.shared.initialisation import Gap, gaps
-from crashguard.rules.shared.life import LISTENER, OUTSIDE
+from crashguard.rules.shared.life import LISTENER
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 
 IN_USE, IN_TEARDOWN, ON_RECREATION = "in use", "in teardown", "on recreation"
@@ -51,7 +51,9 @@ def _cause(code: Code, gap: Gap) -> str:
     if gap.cause == why.FROM_OUTSIDE and _kind(code, gap) == ON_RECREATION:
         return f"only {writer} sets it, which does not run when Android recreates the fragment"
     return {
-        why.TOO_LATE: "it is only set further down" if writer == gap.read.title else f"it is only set later, in {writer}",
+        why.TOO_LATE: "it is only set further down"
+        if writer == gap.read.title
+        else f"it is only set later, in {writer}",
         why.AWAITED: f"it is set in the callback {writer}, which may not have come yet",
         why.FROM_OUTSIDE: f"only a call of {writer} sets it",
         why.ON_EVENT: f"only {writer} sets it, which need not have run",
@@ -78,19 +80,23 @@ def _severity(code: Code, gap: Gap) -> Severity | None:
         is_viewless = is_fragment and read.stage.after == stages.CREATED and read.stage.name != "onHiddenChanged"
         return WARNING if is_viewless and gap.is_plain and _can_be_stacked(code, owner) else HINT
     if cause == why.AWAITED:
-        is_sure = is_starting and rank <= stages.RESUMED or (is_ending and _is_doubted(gap))
+        is_sure = (is_starting and rank <= stages.RESUMED) or (is_ending and _is_doubted(gap))
         return WARNING if is_sure and gap.is_plain else HINT
     if cause == why.FROM_OUTSIDE and is_fragment:
         is_retained = "etainInstance" in code.context.app.source(code.path).text
         is_sure = not read.wait and read.stage.is_regular and gap.is_plain and not is_retained
-        return WARNING if is_sure and gap.write and gap.write.path else HINT if read.wait != OUTSIDE else None
+        return WARNING if is_sure and gap.write and gap.write.path else HINT
     if cause == why.ONE_PATH:
         if is_ending or (is_starting and manner_of(code, gap.field) == LATE):
             return WARNING if gap.is_plain and (_is_doubted(gap) or gap.varies_by_user) else HINT
-        return (WARNING if gap.varies_by_user and gap.is_plain else HINT) if is_starting else HINT if _is_doubted(gap) else None
+        return WARNING if is_starting and gap.varies_by_user and gap.is_plain else HINT
     if is_ending:
-        return WARNING if gap.is_plain and (_is_doubted(gap) or (cause == why.ON_EVENT and is_a(owner, ACTIVITY, *FRAGMENTS))) else HINT
-    return HINT if is_component and (not read.wait or read.wait == LISTENER) else None
+        return (
+            WARNING
+            if gap.is_plain and (_is_doubted(gap) or (cause == why.ON_EVENT and is_a(owner, ACTIVITY, *FRAGMENTS)))
+            else HINT
+        )
+    return HINT
 
 
 def _can_be_stacked(code: Code, owner: str) -> bool:

@@ -48,6 +48,10 @@ def with_readers(code: Code) -> Code:
         return code
     now = file.after.tokens
     listed = file.after.syntax.all_definitions
-    names |= {d.member.name for _, d in listed if d.member.parameters is None and any(names.intersection(now[line]) for line in d.lines)}
+    names |= {
+        d.member.name
+        for _, d in listed
+        if d.member.parameters is None and any(names.intersection(now[line]) for line in d.lines)
+    }
     readers = {(o, d.member.name) for o, d in listed if any(names.intersection(now[line]) for line in d.lines)}
     return Code(code.context, code.path, chosen | readers)
