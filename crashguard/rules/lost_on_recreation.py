@@ -45,7 +45,8 @@ def _statics(code: Code) -> Iterator[Claim]:
                 writer = writes[0].scope.owner.rpartition(".")[2].partition("$")[0] or "another screen"
                 yield (
                     use,
-                    f"`{field.name}` is needed in {moment.title}, but only `{writer}` sets it, which has not run when the process restarts here",
+                    f"`{field.name}` is needed in {moment.title}, but only `{writer}` sets it, "
+                    "which has not run when the process restarts here",
                 )
 
 
@@ -64,9 +65,9 @@ def _is_shared(code: Code, field: Member) -> bool:
 
 
 def _starts_unset(code: Code, field: Member) -> bool:
-    if code.program.is_a(field.type.name if field.type else "?", stages.APPLICATION, "android.content.Context"):
-        if not code.program.is_a(field.type.name if field.type else "?", ACTIVITY):
-            return False
+    kind, is_a = field.type.name if field.type else "?", code.program.is_a
+    if is_a(kind, "android.content.Context") and not is_a(kind, ACTIVITY):
+        return False  # the application's own instance
     definition = code.program.definition(field)
     body = definition.body if definition else None
     return bool(definition) and (body is None or (isinstance(body, t.Literal) and not body.type))
@@ -115,8 +116,8 @@ RULE = Rule(
     severity="warning",
     exception="NullPointerException or UninitializedPropertyAccessException",
     about="A screen needs a field that is not set again when Android recreates it after a rotation or the death of the "
-    "process: one that only a fragment's factory or setter sets, one that is only set when there is no saved state, or a "
-    "static one that only another screen sets.",
+    "process: one that only a fragment's factory or setter sets, one that is only set when there is no saved state, "
+    "or a static one that only another screen sets.",
     cure="Pass the value in the arguments or the intent, or keep it in the saved state.",
     in_code=find,
 )

@@ -20,9 +20,12 @@ def find(code: Code) -> Iterator[Claim]:
         name = made.result.type_name
         if made.receiver or made.arguments or not made.result.uses or not code.program.is_a(name or "?", *FRAGMENTS):
             continue
-        if all(map(_leaves_bare, made.result.uses)) and any(map(_hands_over, made.result.uses)):
-            if method := _needs_arguments(code, name):
-                yield made, f"`{made.title}` is made without arguments, and needs them in {method}"
+        if (
+            all(map(_leaves_bare, made.result.uses))
+            and any(map(_hands_over, made.result.uses))
+            and (method := _needs_arguments(code, name))
+        ):
+            yield made, f"`{made.title}` is made without arguments, and needs them in {method}"
 
 
 def _leaves_bare(use: Use) -> bool:

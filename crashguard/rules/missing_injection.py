@@ -108,9 +108,14 @@ def _has(code: Code, name: str, annotation: str) -> bool:
 def _needing_hilt(code: Code, life: Life) -> Iterator[tuple[Use, str]]:
     for call, model, is_own in requests(code):
         needs = any(each.parameters for each in code.program.constructors(model))
-        if call.scope.owner == life.owner and is_own and needs and _has(code, model, "HiltViewModel"):
-            if call.name != "hiltViewModel" or code.program.is_a(life.owner, ACTIVITY):
-                yield call, f"the @HiltViewModel `{model.rpartition('.')[2]}`"
+        if (
+            call.scope.owner == life.owner
+            and is_own
+            and needs
+            and _has(code, model, "HiltViewModel")
+            and (call.name != "hiltViewModel" or code.program.is_a(life.owner, ACTIVITY))
+        ):
+            yield call, f"the @HiltViewModel `{model.rpartition('.')[2]}`"
     if not code.program.is_a(life.owner, ACTIVITY):
         return
     for call in code.named(*_HOSTS):

@@ -11,6 +11,7 @@ from crashguard.rules.shared.life import life_of
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.source.xml import elements
 
+_WHERE = ("getCurrentDestination", "getCurrentBackStackEntry")
 _CONTROLLER = "androidx.navigation.NavController"
 
 
@@ -20,9 +21,8 @@ def find(code: Code) -> Iterator[Claim]:
             call.arguments
             and (graph := nodes(code.context))
             and not call.is_caught("java.lang.IllegalArgumentException")
-        ):
-            if problem := _problem(code, call, graph):
-                yield call, problem
+        ) and (problem := _problem(code, call, graph)):
+            yield call, problem
     for call in code.named("findNavController"):
         ids = [value.name for value in call.arguments if value.defined.form == RESOURCE]
         if ids and code.program.is_a(call.scope.owner, ACTIVITY):
@@ -51,9 +51,14 @@ def _problem(code: Code, call: Use, graph: list[Node]) -> str:
         return ""
     owner = next((s.owner for s in call.scope if s.kind == "class" and code.program.is_a(s.owner, *FRAGMENTS)), "")
     here = [node for node in graph if owner and node.name == owner and node.tag == "fragment"]
-    if found and here and _is_own_controller(call) and not any(_offers(each, node) for each in here for node in found):
-        if not any(value.origin and "estination" in value.origin.name for value in call.tested()):
-            return f"The action `{name}` belongs to another destination than `{owner.rpartition('.')[2]}`"
+    if (
+        found
+        and here
+        and _is_own_controller(call)
+        and not any(_offers(each, node) for each in here for node in found)
+        and not any(value.origin and value.origin.name in _WHERE for value in call.tested())
+    ):
+        return f"The action `{name}` belongs to another destination than `{owner.rpartition('.')[2]}`"
     if target.form == RESOURCE and len(found) == 1 and (given := _keys(call)) is not None:
         return _missing_argument(code, found[0], graph, given)
     return ""

@@ -93,9 +93,15 @@ def _by_object(code: Code, call: Use, route: Value) -> Iterator[Claim]:
 
 def _unserialisable(code: Code, call: Use, name: str) -> Iterator[Claim]:
     known = code.program.find_class(name) if name and code.program.home_of(name) else None
-    if known and known.kind in ("class", "object") and not known.annotations and not (call.member and call.member.key):
-        if not code.program.is_a(name, "androidx.navigation.NavDirections") and code.program.is_known(name):
-            yield call, f"The route `{name.rpartition('.')[2]}` is not @Serializable"
+    if (
+        known
+        and known.kind in ("class", "object")
+        and not known.annotations
+        and not (call.member and call.member.key)
+        and not code.program.is_a(name, "androidx.navigation.NavDirections")
+        and code.program.is_known(name)
+    ):
+        yield call, f"The route `{name.rpartition('.')[2]}` is not @Serializable"
 
 
 def _arguments(code: Code) -> Iterator[Claim]:
@@ -147,8 +153,9 @@ RULE = Rule(
     name="navigation-route",
     severity="warning",
     exception="IllegalArgumentException, NullPointerException or ClassCastException",
-    about="In Compose navigation, a route is one that no destination declares, holds an address that is not encoded, or "
-    "is a class where a @Serializable object is needed; or an argument is read by a key or type that the route lacks.",
+    about="In Compose navigation, a route is one that no destination declares, holds an address that is not encoded, "
+    "or is a class where a @Serializable object is needed; or an argument is read by a key or type that the route "
+    "lacks.",
     cure="Make the route and its arguments agree with the destination, and encode text with Uri.encode.",
     in_code=find,
 )

@@ -42,10 +42,10 @@ def _judge(life: Life, release: Use) -> tuple[str, Severity] | None:
         return None  # as with awaitClose, onDispose and finally
     if takes and all("LocalBroadcastManager" in (take.member.owner if take.member else "") for take in takes):
         return "is called on a context, but the receiver was registered with LocalBroadcastManager", WARNING
+    starts = [moment for take in takes for moment in life.moments(take)]
     ends = [each for each in life.moments(release) if not each.wait and each.stage.rank >= stages.ENDING]
     ends = [each for each in ends if not any(map(asks_own_state, each.path))]
     if not ends:  # a class with its own start and stop leaves the order to its callers
-        starts = (moment for take in takes for moment in life.moments(take))
         is_once = any(each.stage.is_regular and each.stage.rank > stages.BUILT for each in starts)
         is_asked = any(asks_own_state(each) for moment in life.moments(release) for each in moment.path)
         return ("may run twice, or when nothing is registered", HINT) if is_once and not is_asked else None
@@ -58,7 +58,6 @@ def _judge(life: Life, release: Use) -> tuple[str, Severity] | None:
             f"runs in {ends[0].title}, but the class never registers it",
             WARNING if is_private and not is_shared else HINT,
         )
-    starts = [moment for take in takes for moment in life.moments(take)]
     return next(filter(None, (_unbalanced(end, starts) for end in ends)), None)
 
 

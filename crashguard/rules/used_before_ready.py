@@ -59,9 +59,14 @@ def find(code: Code) -> Iterator[Claim]:
 
 def _before(code: Code, use: Use, rank: int, owner: str = "") -> Moment | None:
     for moment in life_of(code, owner or class_of(use)).moments(use):
-        if not moment.wait and moment.stage.rank < rank and moment.stage.is_regular:
-            if not any(map(asks_own_state, moment.path)) and not use.is_caught("java.lang.RuntimeException"):
-                return moment
+        if (
+            not moment.wait
+            and moment.stage.rank < rank
+            and moment.stage.is_regular
+            and not any(map(asks_own_state, moment.path))
+            and not use.is_caught("java.lang.RuntimeException")
+        ):
+            return moment
     return None
 
 

@@ -65,9 +65,13 @@ def changed_models(context: Context) -> Iterator[tuple[str, Place]]:
             heads = [each.lines for each in tree.definitions if each.member.name == CONSTRUCTOR]
             heads.append(range(tree.lines.start, line_of(tree.name_at) + 1))
             hunks = [hunk.new for hunk in file.hunks if any(hunk.new.start in head for head in heads)]
-            if hunks and tree.symbol.supertypes and not tree.symbol.annotations:
-                if context.app.program.is_a(context.app.flow(file.path).names.prefix + name, VIEW_MODEL):
-                    yield tree.symbol.name, (file.path, hunks[0].start)
+            if (
+                hunks
+                and tree.symbol.supertypes
+                and not tree.symbol.annotations
+                and context.app.program.is_a(context.app.flow(file.path).names.prefix + name, VIEW_MODEL)
+            ):
+                yield tree.symbol.name, (file.path, hunks[0].start)
 
 
 RULE = Rule(

@@ -46,7 +46,11 @@ def deciding(use: Use) -> Iterator[Value]:
     is_default = any(scope.value is None and scope.kind in ("if", "switch") for scope in around)
     for condition in islice(use.conditions(), _MAX_TESTS):
         parts = (condition, *condition.operands)
-        if is_default or any((kind, part.key) in facts for part in parts for kind in (TRUTH, NULL)) or any(part.origin and part.origin.line == use.line for part in parts):
+        if (
+            is_default
+            or any((kind, part.key) in facts for part in parts for kind in (TRUTH, NULL))
+            or any(part.origin and part.origin.line == use.line for part in parts)
+        ):
             yield condition
 
 

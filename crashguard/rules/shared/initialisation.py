@@ -193,9 +193,12 @@ def _judge(life: Life, field: Member, read: Moment, writes: list[Moment]) -> tup
     for write in writes:
         if write.wait and write.wait == read.wait and write.callback == read.callback:
             return "", None  # one callback has both
-        if write.wait == UNKNOWN and (stage.rank > stages.BUILT or write.position < read.position):
-            if write.stage == stages.EVENT or write.position < read.position or read.wait:
-                return "", None
+        if (
+            write.wait == UNKNOWN
+            and (stage.rank > stages.BUILT or write.position < read.position)
+            and (write.stage == stages.EVENT or write.position < read.position or read.wait)
+        ):
+            return "", None
         if write.wait == OBSERVED and stage.rank >= stages.STARTED and stage.rank < stages.IN_USE:
             return "", None
         if write.wait in (POSTED, OBSERVED):
@@ -264,7 +267,10 @@ def _others_leave(branch: Scope, write: Use, return_counts: bool) -> bool:
         is_exit = use.name == "throw" or (use.name == "return" and return_counts)
         if is_exit or (use.member and use.member.type and use.member.type.name == "kotlin.Nothing"):
             other = use.scope
-            if other is not branch and other.parent is branch.parent:
-                if other.at is branch.at or (branch.catches and other.kind == "catch"):
-                    return True
+            if (
+                other is not branch
+                and other.parent is branch.parent
+                and (other.at is branch.at or (branch.catches and other.kind == "catch"))
+            ):
+                return True
     return False

@@ -102,9 +102,12 @@ class Life:
                 else:
                     entries = self._entries_of(member, depth)
                 return [_extended(entry, use, wait, callback) for entry in entries]
-            if member or (scope.kind == "lambda" and not scope.inline):
-                if (kind := _wait(scope, use)) and wait in (AT_ONCE, UNKNOWN):
-                    wait, callback = kind if not wait or kind != "lazy" else wait, scope.name
+            if (
+                (member or (scope.kind == "lambda" and not scope.inline))
+                and (kind := _wait(scope, use))
+                and wait in (AT_ONCE, UNKNOWN)
+            ):
+                wait, callback = kind if not wait or kind != "lazy" else wait, scope.name
         return [Moment(EVENT, (), (use,), wait if wait in (POSTED, LISTENER) else UNKNOWN, callback)]
 
     def start_of(self, member: Member) -> tuple[int, ...]:

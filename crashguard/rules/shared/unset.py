@@ -28,10 +28,13 @@ def _verdicts(code: Code) -> list[_Verdict]:
     hinted: list[int] = []
     for gap in sorted(gaps(code), key=lambda gap: (bool(gap.read.wait), gap.read.position)):
         key = (gap.field.owner, gap.read.title, gap.cause, gap.write.title if gap.write else gap.field.key)
-        if key not in found and (severity := _severity(code, gap)):
-            if severity == WARNING or hinted.count(gap.field.key) < 2:
-                found[key] = gap, f"`{gap.field.name}` is needed in {gap.read.title}, but {_cause(code, gap)}", severity
-                hinted.append(gap.field.key)
+        if (
+            key not in found
+            and (severity := _severity(code, gap))
+            and (severity == WARNING or hinted.count(gap.field.key) < 2)
+        ):
+            found[key] = gap, f"`{gap.field.name}` is needed in {gap.read.title}, but {_cause(code, gap)}", severity
+            hinted.append(gap.field.key)
     return list(found.values())
 
 

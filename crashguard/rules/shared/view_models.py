@@ -22,16 +22,23 @@ class Request(NamedTuple):
 def requests(code: Code) -> Iterator[Request]:
     for call in code.named("viewModels", "activityViewModels", "viewModel", "hiltViewModel", "get"):
         is_own = _from_provider(call) if call.name == "get" else _from_function(code, call)
-        if is_own is not None and code.program.is_a(model := class_asked_for(call) or "?", VIEW_MODEL):
-            if code.program.home_of(model):
-                yield Request(call, model, is_own)
+        if (
+            is_own is not None
+            and code.program.is_a(model := class_asked_for(call) or "?", VIEW_MODEL)
+            and code.program.home_of(model)
+        ):
+            yield Request(call, model, is_own)
 
 
 def _from_provider(call: Use) -> bool | None:
     made = call.receiver.origin if call.receiver else None
-    if made and made.name in (CONSTRUCTOR, "of") and len(made.arguments) == 1:
-        if made.is_on(*_PROVIDERS) or (made.receiver and made.receiver.name in _PROVIDERS):
-            return made.arguments[0].form == "this"
+    if (
+        made
+        and made.name in (CONSTRUCTOR, "of")
+        and len(made.arguments) == 1
+        and (made.is_on(*_PROVIDERS) or (made.receiver and made.receiver.name in _PROVIDERS))
+    ):
+        return made.arguments[0].form == "this"
     return None
 
 
