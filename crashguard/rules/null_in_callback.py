@@ -4,7 +4,7 @@ from crashguard.code.flow.moments import OWNER
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.shared.branching import asks_own_state
+from crashguard.rules.shared.branching import asks_own_state, branches
 from crashguard.rules.shared.dereferences import NULL_POINTER, dereferenced
 from crashguard.rules.shared.lifecycle import ATTACHED, goes_with_view
 from crashguard.rules.shared.surroundings import clearings, entries, method_name, own_field
@@ -28,7 +28,9 @@ def find(code: Code) -> Iterator[Claim]:
         ends = [name for each in cleared for entry in entries(each) if (name := method_name(entry)) in _ENDS]
         if ends:
             seen.add(wait.scope)
-            is_sure = wait.grade == SLOW and not asks_own_state(use)
+            is_sure = wait.grade == SLOW and not (
+                asks_own_state(use) and any(wait.scope in each for each in branches(use))
+            )
             yield (
                 use,
                 f"`{ends[0]}` sets `{field.name}` to null, and it is used {wait.text}",
