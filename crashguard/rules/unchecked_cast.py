@@ -1,45 +1,85 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.use import Use
+from crashguard.code.flow.value import PARAMETER, Value
+from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
-from crashguard.rules.shared.surroundings import has_tested
+from crashguard.findings.context import remembered
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
+from crashguard.rules.shared.casts import is_unchecked, simple
+from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 
 _VIEW = "android.view.View"
-# By getter: whose it is, and the classes to which a cast of its result holds in practice.
+_WRAPPERS = ("android.content.ContextWrapper", "android.view.ContextThemeWrapper")
+_MANAGERS = ("androidx.fragment.app.FragmentManager", "android.app.FragmentManager")
+# By getter: whose it is, the classes to which a cast of its result holds in practice, and what else it gives.
 _UNSURE = {
-    "getContext": (
-        (_VIEW, "android.app.Dialog"),
-        ("android.content.ContextWrapper", "android.view.ContextThemeWrapper"),
-    ),
-    "getBackground": ((_VIEW,), ()),
-    "getDrawable": (("android.widget.ImageView",), ()),
-    "getParent": ((_VIEW,), (_VIEW, "android.view.ViewGroup")),
-    "getAdapter": (("android.widget.ListView",), ()),
+    "getContext": ((_VIEW, "android.app.Dialog"), _WRAPPERS, "a theme or a dialog wraps the context"),
+    "getBackground": ((_VIEW,), (), "themes and versions of Android give other drawables"),
+    "getDrawable": (("android.widget.ImageView",), (), "a placeholder or a vector is another drawable"),
+    "getParent": ((_VIEW,), (_VIEW, "android.view.ViewGroup"), "a layout may put another group in between"),
+    "getAdapter": (("android.widget.ListView",), (), "a header or footer wraps the adapter"),
+    "getText": (("android.widget.TextView", "android.content.res.Resources"), (), "styled text is no String"),
+    "findFragmentById": (_MANAGERS, ("androidx.navigation.fragment.NavHostFragment",), "another one may be shown"),
+    "getCause": (("java.lang.Throwable",), ("java.lang.Exception",), "the cause may be any failure"),
 }
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
+def find(code: Code) -> Iterator[Claim]:
+    seen = set()
     for cast in code.named("as"):
         value, target = cast.receiver, cast.result.type_name
-        getter = value.defined.origin if value else None
-        if not value or not getter or getter.name not in _UNSURE or not target:
+        if not value or "." not in target or (cast.function, value.key) in seen:
             continue
-        owners, sure = _UNSURE[getter.name]
-        if not getter.is_on(*owners) or target in sure or code.program.is_a(value.type_name or "?", target):
+        if code.program.is_a(value.type_name or "?", target) or cast.state.type_of(value):
             continue
-        is_tested = any(each.form in ("is", "as?") and each.operands[0].key == value.key for each in cast.tested())
-        is_tested = is_tested or has_tested(cast, "getClass")
-        if not is_tested and not cast.is_caught("java.lang.ClassCastException"):
-            yield cast, f"The result of {getter.name} is cast to `{target.rpartition('.')[2]}` without a test"
+        if (reason := _by_getter(code, value, target) or _by_habit(code, cast, value)) and is_unchecked(cast):
+            seen.add((cast.function, value.key))
+            yield cast, *reason
+
+
+def _by_getter(code: Code, value: Value, target: str) -> tuple[str, Severity] | None:
+    getter = value.defined.origin
+    if not getter or getter.name not in _UNSURE:
+        return None
+    owners, sure, why = _UNSURE[getter.name]
+    if not getter.is_on(*owners) or target in sure or (getter.name == "getText" and target != "java.lang.String"):
+        return None
+    is_wrapped = getter.name == "getContext" and getter.is_on("android.app.Dialog")
+    tier = WARNING if is_wrapped and code.program.is_a(target, ACTIVITY) else HINT
+    return f"The result of {getter.name} is cast to `{simple(target)}` without a test, and {why}", tier
+
+
+def _by_habit(code: Code, cast: Use, value: Value) -> tuple[str, Severity] | None:
+    """The file itself does not trust the type."""
+    source, target = value.origin, cast.result.type_name
+    if value.form == PARAMETER and code.program.is_a(value.type_name or "?", "java.lang.Throwable", *FRAGMENTS):
+        return f"`{value.name or 'it'}` is cast to `{simple(target)}` without a test, and may be of any class", HINT
+    if not source or source.arguments or source.name in ("getTag", "getLayoutParams") or not source.member:
+        return None
+    if (written := source.at.text()) in _tested_names(code):
+        return f"`{written}` is cast to `{simple(target)}` without a test, and its type is tested elsewhere", HINT
+    return None
+
+
+@remembered
+def _tested_names(code: Code) -> set[str]:
+    """The fields and methods whose value the file tests the type of."""
+    words = (" is ", " !is ", " as? ") if code.is_kotlin else (" instanceof ",)
+    bodies = (
+        each.body for _, each in code.flow.syntax.all_definitions if any(word in each.at.text() for word in words)
+    )
+    tests = (
+        node.value for body in bodies for node in t.walk(body) if isinstance(node, t.Cast) and node.operator != "as"
+    )
+    return {node.name for node in tests if isinstance(node, t.Name | t.Select | t.Call)}
 
 
 RULE = Rule(
     name="unchecked-cast",
     severity="warning",
     exception="ClassCastException",
-    about="A view's context, parent, adapter or background is cast to one class without a test. Themes, "
-    "wrappers and headers give another.",
+    about="A value is cast to one class without a test, where themes, wrappers or other callers give another.",
     cure="Test the type first, or use `as?`.",
     in_code=find,
 )

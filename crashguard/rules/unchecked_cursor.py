@@ -1,41 +1,56 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.use import Use
+from crashguard.code.flow.value import Value
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.surroundings import has_tested
 
-_CURSOR = "android.database.Cursor"
+_CURSOR, _NO_ROW = "android.database.Cursor", "android.database.CursorIndexOutOfBoundsException"
+_RESOLVER = "android.content.ContentResolver"
 _READS = ("getString", "getInt", "getLong", "getBlob", "getDouble", "getFloat", "getShort", "isNull")
 _ROW_TESTS = ("getCount", "isAfterLast", "isBeforeFirst", "moveToFirst", "moveToLast", "moveToNext", "moveToPosition")
 _ONE_ROW = ("count(", "sum(", "max(", "min(", "avg(", "total(", "exists", "pragma ", "last_insert_rowid(")
+_STAYS = ("getColumnIndex", "getColumnIndexOrThrow", "getCount", "!!", "use", "let", "declare")
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
-    for move in code.calls(_CURSOR, "moveToFirst", "moveToLast"):
+def find(code: Code) -> Iterator[Claim]:
+    reads = sorted(code.calls(_CURSOR, *_READS), key=lambda use: use.order)
+    for read in reads:
+        if read.receiver and _query_of(read.receiver) and not read.is_caught(_NO_ROW):
+            earlier = (use for use in read.receiver.uses if use.order < read.order)
+            if all(use.name in _STAYS for use in earlier) and not read.scope.nearest("loop", "object"):
+                yield read, "A cursor is read before it is moved to a row"
+    for move in code.calls(_CURSOR, "moveToFirst", "moveToLast") if reads else ():
         cursor = move.receiver
         if not cursor or any(word in str(part.constant).lower() for part in cursor.ingredients() for word in _ONE_ROW):
             continue
-        reads = [
-            read
-            for read in code.calls(_CURSOR, *_READS)
-            if read.order > move.order
-            and read.function is move.function
-            and read.receiver
-            and read.receiver.key == cursor.key
-        ]
-        read = min(reads, key=lambda use: use.order, default=None)
-        if not read or move.result.uses or has_tested(read, *_ROW_TESTS):
-            continue
-        if not read.is_caught("android.database.CursorIndexOutOfBoundsException"):
-            yield read, f"A cursor is read although {move.name} may have found no row"
+        later = (read for read in reads if read.order > move.order and read.function is move.function)
+        read = next((read for read in later if read.receiver and read.receiver.key == cursor.key), None)
+        if read and not move.result.uses and not has_tested(read, *_ROW_TESTS) and not read.is_caught(_NO_ROW):
+            tier = WARNING if (query := _query_of(cursor)) and _may_find_nothing(query) else HINT
+            yield read, f"A cursor is read although {move.name} may have found no row", tier
+
+
+def _query_of(cursor: Value) -> Use | None:
+    use = cursor.origin
+    is_query = (
+        use and use.name in ("query", "rawQuery") and use.is_on(_RESOLVER, "android.database.sqlite.SQLiteDatabase")
+    )
+    return use if is_query else None
+
+
+def _may_find_nothing(query: Use) -> bool:
+    """The row of a document that the user has just picked is there."""
+    return not query.is_on(_RESOLVER) or any(not each.null for each in query.arguments[2:3])
 
 
 RULE = Rule(
     name="unchecked-cursor",
     severity="warning",
     exception="CursorIndexOutOfBoundsException",
-    about="A cursor is read after a move whose result was ignored. With no rows, there is nothing to read.",
+    about="A cursor is read without a move, or after one whose result was ignored. With no row, there is nothing to "
+    "read.",
     cure="Read it only if the move returns true.",
     in_code=find,
 )

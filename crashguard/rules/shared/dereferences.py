@@ -125,8 +125,11 @@ def _reaching(start: Value, use: Use | None) -> Iterator[Use]:
             yield value.origin
             pending += [value.origin.receiver] if value.origin.safe and value.origin.receiver else []
         elif value.form == EITHER:
-            # What held in each branch is forgotten where they meet, so one that was tested may have been replaced.
-            tested = {each.key for each in use.tested()} if use else ()
-            pending += [each for each in value.operands if each.key not in tested]
+            checked = {
+                each.key for each, way in zip(value.operands, value.ways, strict=False) if way.is_null(each) is False
+            }
+            # A loop or a handler keeps no ways, so one that was tested may have been replaced.
+            checked.update(each.key for each in (use.tested() if use and not value.ways else ()))
+            pending += [each for each in value.operands if each.key not in checked]
         elif value.form in ("?.", "as?", "?:"):
             pending.append(value.operands[value.form == "?:"])

@@ -1,0 +1,142 @@
+"""What in the code makes a null from the platform impossible, or unlikely."""
+
+from crashguard.code.flow.use import Use
+from crashguard.code.flow.value import ELEMENT, PARAMETER, Value
+from crashguard.code.syntax.tree import CONSTRUCTOR
+from crashguard.findings.changed_code import Code
+from crashguard.findings.rule import HINT, WARNING, Severity
+from crashguard.rules.shared import keys
+from crashguard.rules.shared.surroundings import entries, has_tested, method_name, neighbours
+
+_URI, _INTENT = "android.net.Uri", "android.content.Intent"
+_INFLATING = ("onCreate", "onCreateView", "onViewCreated")
+_OF_CLIP, _OF_SIZE = ("hasPrimaryClip", "hasText"), ("isEmpty", "isNotEmpty", "size", "any")
+# A test of one of these, before it, is taken to rule the null out.
+_TESTS = {
+    "getExtras": ("hasExtra", "getResultCode", "RESULT_OK"),
+    "getData": ("RESULT_OK", "RESULT_CANCELED", "getResultCode", "getDataString", "getScheme"),
+    "getQueryParameter": ("getQueryParameterNames",),
+    "getPrimaryClip": (*_OF_CLIP, "getPrimaryClipDescription"),
+    "getPrimaryClipDescription": (*_OF_CLIP, "getPrimaryClip"),
+    "getText": (*_OF_CLIP, "hasMimeType"),
+    "getString": ("isNull", "contains"),
+    "getBlob": ("isNull",),
+    "getStringSet": ("contains",),
+    "errorBody": ("isSuccessful", "code"),
+    "getChildAt": ("getChildCount",),
+    "getSystemService": ("hasSystemFeature",),
+    "getDefaultAdapter": ("hasSystemFeature",),
+    "getDefaultSensor": ("hasSystemFeature", "getSensorList"),
+    "readLine": ("ready",),
+    **dict.fromkeys(("optJSONObject", "optJSONArray", "opt", "getAsJsonObject", "getAsJsonArray"), ("has", "isNull")),
+    **dict.fromkeys(("poll", "peek", "pollFirst", "pollLast", "firstOrNull", "lastOrNull"), _OF_SIZE),
+    **dict.fromkeys(("maxOrNull", "minOrNull", "maxByOrNull", "minByOrNull"), _OF_SIZE),
+}
+# These make it unlikely.
+_WEAK_TESTS = {
+    "body": ("isSuccessful", "code"),
+    "getBluetoothLeScanner": ("isEnabled", "getState"),
+    **dict.fromkeys(("listFiles", "list"), ("isDirectory", "exists", "isFile", "canRead", "mkdirs", "mkdir")),
+}
+_OPTIONAL_SERVICES = ("BLUETOOTH", "NFC", "FINGERPRINT", "SHORTCUT", "USB", "WIFI_P2P", "WIFI_AWARE", "PRINT", "MIDI")
+_OWN_FOLDERS = ("getFilesDir", "getCacheDir", "getDir", "getNoBackupFilesDir", "getParentFile")
+_WALKS = ("keySet", "keys", "keyAt", "entrySet", "entries", "iterator", "firstKey", "lastKey")
+_FILLS = ("put", "set", "putIfAbsent", "getOrPut", "computeIfAbsent", "append")
+_ANY_FAILURE = ("java.lang.Exception", "java.lang.Throwable", "java.lang.RuntimeException")
+
+
+def tier_of(code: Code, call: Use, use: Use, tier: Severity) -> Severity | None:
+    """For a call of which `platform_results` says `tier`, and whose result `use` needs."""
+    name = call.name
+    if name in _TESTS and has_tested(use, *_TESTS[name]):
+        return None
+    if name in _WEAK_TESTS and has_tested(use, *_WEAK_TESTS[name]):
+        return HINT
+    if name.endswith("Extra") or name == "getExtras":
+        return None if has_tested(use, "hasExtra", "containsKey", "RESULT_OK") or is_supplied(code, call) else tier
+    if name in ("get", "remove") and call.receiver and call.arguments:
+        return _of_entry(call, use, call.receiver, call.arguments[0])
+    if call.is_on(_URI):
+        return _of_address(call, use, tier)
+    if call.is_on("android.content.SharedPreferences"):
+        return _of_preference(call, use)
+    if name in ("listFiles", "list"):
+        made = {each.name for each in call.receiver.uses} if call.receiver else set()
+        return HINT if made & {"mkdirs", "mkdir"} or _source_of(call.receiver) in _OWN_FOLDERS else tier
+    if name in ("getMessage", "message", "getLocalizedMessage"):
+        is_any = call.receiver and call.receiver.type_name in _ANY_FAILURE and call.receiver.form == PARAMETER
+        return tier if is_any and not any(each.form == "is" for each in use.tested()) else HINT
+    return _of_other(call, use, tier)
+
+
+def _of_other(call: Use, use: Use, tier: Severity) -> Severity | None:
+    name, given = call.name, [_source_of(each) for each in call.arguments]
+    if name == "getDialog":  # a dialog fragment has its dialog for as long as it is shown
+        return None if call.is_on_this and call.callback is None else tier
+    if name == "getAction":  # a filter lets only actions through
+        return HINT if call.is_in("android.content.BroadcastReceiver") else tier
+    if name == "findFragmentById":  # the layout that was just inflated holds it
+        return None if any(method_name(entry) in _INFLATING for entry in entries(call)) else tier
+    if name == "getSystemService":
+        return tier if any(each.removesuffix("_SERVICE") in _OPTIONAL_SERVICES for each in given) else None
+    if name == "getLaunchIntentForPackage":
+        return None if given[:1] in (["getPackageName"], ["APPLICATION_ID"]) else tier
+    if name == "getDefaultSensor":
+        return None if given[:1] == ["TYPE_ACCELEROMETER"] else tier
+    if name in ("getCause", "cause"):  # one that only wraps others has a cause
+        return tier if call.receiver and call.receiver.type_name in _ANY_FAILURE and not use.tests else None
+    if name == "query":  # the app's own provider is always there
+        return None if call.arguments and any(map(_is_own_address, call.arguments[0].ingredients())) else tier
+    return tier
+
+
+def _is_own_address(value: Value) -> bool:
+    member = value.origin.member if value.origin and value.type_name == _URI else None
+    return bool(member and member.key and member.parameters is None and member.modifiers >= {"static", "final"})
+
+
+def _source_of(value: Value | None) -> str:
+    return value.origin.name if value and value.origin else ""
+
+
+def _of_entry(call: Use, use: Use, table: Value, key: Value) -> Severity | None:
+    if has_tested(use, "containsKey", "contains", "has", "indexOfKey") or any(v.form == "in" for v in use.tested()):
+        return None
+    earlier = [each for each in neighbours(call) if each.order < call.order and each.receiver]
+    if any(each.name in (*_FILLS, *_WALKS) and each.receiver and each.receiver.key == table.key for each in earlier):
+        return None
+    made = table.origin
+    is_new = made and not made.arguments and made.name in (CONSTRUCTOR, "mutableMapOf", "hashMapOf")
+    if is_new and not any(each.order < call.order for each in table.uses):
+        return WARNING if call.scope.nearest("lambda", "object") is None or call.scope.inline else HINT
+    known = call.file.program.find_class(key.type_name or "?")
+    is_fixed = (known and known.kind == "enum") or (key.constant is not None and table.defined.origin is not made)
+    return None if is_fixed or (key.form == ELEMENT and _source_of(key.operands[0]) in _WALKS) else HINT
+
+
+def _of_address(call: Use, use: Use, tier: Severity) -> Severity | None:
+    made = {value.origin.name for value in call.receiver.ingredients() if value.origin} if call.receiver else set()
+    if call.name == "getQueryParameter":
+        is_foreign = not made.isdisjoint(("getData", "parse", "toUri", "getUrl"))
+        return None if "appendQueryParameter" in made else tier if is_foreign and not use.tests else HINT
+    if call.is_in("android.content.ContentProvider") or not made.isdisjoint(("fromFile", "build", "getUriForFile")):
+        return None
+    # Only an opaque one, such as `mailto:`, has no path, and those come from outside.
+    has_path = has_tested(use, "getScheme") or made.isdisjoint(("getData", "parse", "toUri"))
+    return None if call.name == "getPath" and has_path else tier
+
+
+def _of_preference(call: Use, use: Use) -> Severity | None:
+    if len(call.arguments) != 2 or not call.arguments[1].null:
+        return None
+    return HINT if use.scope.nearest("if", "switch") or not keys.key_of(call.arguments[0]) else WARNING
+
+
+def is_supplied(code: Code, call: Use) -> bool:
+    """Whether the extra is put by this file or by the one that declares its key, as a screen's own factory does."""
+    app = code.context.app
+    if not call.arguments:
+        return bool(code.flow.uses_named("putExtra")) and call.is_on(_INTENT)
+    key = call.arguments[0]
+    uses = (use for path in keys.near_files(code, key) for use in keys.mentions(app, path, key))
+    return bool(keys.key_of(key)) and any(use.name.startswith("put") or use.name == "to" for use in uses)
