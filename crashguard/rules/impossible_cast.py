@@ -31,7 +31,15 @@ _READ_ONLY = (
     *("asList", "emptyList", "emptyMap", "emptySet", "singletonList", "singleton", "singletonMap", "subList"),
     *("unmodifiableList", "unmodifiableMap", "unmodifiableSet", "listOf", "of", "keySet", "keys", "values"),
 )
-_SOMETIMES_READ_ONLY = ("toList", "toSet", "toMap", "sorted", "sortedBy", "sortedByDescending", "sortedWith", "orEmpty")
+_SOMETIMES_READ_ONLY = (
+    "toList",
+    "toSet",
+    "toMap",
+    "sorted",
+    "sortedBy",
+    "sortedByDescending",
+    "sortedWith",
+)
 
 
 def find(code: Code) -> Iterator[Claim]:

@@ -15,11 +15,17 @@ from crashguard.rules.shared.surroundings import entries, has_tested, method_nam
 _INTENT, _BUNDLE = "android.content.Intent", "android.os.BaseBundle"
 _KINDS = ("String", "Parcelable", "Serializable", "StringArrayList", "ParcelableArrayList", "StringArray", "Bundle")
 _BY_KEY = (*(f"get{kind}{end}" for kind in (*_KINDS, "IntArray", "LongArray", "ByteArray") for end in ("", "Extra")),)
-_WHOLE = {"getExtras": "extras", "getData": "data", "getArguments": "arguments", "requireArguments": "arguments"}
+_WHOLE = {
+    "getAction": "an action",
+    "getExtras": "extras",
+    "getData": "data",
+    "getArguments": "arguments",
+    "requireArguments": "arguments",
+}
 _AT_START = ("onCreate", "onCreateView", "onCreateDialog", "onViewCreated", "onStart", "onResume")
 _LAUNCHES = ("startActivity", "startActivityForResult", "launch", "getActivity")
 _SHOWS = ("add", "replace", "show")
-_ADDS_NOTHING = ("addFlags", "setFlags", "setAction", "addCategory", "setPackage", *_LAUNCHES, *_SHOWS)
+_ADDS_NOTHING = ("addFlags", "setFlags", "addCategory", "setPackage", *_LAUNCHES, *_SHOWS)
 _NUMBERS = ("int", "long", "boolean", "float", "double")
 _MAX_SENDERS = 10
 
@@ -137,8 +143,10 @@ def _is_scope_function(use: Use) -> bool:
 
 def _puts_another(step: Use, read: Use, wanted: str) -> bool:
     if step.name != "putExtra" or not step.arguments:
-        return step.name == "setData" and read.name != "getData"
-    return read.name == "getData" or (bool(wanted) and keys.key_of(step.arguments[0]) not in ("", wanted))
+        return step.name in ("setData", "setAction") and step.name[1:] != read.name[1:]
+    return read.name in ("getData", "getAction") or (
+        bool(wanted) and keys.key_of(step.arguments[0]) not in ("", wanted)
+    )
 
 
 def _check_sent(code: Code) -> Iterator[Claim]:

@@ -7,8 +7,8 @@ from crashguard.code.flow.value import Value
 from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
-from crashguard.rules.shared.passed_on import first_throw
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
+from crashguard.rules.shared.passed_on import first_throw
 from crashguard.rules.shared.surroundings import has_tested
 
 type _Passed = tuple[tuple[str, ...], int, str, Severity]  # by whom, in which place, when
@@ -146,7 +146,7 @@ def _tier(scope: Scope, name: str, parameter: Value, use: Use, tier: Severity) -
     if name == "onActivityResult":  # one that succeeds nearly always has data
         return (None if has_tested(here, "RESULT_OK") else HINT) if scope.parameters[1].key in tested else tier
     if name == "onEditorAction":
-        return HINT if scope.parameters[1].key in tested and use.scope.nearest("if") else tier
+        return HINT if scope.parameters[1].key in tested else tier
     return HINT if parameter.key in tested or (name.startswith("on") and here.scope.nearest("if", "switch")) else tier
 
 

@@ -24,7 +24,12 @@ _STORED_BY = {
 def find(code: Code) -> Iterator[Claim]:
     for read in code.calls(_PREFERENCES, *(f"get{kind}" for kind in _KINDS)):
         key = keys.key_of(read.arguments[0]) if read.arguments else ""
-        if key and (writer := _other_writer(code, read, key)) and not read.is_caught(CLASS_CAST):
+        if (
+            key
+            and not read.scope.nearest("catch")
+            and (writer := _other_writer(code, read, key))
+            and not read.is_caught(CLASS_CAST)
+        ):
             yield read, f"The preference `{key}` is read with {read.name}, and {writer}"
     for lookup in code.named("findPreference"):
         if lookup.arguments and not (lookup.member and lookup.member.key):
@@ -91,7 +96,11 @@ def _check_extra(code: Code, read: Use) -> Iterator[Claim]:
     puts = [use for path in keys.near_files(code, key) for use in keys.mentions(code.context.app, path, key)]
     given = [use.arguments[1].type_name for use in puts if use.name.startswith("put") and len(use.arguments) == 2]
     classes = [program.find_class(name) for name in (target, *given)]
-    if not given or not all(each and each.kind != "interface" for each in classes) or use.is_caught(CLASS_CAST):
+    if (
+        not given
+        or not all(each and each.kind != "interface" and program.home_of(each.name) for each in classes)
+        or use.is_caught(CLASS_CAST)
+    ):
         return
     if all(cannot_be(program, name, target) and cannot_be(program, target, name) for name in given):
         yield use, f"`{keys.key_of(key)}` is put as a `{simple(given[0])}`, and is taken as a `{simple(target)}`"

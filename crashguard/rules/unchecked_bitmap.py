@@ -4,8 +4,8 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
 from crashguard.rules.shared.dereferences import dereferenced
-from crashguard.rules.shared.passed_on import first_throw
 from crashguard.rules.shared.inflation import resource
+from crashguard.rules.shared.passed_on import first_throw
 
 _DECODERS = ("decodeFile", "decodeStream", "decodeByteArray", "decodeFileDescriptor", "decodeResource")
 

@@ -11,7 +11,6 @@ from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 
 _VIEW = "android.view.View"
 _WRAPPERS = ("android.content.ContextWrapper", "android.view.ContextThemeWrapper")
-_MANAGERS = ("androidx.fragment.app.FragmentManager", "android.app.FragmentManager")
 # By getter: whose it is, the classes to which a cast of its result holds in practice, and what else it gives.
 _UNSURE = {
     "getContext": ((_VIEW, "android.app.Dialog"), _WRAPPERS, "a theme or a dialog wraps the context"),
@@ -20,8 +19,6 @@ _UNSURE = {
     "getParent": ((_VIEW,), (_VIEW, "android.view.ViewGroup"), "a layout may put another group in between"),
     "getAdapter": (("android.widget.ListView",), (), "a header or footer wraps the adapter"),
     "getText": (("android.widget.TextView", "android.content.res.Resources"), (), "styled text is no String"),
-    "findFragmentById": (_MANAGERS, ("androidx.navigation.fragment.NavHostFragment",), "another one may be shown"),
-    "getCause": (("java.lang.Throwable",), ("java.lang.Exception",), "the cause may be any failure"),
 }
 
 
@@ -45,8 +42,16 @@ def _by_getter(code: Code, value: Value, target: str) -> tuple[str, Severity] | 
     owners, sure, why = _UNSURE[getter.name]
     if not getter.is_on(*owners) or target in sure or (getter.name == "getText" and target != "java.lang.String"):
         return None
-    is_wrapped = getter.name == "getContext" and getter.is_on("android.app.Dialog")
-    tier = WARNING if is_wrapped and code.program.is_a(target, ACTIVITY) else HINT
+    if getter.name == "getParent" and not code.program.home_of(target) and target.startswith("android.widget."):
+        return None  # the app's own layout decides that
+    is_wrapped = getter.is_on("android.app.Dialog") and code.program.is_a(target, ACTIVITY)
+    if getter.name == "getAdapter":
+        additions = (use for name in ("addHeaderView", "addFooterView") for use in code.flow.uses_named(name))
+        lists = [use.receiver.key for use in additions if use.receiver and not use.scope.nearest("if", "switch")]
+        is_wrapped = bool(getter.receiver and getter.receiver.key in lists)
+        if not is_wrapped or code.program.is_a("android.widget.HeaderViewListAdapter", target):
+            return None
+    tier = WARNING if is_wrapped else HINT
     return f"The result of {getter.name} is cast to `{simple(target)}` without a test, and {why}", tier
 
 

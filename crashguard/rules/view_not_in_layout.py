@@ -16,7 +16,7 @@ from crashguard.rules.shared.inflation import (
     sought,
 )
 from crashguard.rules.shared.layouts import views
-from crashguard.rules.shared.lifecycle import ACTIVITY
+from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.rules.shared.surroundings import entries, method_name, neighbours, running_scope
 from crashguard.source.paths import stem_of
 
@@ -25,6 +25,7 @@ _ADDING = ("addView", "addContentView", "setCustomView", "addHeaderView", "addFo
 
 
 def find(code: Code) -> Iterator[Claim]:
+    seen = set()
     for lookup in code.named(*LOOKUPS):
         if not (wanted := sought(lookup)) or not lookup.receiver:
             continue
@@ -35,6 +36,18 @@ def find(code: Code) -> Iterator[Claim]:
             is_certain = lookup.receiver.form != "this" or any(method_name(way) in _BUILDING for way in entries(lookup))
             if not _may_arrive(code, lookup, layouts, wanted):
                 yield use, f"The layout `{layouts[0]}` has no view `{wanted}`", WARNING if is_certain else HINT
+        elif _is_of_any_host(code, lookup) and lookup.function not in seen and (use := _first_need(code, lookup)):
+            seen.add(lookup.function)
+            yield use, f"`{wanted}` is sought in an activity whose layout is chosen elsewhere", HINT
+
+
+def _is_of_any_host(code: Code, lookup: Use) -> bool:
+    getter = lookup.receiver.origin if lookup.receiver else None
+    if getter:
+        return getter.name in ("getActivity", "requireActivity") and getter.is_on(*FRAGMENTS)
+    known = code.program.find_class(lookup.scope.owner) if lookup.is_on_this and lookup.is_on(ACTIVITY) else None
+    is_base = bool(known and "abstract" in known.modifiers)
+    return is_base and not any(own_calls(code, lookup.scope.owner, "setContentView"))
 
 
 def _is_early(code: Code, lookup: Use) -> bool:

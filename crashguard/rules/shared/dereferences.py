@@ -15,6 +15,7 @@ _ASSERTS = {
     "requireNotNull": "java.lang.IllegalArgumentException",
     "checkNotNull": "java.lang.IllegalStateException",
 }
+_TAKE_NULL = ("toString", "hashCode", "equals")  # Kotlin has extensions of these names for nullable types
 _MAX_STEPS = 30
 
 
@@ -56,6 +57,8 @@ def _needs_receiver(use: Use) -> bool:
     member = use.member
     if use.kind == CAST:
         return _refuses_null(use.result.type, use.file.is_kotlin)
+    if use.file.is_kotlin and use.name in _TAKE_NULL:
+        return False
     if member is None:  # in Kotlin, it may be a library's extension that takes null
         return not use.file.is_kotlin or use.kind in (FORCE, ITERATE, "need")
     if member.receiver:

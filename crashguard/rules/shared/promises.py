@@ -1,6 +1,6 @@
 """What in the code makes a null from the platform impossible, or unlikely."""
 
-from crashguard.code.flow.use import Use
+from crashguard.code.flow.use import CALL, Use
 from crashguard.code.flow.value import ELEMENT, PARAMETER, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
@@ -9,6 +9,7 @@ from crashguard.rules.shared import keys
 from crashguard.rules.shared.surroundings import entries, has_tested, method_name, neighbours
 
 _URI, _INTENT = "android.net.Uri", "android.content.Intent"
+_RESOLVER = "android.content.ContentResolver"
 _INFLATING = ("onCreate", "onCreateView", "onViewCreated")
 _OF_CLIP, _OF_SIZE = ("hasPrimaryClip", "hasText"), ("isEmpty", "isNotEmpty", "size", "any")
 # A test of one of these, before it, is taken to rule the null out.
@@ -59,13 +60,18 @@ def tier_of(code: Code, call: Use, use: Use, tier: Severity) -> Severity | None:
     if call.is_on(_URI):
         return _of_address(call, use, tier)
     if call.is_on("android.content.SharedPreferences"):
-        return _of_preference(call, use)
+        return _of_preference(code, call, use)
     if name in ("listFiles", "list"):
         made = {each.name for each in call.receiver.uses} if call.receiver else set()
-        return HINT if made & {"mkdirs", "mkdir"} or _source_of(call.receiver) in _OWN_FOLDERS else tier
+        is_listed = call.receiver and call.receiver.form == ELEMENT
+        return HINT if is_listed or made & {"mkdirs", "mkdir"} or _source_of(call.receiver) in _OWN_FOLDERS else tier
     if name in ("getMessage", "message", "getLocalizedMessage"):
         is_any = call.receiver and call.receiver.type_name in _ANY_FAILURE and call.receiver.form == PARAMETER
-        return tier if is_any and not any(each.form == "is" for each in use.tested()) else HINT
+        return (
+            tier
+            if is_any and not use.is_on("android.util.Log") and not any(each.form == "is" for each in use.tested())
+            else HINT
+        )
     return _of_other(call, use, tier)
 
 
@@ -73,8 +79,10 @@ def _of_other(call: Use, use: Use, tier: Severity) -> Severity | None:
     name, given = call.name, [_source_of(each) for each in call.arguments]
     if name == "getDialog":  # a dialog fragment has its dialog for as long as it is shown
         return None if call.is_on_this and call.callback is None else tier
-    if name == "getAction":  # a filter lets only actions through
-        return HINT if call.is_in("android.content.BroadcastReceiver") else tier
+    if name == "getAction":
+        return _of_action(call)
+    if name == "getString" and call.receiver and (query := call.receiver.origin) and query.kind == CALL:
+        return tier if query.is_on(_RESOLVER) else None  # the app knows its own tables
     if name == "findFragmentById":  # the layout that was just inflated holds it
         return None if any(method_name(entry) in _INFLATING for entry in entries(call)) else tier
     if name == "getSystemService":
@@ -88,6 +96,15 @@ def _of_other(call: Use, use: Use, tier: Severity) -> Severity | None:
     if name == "query":  # the app's own provider is always there
         return None if call.arguments and any(map(_is_own_address, call.arguments[0].ingredients())) else tier
     return tier
+
+
+def _of_action(call: Use) -> Severity | None:
+    """A nested receiver is registered in code, with a filter that lets only actions through."""
+    classes = [scope.owner for scope in call.scope if scope.kind in ("class", "object")]
+    if any(call.file.program.is_a(name, "android.content.BroadcastReceiver") for name in classes):
+        return None if len(classes) > 1 else HINT
+    # Whether a screen or service is sent an action depends on its senders.
+    return HINT if call.is_in("android.content.Context") else WARNING
 
 
 def _is_own_address(value: Value) -> bool:
@@ -126,10 +143,18 @@ def _of_address(call: Use, use: Use, tier: Severity) -> Severity | None:
     return None if call.name == "getPath" and has_path else tier
 
 
-def _of_preference(call: Use, use: Use) -> Severity | None:
+def _of_preference(code: Code, call: Use, use: Use) -> Severity | None:
     if len(call.arguments) != 2 or not call.arguments[1].null:
         return None
-    return HINT if use.scope.nearest("if", "switch") or not keys.key_of(call.arguments[0]) else WARNING
+    key = keys.key_of(call.arguments[0])
+    if any(
+        name.endswith(":defaultValue")
+        for _, entry in keys.preferences(code.context.app).get(key, ())
+        for name in entry.attributes
+    ):
+        return None
+    is_first = any(method_name(way) in _INFLATING and not way.tests for way in entries(use)) and not use.tests
+    return WARNING if key and is_first else HINT
 
 
 def is_supplied(code: Code, call: Use) -> bool:
