@@ -10,7 +10,7 @@ from crashguard.rules.shared import null_results as results
 from crashguard.rules.shared.null_beliefs import FEW, belief_in, may_be_checked
 from crashguard.rules.shared.null_changes import is_newly_null, newly_null
 from crashguard.rules.shared.null_checks import is_contradicted
-from crashguard.rules.shared.null_suspects import Suspect, name_of, suspects
+from crashguard.rules.shared.null_suspects import Suspect, is_forced, name_of, suspects
 from crashguard.rules.shared.surroundings import running_scope
 from crashguard.symbols import Member
 
@@ -44,7 +44,7 @@ def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[st
     if call.rivals:
         return None
     reason = results.why_null(code, member)
-    if reason is None:
+    if reason is None or (code.is_kotlin and member.type is None and not is_forced(suspect.use)):
         if suspect.use.name == UNBOX and not call.arguments and not call.is_on_this:
             return f"The boxed result of {name_of(call.result)} is unboxed unchecked", HINT
         return _forced(suspect, call) if member.type is None else _doubted(code, call, FEW)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.scope import Scope
-from crashguard.code.flow.use import CALL, FORCE, JUMP
+from crashguard.code.flow.use import CALL, FORCE, JUMP, Use
 from crashguard.code.flow.value import PARAMETER, Value
 from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
@@ -30,7 +30,7 @@ def _judge(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
     if root.form == "as?":
         return ("The result of `as?` is forced, and is null for another type", HINT) if use.kind == FORCE else None
     checks = checks_around(code, suspect) if not way else []
-    if not checks and root.form == PARAMETER and root.type and root.type.nullable and not code.is_kotlin:
+    if not checks and root.form == PARAMETER and root.type and root.type.nullable and _is_open_to_null(use):
         return f"{name_of(root)} is declared nullable, and is used unchecked", HINT
     if not checks or (root.origin and root.origin.member and "lateinit" in root.origin.member.modifiers):
         return None
@@ -40,6 +40,12 @@ def _judge(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
     if running_scope(checks[0].following) is running_scope(use) and use.scope in checks[0].following.scope:
         return f"{name_of(root)} is used before line `{checks[0].line + 1}` checks it for null", HINT
     return None
+
+
+def _is_open_to_null(use: Use) -> bool:
+    """In Kotlin, an override takes its types from elsewhere, and a private function knows its callers."""
+    member = running_scope(use).member
+    return not use.file.is_kotlin or bool(member and member.modifiers.isdisjoint(("override", "private")))
 
 
 def _after_check(code: Code, suspect: Suspect, check: Check) -> tuple[str, Severity] | None:
@@ -75,9 +81,10 @@ def _may_be_set(suspect: Suspect, check: Check) -> bool:
 
 def _null_branch(suspect: Suspect, value: Value) -> Scope | None:
     """An earlier `if (x == null)` that does something and is left at its end."""
+    around = list(suspect.use.scope)
     for scope in suspect.function.scopes:
         condition = scope.value
-        if scope.kind == "if" and condition and scope.parent in suspect.use.scope and scope not in suspect.use.scope:
+        if scope.kind == "if" and condition and scope.parent in around and scope not in around:
             tests = condition.operands if condition.form == "||" else (condition,)
             if any(test.form == "==" and each.key == value.key for test in tests for each in checked_by(test)):
                 inside = [use for use in suspect.function.uses if scope in use.scope]
@@ -97,9 +104,10 @@ def _may_end(code: Code, suspect: Suspect, branch: Scope) -> bool:
 
 def _from_literal(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
     function, use, value, _, way = suspect
-    later = (each for each in function.scopes if each.kind == "object" or (each.kind == "lambda" and not each.inline))
-    if use.file.is_kotlin and any(later):
-        return None  # they can assign to a local, at a time that is not known
+    kinds = {each.kind for each in function.scopes[function.scopes.index(function.scope) + 1 :] if not each.inline}
+    is_shared = "function" in kinds or running_scope(use) is not function.scope or (way and "lambda" in kinds)
+    if use.file.is_kotlin and is_shared:
+        return None  # its lambdas and objects can assign to a local, at a time that is not known
     if way is None:
         return "The value was set to null, and nothing has assigned another", WARNING
     if is_guarded_since(use, way):

@@ -141,6 +141,16 @@ class Pass:
             self.need(UNBOX, value, at)
         return value
 
+    def declared_as(self, declared: Type | None, value: Value, at: SgNode) -> None:
+        """Kotlin checks a value from Java that it takes for one that is never null."""
+        if not self.is_kotlin:
+            if declared and declared.name in BOXES:
+                self.unboxed(value, at)
+        elif declared and declared.nullable is False and value.type and value.type.nullable is None:
+            is_checked = declared.name not in self.bounds and declared.name != "void"
+            if is_checked:
+                self.need(DECLARE, value, at)
+
     def need(self, name: str, value: Value, at: SgNode) -> None:
         """The language dereferences it."""
         if self.state.is_null(value) is not False:

@@ -105,6 +105,8 @@ class Walker(Statements):
         self.exits.append(leave := Exit("function", member.name))
         body = definition.body
         last = self.expecting(body, member.type if not is_function else None) if body else Value()
+        if body and not isinstance(body, t.Block) and "delegated" not in member.modifiers:
+            self.declared_as(member.type, last, body.at)
         self.exits.pop()
         ends = [(value, point[0]) for value, point in leave.taken]
         result = either(ends if ends and isinstance(body, t.Block) else [*ends, (last, self.state)])

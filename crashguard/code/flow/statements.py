@@ -1,6 +1,6 @@
 """Blocks, branches, loops, handlers and jumps."""
 
-from crashguard.code.flow.base import DECLARE, SWITCH, Exit, Point
+from crashguard.code.flow.base import SWITCH, Exit, Point
 from crashguard.code.flow.expressions import Expressions
 from crashguard.code.flow.state import either
 from crashguard.code.flow.use import ITERATE, JUMP
@@ -29,12 +29,7 @@ class Statements(Expressions):
     def local(self, node: t.Local) -> Value:
         declared = node.variable.type and self.qualify(node.variable.type)
         value = self.expecting(node.value, declared) if node.value else Value()
-        if self.is_kotlin:
-            is_platform_type = value.type and value.type.nullable is None
-            if is_platform_type and declared and declared.nullable is False and declared.name not in self.bounds:
-                self.need(DECLARE, value, node.at)
-        elif declared and declared.name in BOXES:
-            self.unboxed(value, node.at)
+        self.declared_as(declared, value, node.at)
         self.bind(node.variable._replace(type=None) if declared else node.variable, value.as_type(declared))
         return Value()
 

@@ -20,7 +20,7 @@ from crashguard.symbols import Member
 FAILURE, MISS, CASE, CLEARED, DECLARED = "failure", "miss", "case", "cleared", "declared"
 KINDS = (FAILURE, MISS, CASE, CLEARED, DECLARED)
 LOOKUPS = ("java.util.Map", "android.util.SparseArray", "android.util.LongSparseArray", "android.util.LruCache")
-_SEARCHES = ("find", "findLast", "firstOrNull", "lastOrNull", "singleOrNull", "getOrNull", "maxByOrNull", "minByOrNull")
+_SEARCHES, _SEARCHING = ("find", "findLast"), ("kotlin.collections", "kotlin.sequences", "kotlin.text")
 _ORDINARY_FAILURES = (
     *("java.io.IOException", "java.text.ParseException", "java.lang.NumberFormatException"),
     *("java.time.DateTimeException", "java.net.URISyntaxException", "com.google.gson.JsonParseException"),
@@ -53,7 +53,7 @@ def may_be_null(member: Member) -> bool:
     """By its file's summary alone."""
     if member.type and member.type.nullable is not None:
         return member.type.nullable
-    return NEAR_NULL in member.modifiers
+    return NEAR_NULL in member.modifiers or (member.type is None and not member.name.startswith("<"))
 
 
 @remembered
@@ -90,22 +90,29 @@ def _reasons(code: Code, function: Function, depth: int) -> Iterator[Reason]:
     if function.result.null:
         return  # it is there to be overridden
     for use in returns or function.uses[-1:]:
-        for value, way in roots(use.arguments[0], use.state) if returns else roots(function.result, None):
+        result = use.arguments[0] if returns else function.result
+        for value, way in roots(result, use.state if returns else None):
             if value.null:
                 if not _is_for_null_argument(use, function):
-                    failed = _failed_try(use, function, way is not None)
+                    failed = _assigning_try(result, use if returns else None) if way else _failed_try(use, function)
                     is_ordinary = bool(failed and is_ordinary_failure(code, failed))
                     yield Reason(FAILURE if failed else _kind_of(use, function), use.file.path, use.line, is_ordinary)
             elif value.origin and (reason := _passed_on(code, value.origin, use, depth)):
                 yield reason
 
 
-def _failed_try(use: Use, function: Function, is_merged: bool) -> Scope | None:
+def _assigning_try(result: Value, use: Use | None) -> Scope | None:
+    """The one that gives the result its value, unless it fails."""
+    scopes = (each.origin.scope for each in result.alternatives() if each.origin)
+    return next((scope for scope in scopes if scope.catches and not (use and scope in use.scope)), None)
+
+
+def _failed_try(use: Use, function: Function) -> Scope | None:
     """The one whose handler leads to this return."""
     tries = [each for each in function.scopes if each.catches and line_of(each.at) <= use.line]
     if handler := use.scope.nearest("catch"):
         return next((each for each in reversed(tries) if each.parent is handler.parent), None)
-    if not tries or tries[-1].parent is not use.scope or (use.scope is not function.scope and not is_merged):
+    if not tries or tries[-1].parent is not use.scope or use.scope is not function.scope:
         return None
     handlers = [each for each in function.scopes if each.kind == "catch" and each.parent is use.scope]
     is_left = any(each.kind == JUMP and each.scope in handlers for each in function.uses)
@@ -124,7 +131,9 @@ def _kind_of(use: Use, function: Function) -> str:
 def is_lookup(use: Use) -> bool:
     if use.kind != CALL or not use.member or use.member.key:
         return False
-    return use.is_on(*LOOKUPS) if use.name == "get" else use.name in _SEARCHES and use.is_on("kotlin.collections")
+    if use.name == "get":
+        return use.is_on(*LOOKUPS)
+    return (use.name in _SEARCHES or use.name.endswith("OrNull")) and use.member.owner in _SEARCHING
 
 
 def _passed_on(code: Code, source: Use, use: Use, depth: int) -> Reason | None:
