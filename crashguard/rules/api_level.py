@@ -1,31 +1,41 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.scope import Scope
-from crashguard.code.flow.use import CALL, Use
-from crashguard.code.flow.value import CLASS, LITERAL
-from crashguard.code.names.file_names import FileNames
+from crashguard.code.flow.use import Use
+from crashguard.code.flow.value import CLASS
 from crashguard.code.names.program import Program
-from crashguard.code.syntax.tree import CONSTRUCTOR, ClassTree, Definition
-from crashguard.facts.platform import find_class
+from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
-from crashguard.findings.rule import Fault, Rule
+from crashguard.findings.rule import HINT, Claim, Fault, Rule
 from crashguard.rules.shared import older_devices
+from crashguard.rules.shared.api_needs import class_level, is_supplied, need
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
-from crashguard.symbols import PRIMITIVES, Class, Member
+from crashguard.symbols import Class, Member
 
 _ERRORS = ("java.lang.NoSuchMethodError", "java.lang.NoClassDefFoundError", "java.lang.NoSuchFieldError")
-_SHADOWING = ("removeFirst", "removeLast")  # with compileSdk 35 they take the place of Kotlin's extensions
 _ALWAYS_CALLED = ("onCreate", "onStart", "onResume", "onPause", "onStop", "onCreateView", "onViewCreated")
 _MAX_CALLERS = 2
 _MAX_NAMED = 5
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
+def find(code: Code) -> Iterator[Claim]:
+    hinted = set()
     for use, name, level in _too_new(code):
-        if lowest := code.context.level(code.path, "minSdk"):
-            why = ", as Android calls this method whatever its annotation says" if level <= use.state.lowest else ""
-            yield use, f"{name} needs API level {level}, and minSdk is `{lowest}`{why}"
+        if not (lowest := code.context.level(code.path, "minSdk")):
+            continue
+        detail = f"{name} needs API level {level}, and minSdk is `{lowest}`"
+        if level <= use.state.lowest:
+            yield use, f"{detail}, as Android calls this method whatever its annotation says"
+        elif not _is_suppressed(use):
+            yield use, detail
+        elif use.function not in hinted:
+            hinted.add(use.function)
+            yield use, f"{detail}; Lint is told to ignore it, and the file checks no version", HINT
+
+
+def _is_suppressed(use: Use) -> bool:
+    return any(scope.suppressed for scope in use.scope)
 
 
 def across(context: Context) -> Iterator[Fault]:
@@ -37,7 +47,7 @@ def across(context: Context) -> Iterator[Fault]:
         was = before.level(code.path, "minSdk")
         for use, name, level in _too_new(code) if was else ():
             was_supplied = use.member and "desugared" in use.member.modifiers and before.desugars(code.path)
-            if was_supplied or (was and was.number >= level):
+            if (was_supplied or (was and was.number >= level)) and not _is_suppressed(use):
                 broken.setdefault(name.strip("`"), f"API level {level}, {code.path}:{use.line + 1}")
         if len(broken) >= _MAX_NAMED:
             break
@@ -48,11 +58,11 @@ def across(context: Context) -> Iterator[Fault]:
 
 def _too_new(code: Code) -> Iterator[tuple[Use, str, int]]:
     for use in code.uses:
-        level, name = _need(code, use)
+        level, name = need(code, use)
         if not level or (level <= use.state.lowest and not _is_only_marked(code, use, level)):
             continue
         known = code.context.app.project.level(code.path, "minSdk")
-        if (known and known.number >= level) or _is_supplied(code, use, level):
+        if (known and known.number >= level) or is_supplied(code, use, level):
             continue
         if level <= use.state.lowest or not _is_guarded(use, level, 0):
             yield use, name, level
@@ -75,85 +85,13 @@ def _has_mark(declared: Member | Class) -> bool:
     return any(annotation.name in ("RequiresApi", "TargetApi") for annotation in declared.annotations)
 
 
-def _need(code: Code, use: Use) -> tuple[int, str]:
-    """The API level without which it fails, and what has that level."""
-    member, needs = use.member, [(0, "")]
-    if member and member.key:
-        needs.append((_required(code, use, member), f"`{use.title}`"))
-    elif member and member.since and not _is_inlined(member) and "backported" not in member.modifiers:
-        level = min(each.since for each in (member, *use.rivals))
-        is_instance = use.receiver and use.receiver.form != CLASS and "static" not in member.modifiers
-        # Where a class is missing there is no instance of it: the fault lies where one is asked for.
-        if not (is_instance and use.receiver and _class_level(code.program, use.receiver.type_name) >= level):
-            owner = ".".join(part for part in member.owner.split(".") if not part.islower())
-            needs.append((level, owner if use.name == CONSTRUCTOR else f"{owner}.{use.name}"))
-    for argument in use.arguments:
-        if argument.form == LITERAL and argument.name.startswith("android.") and (named := find_class(argument.name)):
-            needs.append((named.since, named.name.rpartition(".")[2]))
-    return max(needs)
-
-
-def _is_inlined(member: Member) -> bool:
-    is_plain = member.type is not None and (member.type.name in PRIMITIVES or member.type.name == "java.lang.String")
-    return member.value is not None or (member.parameters is None and is_plain and "static" in member.modifiers)
-
-
-def _required(code: Code, use: Use, member: Member) -> int:
-    """By the app's own @RequiresApi."""
-    program = code.program
-    marked: list[tuple[FileNames | None, Definition | ClassTree | None]] = []
-    if _is_marked(member) and member.value is None and "const" not in member.modifiers:
-        marked.append((program.file_of(member), program.definition(member)))
-    loads_class = use.name == CONSTRUCTOR or (use.kind == CALL and use.receiver and use.receiver.form == CLASS)
-    if loads_class and (owner := program.find_class(member.owner)) and _is_marked(owner):
-        marked.append(program.class_tree(member.owner) or (None, None))
-    levels = [
-        value.operands[0].constant
-        for home, declared in marked
-        if home and declared
-        for _, value in code.flow.analysis.file(home.path).annotations(member.owner, declared, "RequiresApi")
-        if value.operands
-    ]
-    return max((level for level in levels if isinstance(level, int)), default=0)
-
-
-def _is_marked(declared: Member | Class) -> bool:
-    return any(annotation.name == "RequiresApi" for annotation in declared.annotations)
-
-
-def _class_level(program: Program, name: str) -> int:
-    """Below which the class cannot be loaded. An interface that it implements does not count: D8 stubs those."""
-    ancestors = filter(None, map(find_class, program.ancestors(name or "?")))
-    # A class of the platform may be older than the superclass that it has today.
-    nearest = next((each for each in ancestors if each.kind != "interface" or each.name == name), None)
-    return nearest.since if nearest else 0
-
-
-def _is_supplied(code: Code, use: Use, level: int) -> bool:
-    """By desugaring, by a superclass that we know nothing of, or by a Kotlin extension of that name."""
-    member, receiver, program = use.member, use.receiver, code.program
-    if not member or member.key or member.since < level:
-        return False
-    if "desugared" in member.modifiers and code.context.app.project.desugars(code.path):
-        return True
-    if not receiver or not receiver.type:
-        return False
-    if use.name in _SHADOWING and code.is_kotlin:
-        return code.context.targets_below(code.path, level)
-    extensions = code.flow.lookup.extensions(use.name, use.scope.owner) if code.is_kotlin else ()
-    return not program.is_known(receiver.type_name) or any(
-        each.receiver
-        and len(each.parameters or ()) == len(use.arguments)
-        and program.is_a(receiver.type_name, each.receiver.name)
-        for each in extensions
-    )
-
-
 def _is_guarded(use: Use, level: int, depth: int) -> bool:
     versions = use.versions
     if not versions or versions.start >= level or use.is_caught(*_ERRORS):
         return True
-    if any(scope.suppressed or _implied_level(use.file.program, scope) >= level for scope in use.scope):
+    if any(_implied_level(use.file.program, scope) >= level for scope in use.scope):
+        return True
+    if _is_suppressed(use) and (depth or use.file.names.summary.asks_version or use.tests):
         return True
     if any(value.origin and _may_check_version(value.origin) for value in use.tested()):
         return True
@@ -175,8 +113,8 @@ def _may_check_version(test: Use) -> bool:
 def _implied_level(program: Program, scope: Scope) -> int:
     """Code cannot run before its superclass, the method that it overrides or the classes that it is given exist."""
     if scope.kind in ("class", "object"):
-        return _class_level(program, scope.owner)
-    levels = [_class_level(program, parameter.type_name) for parameter in scope.parameters]
+        return class_level(program, scope.owner)
+    levels = [class_level(program, parameter.type_name) for parameter in scope.parameters]
     if (member := scope.member) and member.parameters is not None and member.name != CONSTRUCTOR:
         inherited = [each for each in program.members(member.owner, member.name) if not each.key]
         overridden = [each for each in inherited if len(each.parameters or ()) == len(member.parameters)]

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from crashguard.facts import platform
@@ -82,7 +83,7 @@ def _size(context: Context, tag: Tag) -> Flaws:
     if not platform.find_class(class_of(tag.parent)) or not is_a(context, tag.parent, *_SIZE_NEEDED_IN):
         return
     chains = styles.chains(context, styles.name_in(tag.get("style")))
-    if is_a(context, tag.parent, *_SIZE_SUPPLIED_IN) or any(end for _, end in chains):
+    if is_a(context, tag.parent, *_SIZE_SUPPLIED_IN) or any(end and "TextAppearance" not in end for _, end in chains):
         return
     missing = [size for size in missing if not any(styles.item(chain, size) for chain, _ in chains)]
     if missing and not _theme_gives(context, missing[0]):
@@ -177,7 +178,7 @@ def _saved_state(context: Context, tag: Tag) -> Flaws:
 
 def _differ_on_rotation(*paths: str) -> bool:
     one, other = ({*resources.folder_of(path).split("-")} for path in paths)
-    return bool(one ^ other) and one ^ other <= {"land", "port"}
+    return bool(one ^ other) and all(re.fullmatch(r"land|port|[wh]\d+dp", each) for each in one ^ other)
 
 
 def _ellipsis(context: Context, tag: Tag) -> Flaws:

@@ -99,6 +99,8 @@ def _flaw(call: Use, value: Value, loaded: str, is_alone: bool) -> str:
 
 
 def _is_number(call: Use, value: Value, depth: int) -> bool:
+    if value.constant is not None:
+        return False  # what a field holds until it is given an id
     if value.form in ("+", "-", "*", "/", "%"):  # ids that follow one another are sometimes counted through
         has_step = any(isinstance(each.constant, int) and each.constant < _FIRST_ID for each in value.operands)
         is_sum = has_step or all(_is_number(call, each, depth) for each in value.operands)
