@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.moments import FOREVER, HOST
+from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Claim, Rule
+from crashguard.findings.rule import HINT, Claim, Rule
 from crashguard.rules.shared.cancellation import moment_of
-from crashguard.rules.shared.lifecycle import ALIVE
+from crashguard.rules.shared.lifecycle import ALIVE, FRAGMENTS
 from crashguard.rules.shared.surroundings import neighbours
 from crashguard.rules.shared.waits import SOON, Waits
 
@@ -16,16 +17,24 @@ _WINDOWS = (
 
 
 def find(code: Code) -> Iterator[Claim]:
+    reported: set[Scope] = set()
     waits = Waits(HOST, ALIVE, "android.view.WindowManager.BadTokenException")
     for call in code.calls(_WINDOWS, "show", "showAtLocation", "showAsDropDown"):
         if (wait := waits.before(call)) and wait.grade >= SOON and not _is_an_overlay(call):
-            yield call, f"A dialog is shown {wait.text}, so the activity may be gone", wait.severity
+            severity = HINT if _asks_fragment_first(call, wait.scope) else wait.once(reported)
+            yield call, f"A dialog is shown {wait.text}, so the activity may be gone", severity
     waits = Waits(HOST, ALIVE, "java.lang.IllegalArgumentException")
     for call in code.calls("android.app.Dialog", "dismiss"):
         source = call.receiver.origin if call.receiver else None
         wait = None if source and source.name == "getDialog" else waits.before(call)  # a fragment lets go of its own
         if wait and wait.grade >= SOON and all(moment_of(each) == FOREVER for each in code.flow.uses_named("dismiss")):
-            yield call, f"A dialog is dismissed {wait.text}, so its window may be gone", wait.severity
+            yield call, f"A dialog is dismissed {wait.text}, so its window may be gone", wait.once(reported)
+
+
+def _asks_fragment_first(call: Use, callback: Scope) -> bool:
+    """A detached fragment then throws before the dialog can."""
+    earlier = (use for use in neighbours(call) if use.order < call.order and callback in use.scope)
+    return any(use.name in ("requireContext", "requireActivity") and use.is_on(*FRAGMENTS) for use in earlier)
 
 
 def _is_an_overlay(call: Use) -> bool:

@@ -109,6 +109,7 @@ def _calls() -> _Table:
         ("android.location.LocationManager", "requestLocationUpdates", _slow("", "removeUpdates")),
         ("android.hardware.SensorManager", "registerListener", _slow("", "unregisterListener")),
         ("java.lang.Iterable java.util.Map java.util.stream.Stream", "forEach", Timing(SAME)),
+        ("androidx.compose.runtime", "LaunchedEffect", Timing(MAIN, until=VIEW)),
         ("java.util.Optional", "ifPresent", Timing(SAME)),
     )
 
@@ -124,6 +125,12 @@ def _callbacks() -> _Table:
             "onAttach onCreateView onViewCreated onActivityCreated onCreateDialog onDestroyView",
             Timing(MAIN),
         ),
+        (
+            f"{_ACTIVITY} {_FRAGMENTS}",
+            "onCreateOptionsMenu onSaveInstanceState onRequestPermissionsResult",
+            Timing(MAIN),
+        ),
+        ("androidx.lifecycle.ViewModel", "<block> onCleared", Timing(MAIN)),
         ("androidx.preference.PreferenceFragmentCompat", "onCreatePreferences", Timing(MAIN)),
         ("androidx.recyclerview.widget.RecyclerView.Adapter", "onBindViewHolder onCreateViewHolder", Timing(MAIN)),
         ("android.app.Service android.app.Application", "onCreate onStartCommand", Timing(MAIN)),

@@ -2,9 +2,11 @@
 
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
+from crashguard.source.file import Source
 
 _KEEPING = ("addToBackStack", "findNavController", "setRetainInstance", "retainInstance")
 _MAX_USERS = 10
+_MAX_LINES_APART = 15
 
 
 @remembered
@@ -13,13 +15,16 @@ def may_outlive_view(code: Code, fragment: str) -> bool:
     if code.program.is_a(fragment, "androidx.fragment.app.DialogFragment"):
         return False
     app = code.context.app
-    if _keeps(code, code.path):
+    if any(word in line for line in app.source(code.path).tokens for word in _KEEPING):
         return True
-    users = [path for path in app.users([fragment.rpartition(".")[2]], (".java", ".kt", ".xml")) if path != code.path]
-    return not users or any(
-        "/navigation" in path if path.endswith(".xml") else _keeps(code, path) for path in users[:_MAX_USERS]
-    )
+    name = fragment.rpartition(".")[2]
+    users = [path for path in app.users([name], (".java", ".kt", ".xml")) if path != code.path]
+    return not users or any(_is_stacked(app.source(path), path, name) for path in users[:_MAX_USERS])
 
 
-def _keeps(code: Code, path: str) -> bool:
-    return any(word in line for line in code.context.app.source(path).tokens for word in _KEEPING)
+def _is_stacked(source: Source, path: str, name: str) -> bool:
+    """Whether it is a destination of a graph, or the file adds to the back stack close to where it names it."""
+    if path.endswith(".xml"):
+        return "/navigation" in path
+    named, adding = ([row for row, line in enumerate(source.tokens) if word in line] for word in (name, _KEEPING[0]))
+    return any(abs(first - second) <= _MAX_LINES_APART for first in named for second in adding)

@@ -8,21 +8,24 @@ from crashguard.code.flow.use import CALL, Use
 from crashguard.code.names.file_names import FileNames
 from crashguard.code.names.program import Program
 from crashguard.findings.changed_code import Code
+from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.symbols import Member
 
+_SCREENS = (ACTIVITY, *FRAGMENTS, "androidx.lifecycle.ViewModel")
 _MAX_DEPTH = 3
 _MAX_FIELDS = 12
 _MAX_LINES = 80
 
 
 def calls_on(code: Code, thread: str) -> Iterator[Use]:
-    """Those of functions in other files, where the code around them names the thread."""
+    """Those of functions in other files, from code that names the thread or belongs to a screen."""
     for use in code.uses:
         member = use.member
         if use.kind == CALL and member and member.key and code.program.file_of(member) is not code.flow.names:
             timings = (timing_of(use, scope) for scope in use.scope if _is_called(scope.kind, scope.inline))
             known = next((each for each in timings if each and each.thread != SAME), None)
-            if known and known.thread == thread and thread in use.threads:
+            is_likely = known.thread == thread if known else use.is_in(*_SCREENS)
+            if is_likely and thread in use.threads:
                 yield use
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from crashguard.code.flow import coroutines
 from crashguard.code.flow.circumstances import takers, timing_of, ways_in
-from crashguard.code.flow.moments import BACKGROUND, FOREVER, Timing
+from crashguard.code.flow.moments import BACKGROUND, FOREVER, STARTED, Timing
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import Use
 from crashguard.findings.rule import HINT, WARNING, Severity
@@ -125,12 +125,14 @@ class Waits:
         until = known.until if known.until <= self._lasts else cancellation.called_off(use, scope, known)
         until = until or (FOREVER if within and scope.member else 0)  # it is for the caller to call it off
         waiting = self._suspensions(use, scope)
-        name = scope.name or next((call.title for call in takers(use, scope)), "a callback")
+        name = next((call.title for call in takers(use, scope)), scope.name)
         if 0 < until <= self._lasts:
             return self._despite_cancellation(use, scope, waiting), False
         if waited := waited or next(iter(waiting), None):
             text = f"after `{waited.name}` in a coroutine that {_OUTLIVES[until == FOREVER]}"
             is_slow = known.slow or any(map(slowness.is_slow, [waited, *waiting]))
+            # What a screen collects mostly answers its user, who is away while it is stopped.
+            is_slow &= self._lasts > STARTED or not waited.name.startswith("collect")
         else:
             text = f"in `{name}`"
             is_slow = known.slow or (known.thread == BACKGROUND and slowness.has_worked(use, scope))
@@ -153,7 +155,7 @@ class Waits:
                 return Wait(scope, SOON, "on a background thread, which goes on when its coroutine is cancelled")
         enclosing = {call for each in use.scope for call in each.calls}
         last = next((each for each in reversed(waiting) if each not in enclosing), None)
-        if last and (how := cancellation.goes_on_after(last, use)):
+        if last and last.name != "awaitCancellation" and (how := cancellation.goes_on_after(last, use)):
             # A cancelled `delay` resumes at once, before the view is taken down.
             return Wait(scope, SOON if last.name == "delay" else SLOW, how)
         return None
