@@ -52,8 +52,11 @@ _UI_PACKAGES = ("android.widget.Toast", "androidx.lifecycle.MutableLiveData", "a
 def find(code: Code) -> Iterator[Claim]:
     tables = (*_NEEDS_MAIN.items(), *_NEEDS_LOOPER.items())
     touches = [(call, call) for owners, names in tables for call in code.calls(owners, *names) if _is_touch(call)]
+    marked = {use for use in code.uses if use.member and use.member.annotations and _asks_for_main(use)}
+    marked.difference_update(call for call, _ in touches)
     descent = Descent(_is_sure_touch, _UI_PACKAGES)
     touches += [(call, touch) for call in calls_on(code, BACKGROUND) if (touch := descent.reached_by(call))]
+    touches += [(call, call) for call in marked]
     seen = set()
     for call, touch in sorted(touches, key=lambda pair: pair[0].order):
         for start, known in starts(call):
@@ -62,9 +65,16 @@ def find(code: Code) -> Iterator[Claim]:
             seen.add((start, call.function))
             what = f"`{call.title}`" if touch is call else f"`{call.title}`, which calls `{touch.title}`,"
             # `@WorkerThread` says where a function should run, and not that it does.
-            is_sure = not known.catches and not _is_marked(start, "WorkerThread")
+            is_sure = (
+                not known.catches and not _is_marked(start, "WorkerThread") and not (call is touch and call in marked)
+            )
             yield call, f"{what} runs on the background thread of `{start.name}`", WARNING if is_sure else HINT
             break
+
+
+def _asks_for_main(use: Use) -> bool:
+    annotations = use.member.annotations if use.member and use.kind == CALL else ()
+    return any(each.name in ("MainThread", "UiThread") for each in annotations) and use.name != "getViewLifecycleOwner"
 
 
 def _is_touch(use: Use) -> bool:

@@ -53,7 +53,9 @@ class Scope:
     def name(self) -> str:
         """The declared name; for a lambda or an anonymous object, that of the call which receives it."""
         if self.member:
-            return self.member.owner.rpartition(".")[2] if self.member.name == "<init>" else self.member.name
+            return (
+                self.member.owner.rpartition(".")[2] if self.member.name in ("<init>", "<block>") else self.member.name
+            )
         if self.kind == "class":
             return self.owner.rpartition(".")[2]
         return next((call.title for call in self.calls), "")
