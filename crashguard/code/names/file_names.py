@@ -89,6 +89,8 @@ class FileNames:
         if not all(map(self.program.find_class, inherited)):
             return None
         found = platform.classes_named(name)
+        rare = ("android.icu.", "androidx.compose.ui.graphics." if self.is_kotlin else "androidx.compose.")
+        found = tuple(each for each in found if not each.startswith(rare)) or found
         return next((each for start in _LIKELIEST_PACKAGES for each in sorted(found) if each.startswith(start)), None)
 
     def knows_all_imports(self) -> bool:

@@ -170,10 +170,12 @@ class Program:
         if found := self._ancestors.get(name) or _platform_ancestors.get(name):
             return found
         known = self.find_class(name)
-        found = {name: tuple([Type(parameter.name) for parameter in known.type_parameters]) if known else ()}
+        if known is None:  # not kept: it may be just being read, as when a bound of its own names a class within it
+            return {name: ()}
+        found = {name: tuple([Type(parameter.name) for parameter in known.type_parameters])}
         # Entered first, so that a cycle of supertypes ends.
         (_platform_ancestors if platform.find_class(name) else self._ancestors)[name] = found
-        for supertype in known.supertypes if known else ():
+        for supertype in known.supertypes:
             bindings = self.bindings(supertype)
             for ancestor, arguments in list(self.ancestors(supertype.name).items())[:_MAX_ANCESTORS]:
                 if ancestor not in found:

@@ -9,7 +9,7 @@ from crashguard.facts.generate.api import VOID, Api, Entry, retyped
 from crashguard.facts.generate.compiled_code import add_builtins
 from crashguard.facts.generate.kotlin_names import MAPPED
 from crashguard.facts.generate.merging import superclass_first
-from crashguard.symbols import FUNCTION, Type
+from crashguard.symbols import ARRAY, FUNCTION, Member, Type
 
 
 def merged_table(cache: Path) -> dict[str, Any]:
@@ -25,6 +25,7 @@ def merged_table(cache: Path) -> dict[str, Any]:
     api = {name: retyped(entry, _as_kotlin_sees) for name, entry in api.items()}
     api |= android.android_api(sources.android_sources(cache))
     add_builtins(api, sources.kotlin_builtins(cache))
+    api[ARRAY].members.append(Member(ARRAY, "length", Type("int", (), False), None, frozenset(["final"])))
     for name in ("libraries.txt", "compose.txt", "data.txt", "media.txt"):  # each may name the classes of earlier ones
         shorthand.add_declarations(api, (corrections.SUPPLEMENT / name).read_text(encoding="utf-8"))
     api = superclass_first(api)

@@ -1,0 +1,73 @@
+import re
+from collections.abc import Iterator
+
+from crashguard.code.flow.use import Use
+from crashguard.findings.changed_code import Code
+from crashguard.findings.context import Context, remembered
+from crashguard.findings.rule import Claim, Rule
+from crashguard.rules.shared import json_models
+from crashguard.rules.shared.compose import is_marked
+from crashguard.rules.shared.saved_types import simple
+from crashguard.rules.shared.weakened import classes_losing
+
+_FORMATS = ("kotlinx.serialization.StringFormat", "kotlinx.serialization.json.Json")
+_DECODING = ("decodeFromString", "decodeFromStream", "decodeFromJsonElement")
+_ENCODING = ("encodeToString", "encodeToJsonElement")
+_HARMLESS = ("Keep", "Parcelize", "Entity", "Immutable", "Stable", "Suppress")
+
+
+def find(code: Code) -> Iterator[Claim]:
+    program = code.program
+    for call in code.calls(_FORMATS, *_DECODING, *_ENCODING):
+        if len(call.arguments) != 1 or call.is_caught("kotlinx.serialization.SerializationException"):
+            continue
+        known = call.result.type if call.name in _DECODING else call.arguments[0].type
+        for model in json_models.named_in(program, known):
+            is_bare = model.kind in ("class", "object") and all(each.name in _HARMLESS for each in model.annotations)
+            has_parent = any(program.home_of(each) for each in list(program.ancestors(model.name))[1:])
+            if is_bare and not has_parent and not _is_contextual(code, model.name):
+                yield call, f"`{simple(model.name)}` is not marked @Serializable, so `{call.name}` finds no serializer"
+                break
+    for call in code.calls("com.squareup.moshi.Moshi", "adapter"):
+        for model in json_models.named_in(program, json_models.asked_for(call)):
+            home = program.home_of(model.name)
+            is_bare = (
+                bool(home and home.is_kotlin) and json_models.is_plain(model) and not is_marked(model, "JsonClass")
+            )
+            if is_bare and _refuses_kotlin(code.context) and _has_no_adapter(code, call, model.name):
+                yield call, f"`{simple(model.name)}` is a Kotlin class with neither @JsonClass nor an adapter in Moshi"
+                break
+
+
+def _is_contextual(code: Code, name: str) -> bool:
+    app = code.context.app
+    return any(simple(name) in app.source(path).text for path in app.search(["SerializersModule"]))
+
+
+@remembered
+def _refuses_kotlin(context: Context) -> bool:
+    """Moshi does from version 1.9."""
+    scripts = context.app.users(["moshi", "Moshi"], (".gradle", ".gradle.kts", ".versions.toml"))
+    texts = (context.app.source(path).bare_text for path in scripts)
+    return any(int(minor) >= 9 for text in texts for minor in re.findall(r"(?i)moshi.*?\b1\.(\d+)\.\d", text))
+
+
+def _has_no_adapter(code: Code, call: Use, name: str) -> bool:
+    steps = [each.origin.name for each in call.receiver.defined.ingredients() if each.origin] if call.receiver else []
+    if "build" in steps and "<init>" in steps:
+        return set(steps) <= {"build", "<init>"}
+    app = code.context.app
+    adapting = app.search(["KotlinJsonAdapterFactory", "FromJson", "JsonAdapter.Factory", ": JsonAdapter<"])
+    return not any(word in app.source(path).text for path in adapting for word in ("Factory", simple(name)))
+
+
+RULE = Rule(
+    name="missing-serializer",
+    severity="warning",
+    exception="SerializationException or IllegalArgumentException",
+    about="A class is given to kotlinx.serialization without @Serializable, or a Kotlin class to Moshi without "
+    "@JsonClass or an adapter. The compiler accepts both.",
+    cure="Annotate the class.",
+    in_code=find,
+    breaks=lambda context: classes_losing(context, "Serializable", "JsonClass"),
+)
