@@ -1,10 +1,9 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.intents import INTENT, Intent, intents, runs_from
 
 _LEVEL = 24
@@ -13,7 +12,7 @@ _EXEMPT = ("android.intent.action.MEDIA_", "android.intent.action.PACKAGE_")
 _SENDING = ("startActivity", "startActivityForResult", "launch")
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
+def find(code: Code) -> Iterator[Claim]:
     for call in code.calls(INTENT, CONSTRUCTOR, "setData", "setDataAndType", "putExtra"):
         is_extra = call.name == "putExtra"
         if is_extra and (not call.arguments or call.arguments[0].constant not in _EXTRAS):
@@ -38,7 +37,8 @@ def find(code: Code) -> Iterator[tuple[Use, str]]:
         ):
             continue
         if not code.context.targets_below(code.path, _LEVEL) and not code.flow.uses_named("setVmPolicy"):
-            yield use, "A file:// URI is sent to another app"
+            is_known = code.context.app.project.level(code.path, "targetSdk") is not None
+            yield use, "A file:// URI is sent to another app", WARNING if is_known else HINT
 
 
 def _is_file(uri: Value) -> bool:
@@ -53,7 +53,7 @@ def _is_file(uri: Value) -> bool:
     else:
         is_file = made.name in ("fromFile", "toUri") and made.inputs[-1].type_name != "java.lang.String"
         is_file = is_file and made.is_on("android.net.Uri" if made.name == "fromFile" else "java.io.File")
-    return is_file and runs_from(made, _LEVEL)
+    return is_file and runs_from(made, _LEVEL) and not made.scope.nearest("catch")  # there it is a last resort
 
 
 def _stays(intent: Intent) -> bool:

@@ -1,13 +1,17 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.definitions import Function
+from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, JUMP, Use
+from crashguard.code.syntax.tree import CONSTRUCTOR, lines_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared.escapes import is_worth_following, thrown_by
 from crashguard.rules.shared.failures import ANY, OFFLINE, REFUSED, RUNTIME, Failure, failures_of
 from crashguard.rules.shared.fates import CRASHES, LEAVES, MAY_CRASH, Fate, fate_of
 from crashguard.rules.shared.new_throwers import new_throwers
+
+_MAX_TRY_LINES = 8
 
 
 def find(code: Code) -> Iterator[Claim]:
@@ -21,6 +25,33 @@ def find(code: Code) -> Iterator[Claim]:
                 if known is None or (known[2], tier) == (HINT, WARNING):
                     claims[id(fate.place)] = use, f"{failure}, and {_ending(fate)}", tier
         yield from claims.values()
+    yield from _against_habit(code)
+
+
+def _against_habit(code: Code) -> Iterator[Claim]:
+    """The file's own belief: a call that it mostly wraps in a short try."""
+    if not any("catch" in line for line in code.context.app.source(code.path).tokens):
+        return
+    seen = set()
+    for use in code.uses:
+        member = use.member
+        if use.kind != CALL or not member or not member.key or member.key in seen:
+            continue
+        if member.parameters is None or use.name == CONSTRUCTOR or any(scope.catches for scope in use.scope):
+            continue
+        seen.add(member.key)
+        calls = [each for each in code.flow.uses_named(use.name) if each.member and each.member.key == member.key]
+        tries = [each for each in calls if _is_deliberate(code, each.scope)]
+        if 2 * len(tries) >= len(calls) > 1 and not use.is_caught(*(catches := tries[0].scope.catches)):
+            caught = catches[0].rpartition(".")[2]
+            yield use, f"`{use.name}` is guarded against `{caught}` on line `{tries[0].line + 1}`, and not here", HINT
+
+
+def _is_deliberate(code: Code, scope: Scope) -> bool:
+    """A long try is a safety net, and Java demands one for a checked exception."""
+    if not scope.catches or len(lines_of(scope.at)) > _MAX_TRY_LINES:
+        return False
+    return code.is_kotlin or any(each == ANY or code.program.is_a(each, RUNTIME) for each in scope.catches)
 
 
 def _failures(code: Code, function: Function, chosen: set[int]) -> Iterator[tuple[Use, Failure]]:

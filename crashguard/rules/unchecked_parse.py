@@ -37,6 +37,7 @@ _REQUESTS = ((_ARGUMENT, "okhttp3.Request.Builder retrofit2.Retrofit.Builder", "
 _TEXTS = ("java.lang.String", "java.lang.CharSequence", outside.EDITABLE)
 _EXAMINING = ("matches", "matcher", "isDigitsOnly", "all", "isValidUrl", "toHttpUrlOrNull", "contains", "startsWith")
 _EMPTINESS = ("equals", "isEmpty", "isNotEmpty", "isNullOrEmpty", "isBlank", "isNotBlank", "isNullOrBlank", "length")
+_RENAMED = "a name that a later version may lack"
 _CUTS = ("split", "substring", "substringAfter", "substringBefore", "substringAfterLast", "substringBeforeLast")
 
 
@@ -80,16 +81,7 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
     if trail is None:
         if _checks(call, [text], []) - set(_EMPTINESS):
             return None
-        if is_address and text.form not in ("+", "template"):
-            return "an address that nothing has checked", HINT
-        return (
-            ("a piece that was cut from a text", HINT)
-            if exception == _NUMBER
-            and text.origin
-            and text.origin.name in (*_CUTS, "get")
-            and any(each.origin and each.origin.name in _CUTS for each in text.ingredients())
-            else None
-        )
+        return (doubt, HINT) if (doubt := _doubt(call, text, exception, is_address)) else None
     checks = _checks(call, trail.values, trail.calls)
     if checks - set(_EMPTINESS) or (exception == _PATTERN and trail.kind != outside.TYPED):
         return None
@@ -98,11 +90,7 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
         key = source.arguments[0] if source and source.arguments else None
         if key and _name_of(key) in _typed_settings(code.context):
             return "a setting that the user types", HINT if checks else WARNING
-        return (
-            ("a stored name, which a later version may lack", HINT)
-            if call.name.endswith("alueOf") and exception == _ARGUMENT
-            else None
-        )
+        return (_RENAMED, HINT) if call.name.endswith("alueOf") and exception == _ARGUMENT else None
     if trail.kind == outside.TYPED:
         # A field for numbers takes only digits, so there it is nearly enough that it is not empty.
         is_checked = (checks and exception == _NUMBER) or _is_checked_elsewhere(call, source)
@@ -112,8 +100,26 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
         is_received = any(
             each.name in ("getData", "getDataString") and each.is_on("android.content.Intent") for each in parts
         )
-        return trail.kind, WARNING if is_received and source and source.name != "getLastPathSegment" else HINT
+        return trail.kind, WARNING if is_received and source and source.name != "getHost" else HINT
     return trail.kind, WARNING if trail.kind in (outside.LOCALISED, outside.CLIPBOARD) else HINT
+
+
+def _doubt(call: Use, text: Value, exception: str, is_address: bool) -> str:
+    """About a text whose source is out of sight."""
+    if is_address:
+        return "an address that nothing has checked" if text.form not in ("+", "template") else ""
+    made = [each.origin for each in text.ingredients() if each.origin]
+    if exception == _NUMBER:
+        mapped = [each.receiver for each in call.scope.calls if each.receiver and text.form == "parameter"]
+        made += [each.origin for each in mapped if each.origin]
+        is_own = any(each.is_on("android.content.SharedPreferences", "android.content.res.Resources") for each in made)
+        return "a piece that was cut from a text" if not is_own and any(each.name in _CUTS for each in made) else ""
+    if call.name in ("valueOf", "enumValueOf"):
+        is_passed_on = any(
+            each.is_on("android.os.BaseBundle", "android.content.Intent", "java.lang.Enum") for each in made
+        )
+        return "" if is_passed_on else _RENAMED
+    return "a text that nothing has checked" if call.name in ("parse", "parseColor", "toColorInt") else ""
 
 
 def _checks(call: Use, values: list[Value], callers: list[Use]) -> set[str]:

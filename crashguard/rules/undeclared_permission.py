@@ -1,10 +1,12 @@
 from collections.abc import Iterator
 
+from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
-from crashguard.findings.rule import Claim, Place, Rule
+from crashguard.findings.rule import HINT, WARNING, Claim, Place, Rule
+from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.rules.shared.permissions import declared, names_needing, needs
-from crashguard.rules.shared.surroundings import has_tested
+from crashguard.rules.shared.surroundings import entries, has_tested
 
 _GOOGLE = ("firebase", "play-services", "com.google.android.gms")
 _WORK = ("androidx.work", "work-runtime")
@@ -27,6 +29,7 @@ _BROUGHT_BY = {  # libraries whose own manifests declare them
     "CAMERA": ("zxing", "barcodescanner", "cameraview", "quickie"),
     "VIBRATE": ("onesignal", "notifee"),
 }
+_SCREENS = (ACTIVITY, *FRAGMENTS)
 _CHECKS = ("checkSelfPermission", "checkCallingOrSelfPermission", "checkPermission", "canScheduleExactAlarms")
 
 
@@ -43,7 +46,19 @@ def find(code: Code) -> Iterator[Claim]:
         if not context.app.project.apps_of(code.path) or _may_be_brought(context, wanted):
             continue
         said.add(wanted)
-        yield call, f"`{call.name}` needs the permission {wanted}, which no manifest declares"
+        tier = WARNING if _is_used(code, call) else HINT
+        yield call, f"`{call.name}` needs the permission {wanted}, which no manifest declares", tier
+
+
+def _is_used(code: Code, call: Use) -> bool:
+    """A class of helpers often has some that this app never calls."""
+    for entry in entries(call):
+        function = entry.function
+        if function and (function.parameters is None or "override" in function.modifiers or entry.is_in(*_SCREENS)):
+            return True
+        if function and any(path != code.path for path in code.context.app.users([f"{function.name}("])):
+            return True
+    return False
 
 
 def _may_be_brought(context: Context, permission: str) -> bool:

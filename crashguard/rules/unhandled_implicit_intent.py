@@ -35,19 +35,16 @@ _CONTRACTS = (
     "GetContent",
     "TakePicture",
 )
-_ASKING = (
-    "resolveActivity",
-    "resolveActivityInfo",
-    "queryIntentActivities",
-    "getPackageInfo",
-    "getLaunchIntentForPackage",
-)
+_TABS = "androidx.browser.customtabs.CustomTabsIntent"
+_STARTS = ("startActivity", "startActivityForResult")
+_ASKING = ("resolveActivity", "resolveActivityInfo", "queryIntentActivities")
 
 
 def find(code: Code) -> Iterator[Claim]:
     launches = list(code.calls("androidx.activity.result.ActivityResultLauncher", "launch"))
-    for call in (*code.calls(STARTERS, "startActivity", "startActivityForResult"), *launches):
-        given = intent_argument(call) if not (call.member and call.member.key) else None
+    starts = [each for each in code.named(*_STARTS) if not each.member or each.is_on(*STARTERS)]
+    for call in (*starts, *launches):
+        given = intent_argument(call) if not _is_overridden_to_catch(call) else None
         doubts = [doubt for each in intents(given, call) if (doubt := _doubt(code, call, each))] if given else []
         if (
             not doubts
@@ -65,8 +62,9 @@ def find(code: Code) -> Iterator[Claim]:
         )
         if contract and not call.is_caught(_NOT_FOUND):
             yield call, f"No app may handle `{contract}`", HINT
-    for call in code.calls("androidx.browser.customtabs.CustomTabsIntent", "launchUrl"):
-        if not call.is_caught(_NOT_FOUND):
+    for call in code.named("launchUrl"):
+        parts = call.receiver.ingredients() if call.receiver else ()
+        if any(each.type_name.startswith(_TABS) for each in parts) and not call.is_caught(_NOT_FOUND):
             yield call, "No app may handle this link", HINT
     for call in code.calls("androidx.compose.ui.platform.UriHandler", "openUri"):
         if (
@@ -77,10 +75,19 @@ def find(code: Code) -> Iterator[Claim]:
             yield call, "No app may handle this link", HINT
 
 
+def _is_overridden_to_catch(call: Use) -> bool:
+    home = call.file.program.file_of(call.member) if call.member else None
+    inner = call.file.analysis.file(home.path).uses_named(call.name) if home else []
+    return any(each.function and each.function.name in _STARTS and each.is_caught(_NOT_FOUND) for each in inner)
+
+
 def _is_vetted(call: Use) -> bool:
     """One of the app's own tests may ask whether the other app is there."""
     tests = (value.origin for value in call.tested() if value.origin and value.type_name == "boolean")
-    return any(test.member and test.member.key and test.member.parameters is not None for test in tests)
+    is_asked = has_tested(
+        call, "getPackageInfo", "getLaunchIntentForPackage", "hasSystemFeature", "isRecognitionAvailable"
+    )
+    return is_asked or any(test.member and test.member.key and test.member.parameters is not None for test in tests)
 
 
 def _doubt(code: Code, call: Use, intent: Intent) -> tuple[str, Severity] | None:
@@ -91,17 +98,20 @@ def _doubt(code: Code, call: Use, intent: Intent) -> tuple[str, Severity] | None
     if any(use and use.name in ("getPackageName", "APPLICATION_ID") for use in parts):
         return None
     if not intent.actions:
-        return ("this intent", HINT) if intent.given("setData", "setDataAndType") else None
+        return ("this link", HINT) if intent.given("setData", "setDataAndType") else None
     action = intent.actions[-1].constant
     if not isinstance(action, str):
         return "this intent", HINT
-    if not action.startswith(("android.", "com.android.settings")):
+    if not action.startswith(("android.", "com.android.")):
         return _own_action(code, action, bool(packages))
     if packages and isinstance(packages[0].constant, str):
         return f"an intent for the package `{packages[0].constant}`", WARNING
     if action == f"{_ACTION}VIEW":
         return _viewed(code, call, intent)
-    return None if action in _ALWAYS_HANDLED else (f"`{action}`", WARNING if action in _OFTEN_LACKING else HINT)
+    if action in _ALWAYS_HANDLED:
+        return None
+    is_lacking = action in _OFTEN_LACKING and all(each.name != action for _, each in code.context.components("action"))
+    return f"`{action}`", WARNING if is_lacking else HINT
 
 
 def _own_action(code: Code, action: str, has_package: bool) -> tuple[str, Severity] | None:
@@ -151,6 +161,8 @@ def _text_of(uri: Value) -> Value:
 
 def _scheme(uri: Value) -> str:
     text = _text_of(uri)
+    if (made := text.origin) and made.name == "format":
+        text = next((each for each in made.inputs if isinstance(each.constant, str)), text)
     while text.constant is None and text.form in ("+", "template") and text.operands:
         text = text.operands[0]
     scheme, colon, _ = str(text.constant or "").partition(":")

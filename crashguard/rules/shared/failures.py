@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from crashguard.code.flow.use import Use
+from crashguard.code.flow.use import READ, Use
 from crashguard.code.names.program import Program
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.rules.shared import outside_text
@@ -28,6 +28,7 @@ _NETWORK = (
     ("java.net.URL", "openStream readText readBytes"),
     ("java.net.URLConnection", _CONNECTING),
     ("java.net.Socket android.bluetooth.BluetoothSocket", "connect"),
+    ("org.jsoup.Connection", "get post execute"),
     ("io.ktor.client.HttpClient", "get post put delete patch head request submitForm webSocket"),
     ("android.location.Geocoder", "getFromLocation getFromLocationName"),
 )
@@ -40,7 +41,7 @@ _DECODERS = (
 _FILES, _MEDIA = "when the file cannot be opened", "on media that it cannot read"
 _MOODY = (  # these throw on some devices, or in some states of one
     (IO, _FILES, "java.io.FileInputStream java.io.FileOutputStream java.util.zip.ZipFile", CONSTRUCTOR),
-    (IO, _FILES, "java.io.File", "copyTo createNewFile"),
+    (IO, _FILES, "java.io.File", "copyTo createNewFile readText readLines readBytes inputStream"),
     (IO, _MEDIA, "android.media.ExifInterface androidx.exifinterface.media.ExifInterface", CONSTRUCTOR),
     (IO, _MEDIA, "android.media.MediaPlayer android.media.MediaExtractor", "setDataSource prepare"),
     (IO, _MEDIA, "android.graphics.ImageDecoder android.provider.MediaStore.Images.Media", "decodeBitmap getBitmap"),
@@ -67,6 +68,8 @@ _SYSTEM = (  # the checked exceptions that report a state of the device
     *("android.provider.Settings.SettingNotFoundException", "android.security.KeyChainException"),
     *("android.hardware.camera2.CameraAccessException", "android.accounts.AuthenticatorException"),
 )
+_TASKS = "kotlinx.coroutines.tasks"
+_PROVIDING = ("query", "insert", "update", "delete")
 _UNTRUSTED = (outside_text.TYPED, outside_text.PICKED, outside_text.CLIPBOARD, outside_text.LINK, outside_text.SERVED)
 
 
@@ -118,16 +121,10 @@ def _failures(call: Use) -> list[Failure]:
         if call.is_on(*owners):
             if not when:
                 return _of_decoder(call, exception)
-            if when == OFFLINE and _stays_local(call):
+            if (when == OFFLINE and _stays_local(call)) or (when == _FILES and _is_known_to_exist(call)):
                 return []
             return [Failure(exception, when, when == OFFLINE)]
-    if call.name in ("get", "post", "execute") and not member and _is_jsoup(call):
-        return [Failure(IO, OFFLINE, True)]
-    if (
-        call.name == "await"
-        and not member
-        and "kotlinx.coroutines.tasks.await" in call.file.names.imports.get("await", ())
-    ):
+    if call.name == "await" and (not member or member.owner == _TASKS) and _imports_task_await(call):
         return [Failure(ANY, "when the task fails", True)]
     if call.name in ("getCredential", "createCredential") and call.is_on("androidx.credentials.CredentialManager"):
         return [
@@ -137,18 +134,34 @@ def _failures(call: Use) -> list[Failure]:
                 True,
             )
         ]
+    if call.name in _PROVIDING and call.arguments and call.is_on("android.content.ContentResolver"):
+        return [Failure(SECURITY, "when the system's provider refuses", False)] if _asks_the_system(call) else []
     if call.name == "withTimeout" and call.is_on("kotlinx.coroutines"):
         return [Failure("kotlinx.coroutines.TimeoutCancellationException", "when the time is up", True)]
     if call.name == "getInstance" and call.is_on("java.util.Currency") and call.arguments:
-        is_local = call.arguments[0].type_name == "java.util.Locale" and "Locale." not in call.arguments[0].key.replace(
-            "Locale.getDefault", ""
+        locale = call.arguments[0]
+        is_open = locale.type_name == "java.util.Locale" and not (
+            locale.origin and locale.origin.kind == READ and locale.origin.is_on("java.util.Locale")
         )
-        return [Failure(_ARGUMENT, "for a locale without a country", False)] if is_local else []
+        return [Failure(_ARGUMENT, "for a locale without a country", False)] if is_open else []
     if member and member.throws and (thrown := next((each for each in member.throws if each in _SYSTEM), None)):
-        names = (value.origin.name for each in call.arguments for value in each.ingredients() if value.origin)
-        if {"getPackageName", "APPLICATION_ID", "getComponentName"}.isdisjoint(names):
+        parts = (value.origin for each in call.arguments for value in each.ingredients() if value.origin)
+        if not any(map(_names_the_app, parts)):
             return [Failure(thrown, "when the system lacks or refuses what it asks for", False)]
     return []
+
+
+def _names_the_app(use: Use) -> bool:
+    is_asked = use.name in ("getPackageName", "getComponentName", "packageName")
+    return use.name == "APPLICATION_ID" or (is_asked and (not use.member or use.is_on("android.content.Context")))
+
+
+def _asks_the_system(call: Use) -> bool:
+    parts = (each.origin.member for each in call.arguments[0].defined.ingredients() if each.origin)
+    is_systems = any(
+        each and each.owner.startswith("android.provider.") and "uri" in each.name.lower() for each in parts
+    )
+    return is_systems and not any(each.origin and each.origin.name == "checkSelfPermission" for each in call.tested())
 
 
 def is_request(member: Member) -> bool:
@@ -185,7 +198,12 @@ def _may_hold_failure(program: Program, name: str, is_generic: bool) -> bool:
 def _of_decoder(call: Use, exception: str) -> list[Failure]:
     text = call.arguments[-1 if exception == _KOTLINX else 0] if call.arguments else None
     trail = outside_text.trail_of(text, call) if text else None
-    if not trail or trail.kind == outside_text.SETTING:
+    if not trail:
+        is_handed = text and text.form == "parameter" and text.type_name == "java.lang.String" and call.function
+        marks = [each.name for each in call.function.annotations] if call.function else []
+        is_open = is_handed and "TypeConverter" not in marks
+        return [Failure(exception, "when the text that it is handed has another form", False)] if is_open else []
+    if trail.kind == outside_text.SETTING:
         return []
     return [Failure(exception, f"when {trail.kind} has another form", trail.kind in _UNTRUSTED)]
 
@@ -200,7 +218,9 @@ def _stays_local(call: Use) -> bool:
     return any(value.origin and value.origin.name in ("getResource", "toURI") for value in made)
 
 
-def _is_jsoup(call: Use) -> bool:
-    made = (value.origin for value in call.receiver.ingredients()) if call.receiver else ()
-    starts = any(use and use.name == "connect" and use.is_on("org.jsoup.Jsoup") for use in made)
-    return starts and not call.arguments
+def _is_known_to_exist(call: Use) -> bool:
+    return any(each.origin and each.origin.name in ("exists", "isFile", "canRead") for each in call.tested())
+
+
+def _imports_task_await(call: Use) -> bool:
+    return bool(call.member) or f"{_TASKS}.await" in call.file.names.imports.get("await", ())

@@ -7,6 +7,7 @@ from crashguard.code.syntax.tree import CONSTRUCTOR
 TYPED, LINK, CLIPBOARD = "what the user typed", "a part of a link", "the clipboard's text"
 SERVED, PICKED, SCRIPTED = "a server's answer", "a file that the user chose", "what a web page sent"
 LOCALISED, SETTING, STORED = "a number in the user's locale", "a setting", "text that was stored or sent"
+SHOWN = "the text of a view"
 EDITABLE = "android.text.Editable"
 _FIELDS = ("android.widget.EditText", "android.widget.SearchView", "androidx.appcompat.widget.SearchView")
 _URI_PARTS = "getQueryParameter getLastPathSegment getPathSegments getPath getHost getFragment getQuery"
@@ -27,7 +28,8 @@ _ROWS = (
     (STORED, "android.media.MediaMetadataRetriever", "extractMetadata"),
     (STORED, "android.media.ExifInterface androidx.exifinterface.media.ExifInterface", "getAttribute"),
     (STORED, "org.xmlpull.v1.XmlPullParser org.xml.sax.Attributes", "getAttributeValue nextText getText getValue"),
-    (STORED, "java.io.File", "readText readLines getName nameWithoutExtension"),
+    (STORED, "java.io.File", "readText readLines"),
+    (SHOWN, "android.widget.TextView", "getText"),
     (LOCALISED, "java.text.NumberFormat", "format"),
 )
 _SOURCES = tuple((kind, owners.split(), names.split()) for kind, owners, names in _ROWS)
