@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from crashguard.code.flow.use import JUMP
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
-from crashguard.rules.shared.failures import RUNTIME
 from crashguard.rules.shared.fates import CAUGHT, fate_of
+from crashguard.rules.shared.throwers import RUNTIME
 
 
 def find(code: Code) -> Iterator[Claim]:

@@ -7,9 +7,10 @@ from crashguard.code.syntax.tree import CONSTRUCTOR, lines_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared.escapes import is_worth_following, thrown_by
-from crashguard.rules.shared.failures import ANY, OFFLINE, REFUSED, RUNTIME, Failure, failures_of
+from crashguard.rules.shared.failures import Failure, failures_of
 from crashguard.rules.shared.fates import CRASHES, LEAVES, MAY_CRASH, Fate, fate_of
 from crashguard.rules.shared.new_throwers import new_throwers
+from crashguard.rules.shared.throwers import ANY, OFFLINE, REFUSED, RUNTIME
 
 _MAX_TRY_LINES = 8
 

@@ -8,6 +8,7 @@ from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared import outside_text as outside
 from crashguard.rules.shared.fates import CAUGHT, fate_of
+from crashguard.rules.shared.text_fields import calls_on_typed_state
 from crashguard.source.xml import elements
 
 _NUMBER, _ARGUMENT = "java.lang.NumberFormatException", "java.lang.IllegalArgumentException"
@@ -37,6 +38,7 @@ _REQUESTS = ((_ARGUMENT, "okhttp3.Request.Builder retrofit2.Retrofit.Builder", "
 _TEXTS = ("java.lang.String", "java.lang.CharSequence", outside.EDITABLE)
 _EXAMINING = ("matches", "matcher", "isDigitsOnly", "all", "isValidUrl", "toHttpUrlOrNull", "contains", "startsWith")
 _EMPTINESS = ("equals", "isEmpty", "isNotEmpty", "isNullOrEmpty", "isBlank", "isNotBlank", "isNullOrBlank", "length")
+_TYPED_SETTING = "a setting that the user types"
 _RENAMED = "a name that a later version may lack"
 _CUTS = ("split", "substring", "substringAfter", "substringBefore", "substringAfterLast", "substringBeforeLast")
 
@@ -53,7 +55,7 @@ def find(code: Code) -> Iterator[Claim]:
         function, (source, tier) = call.function, found
         passes_on = function and any(code.program.is_a(exception, each) for each in function.throws)
         if (
-            (tier == HINT and function in seen)
+            ((tier == HINT or source == _TYPED_SETTING) and function in seen)
             or passes_on
             or call.is_caught(exception)
             or fate_of(call, exception).outcome == CAUGHT
@@ -78,6 +80,9 @@ def _parses(code: Code) -> Iterator[tuple[Use, Value, str, bool]]:
 
 def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool) -> tuple[str, Severity] | None:
     trail = outside.trail_of(text, call)
+    if trail is None and code.is_kotlin and (names := calls_on_typed_state(call)):
+        is_checked = any(name in (*_EXAMINING, *_EMPTINESS) or name.endswith("OrNull") for name in names)
+        return outside.TYPED, HINT if is_checked else WARNING
     if trail is None:
         if _checks(call, [text], []) - set(_EMPTINESS):
             return None
@@ -89,7 +94,7 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
     if trail.kind == outside.SETTING:
         key = source.arguments[0] if source and source.arguments else None
         if key and _name_of(key) in _typed_settings(code.context):
-            return "a setting that the user types", HINT if checks else WARNING
+            return _TYPED_SETTING, HINT if checks else WARNING
         return (_RENAMED, HINT) if call.name.endswith("alueOf") and exception == _ARGUMENT else None
     if trail.kind == outside.TYPED:
         # A field for numbers takes only digits, so there it is nearly enough that it is not empty.

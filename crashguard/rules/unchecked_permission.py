@@ -4,10 +4,10 @@ from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import EITHER, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.shared.failures import SECURITY
 from crashguard.rules.shared.fates import CAUGHT, CRASHES, fate_of
 from crashguard.rules.shared.permissions import EXACT_ALARMS, declared, needs
 from crashguard.rules.shared.surroundings import entries
+from crashguard.rules.shared.throwers import SECURITY
 
 _AT_RUN_TIME = (
     *("ACCESS_FINE_LOCATION", "CAMERA", "RECORD_AUDIO", "SEND_SMS", "CALL_PHONE", "READ_PHONE_STATE"),

@@ -8,8 +8,10 @@ from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, JUMP, REFERENCE, Use
 from crashguard.code.flow.value import EITHER, FUNCTION, PARAMETER, Value
 from crashguard.findings.context import Context, remembered
-from crashguard.rules.shared.failures import IO, RUNTIME, Failure, failures_of, is_request, request_failures, takes
+from crashguard.rules.shared.failures import Failure, failures_of, is_request, request_failures, takes
 from crashguard.rules.shared.fates import LEAVES, local_fate
+from crashguard.rules.shared.surroundings import has_tested
+from crashguard.rules.shared.throwers import IO, REFUSED, RUNTIME
 from crashguard.symbols import Member
 
 FLOW, RX = "kotlinx.coroutines.flow", ("io.reactivex.", "rx.")
@@ -42,6 +44,10 @@ def is_stream(value: Value) -> bool:
 def is_worth_following(context: Context, use: Use) -> bool:
     """A cheap test, since most of the app's functions throw nothing that matters."""
     member = use.member
+    if use.name == "getOrThrow":
+        return bool(
+            use.receiver and use.receiver.origin and use.receiver.origin.member and use.receiver.origin.member.key
+        )
     if use.name in _AWAITING and any(map(is_stream, use.inputs)):
         return True
     if not member or not member.key or member.parameters is None:
@@ -71,9 +77,22 @@ def thrown_by(context: Context, use: Use, uses: list[Use], depth: int = 0) -> li
     if (direct := failures_of(use)) or depth >= MAX_DEPTH or not is_worth_following(context, use):
         return direct
     member = use.member
+    if use.name == "getOrThrow" and use.receiver and use.receiver.origin:
+        return [] if has_tested(use, "isSuccess", "isFailure") else _held_by(context, use.receiver.origin, depth + 1)
     if not member or not member.key:
         return [each for value in use.inputs if is_stream(value) for each in failing(context, value, uses, depth)]
     return [each.through(use) for each in let_out(use.file.analysis, context, member, depth + 1)]
+
+
+def _held_by(context: Context, call: Use, depth: int) -> list[Failure]:
+    """What the Result that one of the app's functions returns may hold."""
+    return [
+        failure.through(call)
+        for function in (bodies(call.file.analysis, context, call.member) if call.member else ())
+        for use in function.uses
+        if use.name == "runCatching" and use.arguments and not use.result.uses[1:]
+        for failure in _of_operand(context, use, use.arguments[-1], function.uses, depth)
+    ]
 
 
 def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[Failure]:
@@ -98,6 +117,8 @@ def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[
     # The platform's unchecked exceptions mostly mark what cannot happen.
     if program.is_a(name, RUNTIME) and not program.home_of(name):
         return []
+    if has_tested(jump, "isSuccessful") and any(scope.kind in ("if", "switch") for scope in jump.scope):
+        return [Failure(name, REFUSED, True, ("throw",))]
     return [Failure(name, OWN, False, ("throw",))]
 
 

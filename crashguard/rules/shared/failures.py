@@ -1,74 +1,30 @@
 """What one call of the platform or of a library throws in ordinary use."""
 
-from functools import cache
-
 from crashguard.code.flow.use import READ, Use
+from crashguard.code.flow.value import RESOURCE
 from crashguard.code.names.program import Program
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.rules.shared import outside_text
+from crashguard.rules.shared.throwers import (
+    ANY,
+    ARGUMENT,
+    FILES,
+    HTTP,
+    IO,
+    KOTLINX,
+    OFFLINE,
+    PARENTS,
+    REFUSED,
+    SECURITY,
+    SYSTEM,
+    throwers,
+)
 from crashguard.symbols import Member
 
-IO, HTTP, ANY = "java.io.IOException", "retrofit2.HttpException", "java.lang.Exception"
-RUNTIME, SECURITY = "java.lang.RuntimeException", "java.lang.SecurityException"
-OFFLINE, REFUSED = "when the network fails", "when the server answers with an error"
-_ARGUMENT, _STATE = "java.lang.IllegalArgumentException", "java.lang.IllegalStateException"
-_JSON, _GSON = "org.json.JSONException", "com.google.gson.JsonSyntaxException"
-_MOSHI, _KOTLINX = "com.squareup.moshi.JsonDataException", "kotlinx.serialization.SerializationException"
-_PARENTS = {  # of the exceptions that the facts may lack
-    HTTP: RUNTIME,
-    _GSON: "com.google.gson.JsonParseException",
-    "com.google.gson.JsonParseException": RUNTIME,
-    _MOSHI: RUNTIME,
-    _KOTLINX: _ARGUMENT,
-}
 _VERBS = frozenset(["GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS", "HTTP"])
-_CONNECTING = "connect getInputStream getOutputStream getResponseCode"
-_NETWORK = (
-    ("okhttp3.Call retrofit2.Call", "execute executeAsync await awaitResponse"),
-    ("java.net.URL", "openStream readText readBytes"),
-    ("java.net.URLConnection", _CONNECTING),
-    ("java.net.Socket android.bluetooth.BluetoothSocket", "connect"),
-    ("org.jsoup.Connection", "get post execute"),
-    ("io.ktor.client.HttpClient", "get post put delete patch head request submitForm webSocket"),
-    ("android.location.Geocoder", "getFromLocation getFromLocationName"),
-)
-_DECODERS = (
-    (_JSON, "org.json.JSONObject org.json.JSONArray", CONSTRUCTOR),
-    (_GSON, "com.google.gson.Gson com.google.gson.JsonParser", "fromJson parseString parseReader"),
-    (_MOSHI, "com.squareup.moshi.JsonAdapter", "fromJson"),
-    (_KOTLINX, "kotlinx.serialization.json.Json", "decodeFromString decodeFromStream parseToJsonElement"),
-)
-_FILES, _MEDIA = "when the file cannot be opened", "on media that it cannot read"
-_MOODY = (  # these throw on some devices, or in some states of one
-    (IO, _FILES, "java.io.FileInputStream java.io.FileOutputStream java.util.zip.ZipFile", CONSTRUCTOR),
-    (IO, _FILES, "java.io.File", "copyTo createNewFile readText readLines readBytes inputStream"),
-    (IO, _MEDIA, "android.media.ExifInterface androidx.exifinterface.media.ExifInterface", CONSTRUCTOR),
-    (IO, _MEDIA, "android.media.MediaPlayer android.media.MediaExtractor", "setDataSource prepare"),
-    (IO, _MEDIA, "android.graphics.ImageDecoder android.provider.MediaStore.Images.Media", "decodeBitmap getBitmap"),
-    (_ARGUMENT, _MEDIA, "android.media.MediaMetadataRetriever", "setDataSource"),
-    (RUNTIME, "when nothing has been recorded yet", "android.media.MediaRecorder", "stop"),
-    (RUNTIME, "when another app holds the camera", "android.hardware.Camera", "open"),
-    (_ARGUMENT, "on a file outside the provider's paths", "androidx.core.content.FileProvider", "getUriForFile"),
-    (_ARGUMENT, "on a link that is not HTTP, or with downloads off", "android.app.DownloadManager", "enqueue"),
-    (
-        _STATE,
-        "in a locked profile, or once another launcher is the default",
-        "android.content.pm.LauncherApps",
-        "startShortcut getShortcuts getShortcutIconDrawable pinShortcuts",
-    ),
-    (
-        _ARGUMENT,
-        "beyond the launcher's number of shortcuts",
-        "android.content.pm.ShortcutManager androidx.core.content.pm.ShortcutManagerCompat",
-        "setDynamicShortcuts addDynamicShortcuts",
-    ),
-)
-_SYSTEM = (  # the checked exceptions that report a state of the device
-    *("android.content.pm.PackageManager.NameNotFoundException", "android.app.PendingIntent.CanceledException"),
-    *("android.provider.Settings.SettingNotFoundException", "android.security.KeyChainException"),
-    *("android.hardware.camera2.CameraAccessException", "android.accounts.AuthenticatorException"),
-)
 _TASKS = "kotlinx.coroutines.tasks"
+_DECODING = ("decodeFile", "decodeStream")
+_DATE_FORMATS = ("java.text.SimpleDateFormat", "java.time.format.DateTimeFormatter")
 _PROVIDING = ("query", "insert", "update", "delete")
 _UNTRUSTED = (outside_text.TYPED, outside_text.PICKED, outside_text.CLIPBOARD, outside_text.LINK, outside_text.SERVED)
 
@@ -89,22 +45,11 @@ class Failure:
 
 
 def takes(program: Program, catches: tuple[str, ...], exception: str) -> bool:
-    while exception in _PARENTS and exception not in catches:
-        exception = _PARENTS[exception]
-    if program.is_a(exception, *catches) or ANY in catches or "java.lang.Throwable" in catches:
+    while exception in PARENTS and exception not in catches:
+        exception = PARENTS[exception]
+    if program.is_a(exception, *catches):
         return True
     return not program.is_known(exception)  # any of them may be its supertype
-
-
-@cache
-def _table() -> dict[str, list[tuple[list[str], str, str]]]:
-    table: dict[str, list[tuple[list[str], str, str]]] = {}
-    network = ((IO, OFFLINE, owners, names) for owners, names in _NETWORK)
-    decoders = ((exception, "", owners, names) for exception, owners, names in _DECODERS)
-    for exception, when, owners, names in (*network, *decoders, *_MOODY):
-        for name in names.split():
-            table.setdefault(name, []).append((owners.split(), exception, when))
-    return table
 
 
 def failures_of(call: Use) -> list[Failure]:
@@ -117,11 +62,11 @@ def _failures(call: Use) -> list[Failure]:
         if "suspend" in member.modifiers and call.receiver and call.receiver.type_name == "okhttp3.Call":
             return [Failure(IO, OFFLINE, True)] if _gives_plain_result(call) else []
         return request_failures(call) if "suspend" in member.modifiers else []
-    for owners, exception, when in _table().get(call.name, ()):
+    for owners, exception, when in throwers().get(call.name, ()):
         if call.is_on(*owners):
             if not when:
                 return _of_decoder(call, exception)
-            if (when == OFFLINE and _stays_local(call)) or (when == _FILES and _is_known_to_exist(call)):
+            if (when == OFFLINE and _stays_local(call)) or (when == FILES and _is_known_to_exist(call)):
                 return []
             return [Failure(exception, when, when == OFFLINE)]
     if call.name == "await" and (not member or member.owner == _TASKS) and _imports_task_await(call):
@@ -136,6 +81,12 @@ def _failures(call: Use) -> list[Failure]:
         ]
     if call.name in _PROVIDING and call.arguments and call.is_on("android.content.ContentResolver"):
         return [Failure(SECURITY, "when the system's provider refuses", False)] if _asks_the_system(call) else []
+    if call.name in _DECODING and len(call.arguments) == 1 and call.is_on("android.graphics.BitmapFactory"):
+        return [Failure("java.lang.OutOfMemoryError", "on a large picture, since it does not scale it down", False)]
+    if call.name in (CONSTRUCTOR, "ofPattern") and call.arguments and call.is_on(*_DATE_FORMATS):
+        made = call.arguments[0].origin
+        is_translated = made and made.name == "getString" and any(each.form == RESOURCE for each in made.arguments)
+        return [Failure(ARGUMENT, "on a pattern that a translator has changed", False)] if is_translated else []
     if call.name == "withTimeout" and call.is_on("kotlinx.coroutines"):
         return [Failure("kotlinx.coroutines.TimeoutCancellationException", "when the time is up", True)]
     if call.name == "getInstance" and call.is_on("java.util.Currency") and call.arguments:
@@ -143,8 +94,8 @@ def _failures(call: Use) -> list[Failure]:
         is_open = locale.type_name == "java.util.Locale" and not (
             locale.origin and locale.origin.kind == READ and locale.origin.is_on("java.util.Locale")
         )
-        return [Failure(_ARGUMENT, "for a locale without a country", False)] if is_open else []
-    if member and member.throws and (thrown := next((each for each in member.throws if each in _SYSTEM), None)):
+        return [Failure(ARGUMENT, "for a locale without a country", False)] if is_open else []
+    if member and member.throws and (thrown := next((each for each in member.throws if each in SYSTEM), None)):
         parts = (value.origin for each in call.arguments for value in each.ingredients() if value.origin)
         if not any(map(_names_the_app, parts)):
             return [Failure(thrown, "when the system lacks or refuses what it asks for", False)]
@@ -196,7 +147,7 @@ def _may_hold_failure(program: Program, name: str, is_generic: bool) -> bool:
 
 
 def _of_decoder(call: Use, exception: str) -> list[Failure]:
-    text = call.arguments[-1 if exception == _KOTLINX else 0] if call.arguments else None
+    text = call.arguments[-1 if exception == KOTLINX else 0] if call.arguments else None
     trail = outside_text.trail_of(text, call) if text else None
     if not trail:
         is_handed = text and text.form == "parameter" and text.type_name == "java.lang.String" and call.function

@@ -124,7 +124,7 @@ def _beyond_lambda(use: Use, scope: Scope, exception: str, depth: int) -> Fate |
     if call.name in _CATCHING:
         is_rethrown = call.name == "runCatching" and any(each.name == "getOrThrow" for each in call.result.uses[:1])
         return scope.parent if is_rethrown else Fate(CAUGHT)
-    if scope.inline or (member and call.name in _RETHROWING):
+    if scope.inline or (member and (call.name in _RETHROWING or "suspend" in member.modifiers)):
         return scope.parent
     if call.name in ("launch", "async") and call.is_on(COROUTINES):
         return _beyond_coroutine(call, scope, exception)

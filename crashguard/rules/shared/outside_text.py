@@ -3,6 +3,7 @@
 from crashguard.code.flow.use import CALL, Use
 from crashguard.code.flow.value import EITHER, ELEMENT, PARAMETER, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
+from crashguard.rules.shared.text_fields import TEXT_FIELDS
 
 TYPED, LINK, CLIPBOARD = "what the user typed", "a part of a link", "the clipboard's text"
 SERVED, PICKED, SCRIPTED = "a server's answer", "a file that the user chose", "what a web page sent"
@@ -41,7 +42,7 @@ _KEEPING = (  # what these give is their receiver's text, or a part of it
 )
 _WRAPPERS = ("java.io.Reader", "java.io.InputStream", "java.lang.String", "org.json.JSONObject", "org.json.JSONArray")
 _LISTENERS = ("onTextChanged", "afterTextChanged", "doOnTextChanged", "onQueryTextChange", "onQueryTextSubmit")
-_TEXT_FIELDS = ("TextField", "OutlinedTextField", "BasicTextField")
+
 _MAX_STEPS = 14
 _MAX_CALLERS = 4
 
@@ -94,9 +95,7 @@ def _kind_of_parameter(text: Value, user: Use) -> str:
     if scope.name in _LISTENERS and (not scope.member or "override" in scope.member.modifiers):
         return TYPED
     return (
-        TYPED
-        if any(call.name in _TEXT_FIELDS and not (call.member and call.member.key) for call in scope.calls)
-        else ""
+        TYPED if any(call.name in TEXT_FIELDS and not (call.member and call.member.key) for call in scope.calls) else ""
     )
 
 

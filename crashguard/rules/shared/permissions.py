@@ -6,8 +6,8 @@ from functools import cache
 from crashguard.code.flow.use import CALL, Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
-from crashguard.rules.shared.failures import SECURITY
 from crashguard.rules.shared.intents import STARTERS, intent_argument, intents, runs_from
+from crashguard.rules.shared.throwers import SECURITY
 
 PREFIX = "android.permission."
 EXACT_ALARMS = "SCHEDULE_EXACT_ALARM USE_EXACT_ALARM"
