@@ -3,8 +3,9 @@ from collections.abc import Iterator
 from crashguard.code.flow.value import Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import WARNING, Claim, Rule
-from crashguard.rules.shared.bounds import identity
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule
+from crashguard.rules.shared.bounds import identity, measured
+from crashguard.rules.shared.containers import outside_source
 from crashguard.rules.shared.zeroes import is_whole, why_zero
 
 _ARITHMETIC = "java.lang.ArithmeticException"
@@ -22,7 +23,11 @@ def find(code: Code) -> Iterator[Claim]:
             yield use, f"A whole number is divided, and {reason[0]}", reason[1]
     for call in code.calls("java.math.BigDecimal", "divide"):
         if len(call.arguments) == 1 and not _is_fixed(call.arguments[0]) and not call.is_caught(_ARITHMETIC):
-            yield call, "BigDecimal.divide is given no rounding, and a quotient such as 1/3 has no end", WARNING
+            is_any_number = any(
+                measured(part) or outside_source(call, part) for part in call.arguments[0].ingredients()
+            )
+            said = "BigDecimal.divide is given no rounding, and a quotient such as 1/3 has no end"
+            yield call, said, WARNING if is_any_number else HINT
 
 
 def _is_fixed(decimal: Value) -> bool:

@@ -6,7 +6,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.bounds import identity
 from crashguard.rules.shared.loops import leaves, loops_around
-from crashguard.rules.shared.surroundings import own_field
+from crashguard.rules.shared.surroundings import neighbours, own_field
 
 _COLLECTIONS = ("java.util.Collection", "java.util.Map")
 _CHANGES = ("add", "addAll", "remove", "removeAt", "removeAll", "removeIf", "retainAll", "clear")
@@ -63,6 +63,12 @@ def _of_field(loop: Use, read: Use) -> Iterator[Claim]:
     """The changes that the file's other functions make."""
     field = read.member
     if not field or read.file.program.file_of(field) is not read.file.names:
+        return
+    within = [use for use in neighbours(loop) if use.order > loop.order and use.is_on_this and use.member]
+    for write in (use for use in within if use.kind == WRITE and use.member is field and "final" in field.modifiers):
+        if _is_disturbed(write, read.result):
+            yield write, f"`{write.arguments[0].form}=` changes a collection while it is being iterated"
+    if not any(use.kind == CALL and use.member and use.member.key and any(loops_around(use)) for use in within):
         return
     reads = [each.result for each in read.file.callers(field) if each.is_on_this]
     changes = [use for value in reads for use in value.uses if use.name in _CHANGES and use.receiver is value]

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from crashguard.code.flow.value import ELEMENT
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.shared.accesses import ADAPTERS, GROWTH, LIST, Access, accesses, done_to, is_handled
+from crashguard.rules.shared.accesses import ADAPTERS, GROWTH, Access, accesses, done_to, is_handled
 from crashguard.rules.shared.bounds import SIZES, base, is_asked, measured, range_of, size_of
 from crashguard.rules.shared.lifecycle import is_listener
 from crashguard.rules.shared.loops import leaves
@@ -18,14 +18,15 @@ def find(code: Code) -> Iterator[Claim]:
     for access in accesses(code):
         if access.use.name in ("remove", "removeAt") and _shrinks_under_its_loop(access):
             yield access.use, "The loop's end was fixed before this removal shortened the list"
-        elif (
-            (saved := base(access.index).origin)
-            and saved.name == "getInt"
-            and saved.is_on("android.content.SharedPreferences")
-        ):
-            is_changing = access.container.type_name != "kotlin.Array" and access.use.is_on(LIST)
-            if is_changing and not is_asked(access.use, [saved.result]) and not is_handled(access.use):
-                yield access.use, "The index was saved in the preferences, and the list may have shrunk since", HINT
+        elif _is_saved(access):
+            yield access.use, "The index was saved in the preferences, and the list may have shrunk since", HINT
+
+
+def _is_saved(access: Access) -> bool:
+    read = base(access.index).origin
+    if not read or read.name != "getInt" or not read.is_on("android.content.SharedPreferences"):
+        return False
+    return not is_asked(access.use, [read.result]) and not is_handled(access.use)
 
 
 def _from_binding(code: Code) -> Iterator[Claim]:

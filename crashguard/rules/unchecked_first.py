@@ -6,7 +6,8 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared.accesses import CONTAINERS, GROWTH, accesses, done_to, is_handled
 from crashguard.rules.shared.bounds import ZERO, Bounds, identity, is_asked, size_of, term
-from crashguard.rules.shared.shortness import is_unprotected, name_of_foreign, source_of, why_short
+from crashguard.rules.shared.containers import name_of_foreign, source_of
+from crashguard.rules.shared.shortness import is_unprotected, why_short
 from crashguard.symbols import ARRAY
 
 _SEARCHES = ("first", "last", "single", "firstNotNullOf")

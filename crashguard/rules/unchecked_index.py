@@ -6,31 +6,40 @@ from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared import positions
-from crashguard.rules.shared.accesses import ADAPTERS, LIST, Access, accesses, nodes_around
+from crashguard.rules.shared.accesses import LIST, Access, accesses, nodes_around
 from crashguard.rules.shared.bounds import ZERO, base, given_for, identity, measured, size_of, term
-from crashguard.rules.shared.overruns import past_the_end
+from crashguard.rules.shared.containers import lineage, name_of_foreign, outside_source
+from crashguard.rules.shared.overruns import before_the_start, past_the_end
 from crashguard.rules.shared.positions import Absence, negative_indexings
-from crashguard.rules.shared.shortness import (
-    is_unprotected,
-    lineage,
-    name_of_foreign,
-    outside_source,
-    why_short,
-)
+from crashguard.rules.shared.shortness import is_unprotected, why_short
 from crashguard.symbols import ARRAY
 
-_BY_POSITION = ("onBindViewHolder", "getView", "getDropDownView", "getItem", "getItemId", "getItemViewType")
+_BY_POSITION = (
+    "onBindViewHolder",
+    "getView",
+    "getDropDownView",
+    "getItem",
+    "getItemId",
+    "getItemViewType",
+    "createFragment",
+    "getViewAt",
+    "getPageTitle",
+    "instantiateItem",
+)
 
 
 def find(code: Code) -> Iterator[Claim]:
     seen = set()
     for use, absence in negative_indexings(code):
         seen.add((id(use.function), identity(use.receiver or use.result)))
-        if absence.kind != positions.ROW:
+        is_spinners = absence.use and absence.use.name == "getSelectedItemPosition"  # which selects a row by itself
+        if absence.kind != positions.ROW and not is_spinners:
             yield use, *_about(absence)
     for access in accesses(code):
         key = id(access.use.function), identity(access.container)
-        if key not in seen and (claim := past_the_end(access) or _too_few(access) or _uncompared(access)):
+        if key not in seen and (
+            claim := past_the_end(access) or before_the_start(access) or _too_few(access) or _uncompared(access)
+        ):
             seen.add(key)
             yield access.use, *claim
     yield from _destructured(code)
@@ -93,9 +102,13 @@ def _uncompared(access: Access) -> tuple[str, Severity] | None:
     if any(identity(part) in sources for given in (index, *given_for(use, index)) for part in given.ingredients()):
         return None
     scope = next((scope for scope in use.scope if index in scope.parameters), None)
-    if (scope and scope.inline) or not is_unprotected(use, container):
+    if (
+        (scope and scope.inline)
+        or (index.origin and index.origin.name == "getSelectedItemPosition")
+        or not is_unprotected(use, container)
+    ):
         return None
-    if scope and scope.member and scope.member.name in _BY_POSITION and use.is_in(*ADAPTERS):
+    if scope and scope.member and scope.member.name in _BY_POSITION:
         return _beyond_count(access, scope.member.owner, name)
     return f"Nothing compares the index with the size of `{name}`, which is settled elsewhere", HINT
 
@@ -105,7 +118,7 @@ def _beyond_count(access: Access, adapter: str, name: str) -> tuple[str, Severit
     use, field = access.use, access.container.origin and access.container.origin.member
     members = (each for method in ("getItemCount", "getCount") for each in use.file.program.members(adapter, method))
     count = next((use.file.analysis.result_of(member) for member in members if member.key), None)
-    if count is None:
+    if count is None or use.name == "getItem":
         return None
     if not any(part.origin and part.origin.member is field for part in count.ingredients()):
         return f"The adapter's count does not come from `{name}`", HINT

@@ -5,8 +5,8 @@ from crashguard.code.flow.value import PARAMETER, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.bounds import given_for, is_asked
+from crashguard.rules.shared.containers import outside_source
 from crashguard.rules.shared.expressions import expressions
-from crashguard.rules.shared.shortness import outside_source
 
 _DATABASES = (
     "android.database.sqlite.SQLiteDatabase",
@@ -14,22 +14,39 @@ _DATABASES = (
     "android.content.ContentResolver",
 )
 _STRING = "java.lang.String"
+_ILLEGAL, _SYNTAX = "java.lang.IllegalArgumentException", "java.util.regex.PatternSyntaxException"
 _MAX_PIECES = 60
 
 
 def find(code: Code) -> Iterator[Claim]:
+    yield from _in_expressions(code)
+    yield from _in_replacements(code)
+    yield from _in_queries(code)
+
+
+def _in_expressions(code: Code) -> Iterator[Claim]:
+    breaks = "a regular expression, where a bracket or * breaks it"
     for call, pattern in expressions(code):
         pieces = _pieces(pattern)
-        if "\\Q" in _fixed_text(pieces) or call.is_caught("java.util.regex.PatternSyntaxException"):
+        loose = [piece for piece in pieces if piece.constant is None]
+        if not loose or "\\Q" in _fixed_text(pieces) or call.is_caught(_SYNTAX) or is_asked(call, loose):
             continue
-        for piece in (each for each in pieces if each.constant is None):
-            if (source := _source(call, piece)) and not is_asked(call, [piece]):
-                yield (
-                    call,
-                    f"The text from `{source}` becomes a regular expression, where a bracket or * breaks it",
-                    WARNING,
-                )
-                break
+        given = [piece.name for piece in loose if piece.form == PARAMETER and piece.type_name == _STRING and piece.name]
+        if source := next(filter(None, (_source(call, piece) for piece in loose)), ""):
+            yield call, f"The text from `{source}` becomes {breaks}", WARNING
+        elif given and len(pieces) > 1:
+            yield call, f"`{given[0]}` is joined into {breaks}", HINT
+
+
+def _in_replacements(code: Code) -> Iterator[Claim]:
+    for call in code.calls("java.util.regex.Matcher", "appendReplacement"):
+        loose = [piece for text in call.arguments[1:] for piece in _pieces(text) if piece.constant is None]
+        names = [{part.origin.name for part in piece.ingredients() if part.origin} for piece in loose]
+        if any(each.isdisjoint(("quoteReplacement", "replace")) for each in names) and not call.is_caught(_ILLEGAL):
+            yield call, "A text becomes a replacement as it is, where a backslash or a dollar sign breaks it", HINT
+
+
+def _in_queries(code: Code) -> Iterator[Claim]:
     for call in code.calls(_DATABASES, "execSQL", "rawQuery", "query", "delete", "update", "compileStatement"):
         quoted = [piece for argument in call.arguments for piece in _quoted(_pieces(argument)) if _is_raw(piece)]
         if quoted and not call.is_caught("android.database.sqlite.SQLiteException"):
@@ -85,7 +102,7 @@ def _is_raw(piece: Value) -> bool:
 RULE = Rule(
     name="unescaped-text",
     severity="warning",
-    exception="SQLiteException or PatternSyntaxException",
+    exception="SQLiteException or IllegalArgumentException",
     about="Text that a user can choose is joined into SQL or a regular expression as it is.",
     cure="Bind it as an argument of the query, or quote it for the expression.",
     in_code=find,

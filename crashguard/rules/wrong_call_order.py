@@ -21,6 +21,7 @@ def find(code: Code) -> Iterator[Claim]:
             seen.add(key)
             yield use, detail
     yield from _unmatched(code)
+    yield from _still_shown(code)
 
 
 def _is_apps(use: Use) -> bool:
@@ -104,6 +105,15 @@ def _may_be_prepared_elsewhere(made: Use, earlier: list[Use], use: Use) -> bool:
             return True
     between = (each for each in neighbours(use) if made.order < each.order < use.order)
     return any(each.kind == WRITE for each in earlier) and any(map(_is_apps, between))
+
+
+def _still_shown(code: Code) -> Iterator[Claim]:
+    for end in code.calls("android.graphics.Bitmap", "recycle"):
+        shown = (each for each in end.receiver.uses if each.name == "setImageBitmap") if end.receiver else ()
+        if first := next(
+            (each for each in shown if each.is_on("android.widget.ImageView") and precedes(each, end)), None
+        ):
+            yield end, f"The bitmap is recycled although the view that got it in line `{first.line + 1}` will draw it"
 
 
 def _unmatched(code: Code) -> Iterator[Claim]:

@@ -110,6 +110,12 @@ def given_for(use: Use, value: Value) -> Iterator[Value]:
             yield from filter(None, (call.argument(value.name) for call in use.file.callers(scope.member)))
 
 
+def counted_over(use: Use, number: Value) -> Value | None:
+    """The collection whose `forEachIndexed`, or the like, gives the number."""
+    scopes = (scope for scope in use.scope if number in scope.parameters[:1]) if number.form == PARAMETER else ()
+    return next((call.receiver for scope in scopes for call in scope.calls if call.name.endswith("Indexed")), None)
+
+
 class Bounds:
     """Limits on differences, from the use's own function. `obscure` went into a test that sets no such limit."""
 
@@ -125,6 +131,8 @@ class Bounds:
         for number in map(base, numbers):
             if number.form == ELEMENT and (ends := range_of(number.operands[0])):
                 self._within(term(number), ends)
+            elif counted := counted_over(use, number):
+                self._within(term(number), ((ZERO, 0), (size_of(counted), -1)))
         for left, right in self._gaps:
             for one, other in ((left, right), (right, left)):
                 if self.most(one, other) == 0:

@@ -7,8 +7,21 @@ from crashguard.code.flow.value import EITHER, ELEMENT
 from crashguard.code.syntax import tree as t
 from crashguard.findings.rule import HINT, WARNING
 from crashguard.rules.shared.accesses import GROWTH, TEXT, Access, done_to, is_handled, nodes_around
-from crashguard.rules.shared.bounds import UNBOUNDED, ZERO, Bounds, base, identity, measured, size_of, term
-from crashguard.rules.shared.shortness import Reason, outside_source, source_of, written_size
+from crashguard.rules.shared.bounds import (
+    UNBOUNDED,
+    ZERO,
+    Bounds,
+    base,
+    counted_over,
+    identity,
+    is_searched,
+    measured,
+    range_of,
+    size_of,
+    term,
+)
+from crashguard.rules.shared.containers import lineage, outside_source, source_of, written_size
+from crashguard.rules.shared.shortness import Reason
 
 _MAX_EXCESS = 3
 _MAX_CONDITIONS = 10
@@ -23,12 +36,22 @@ def past_the_end(access: Access) -> Reason | None:
     sizes = (
         measured(part) for condition in islice(use.conditions(), _MAX_CONDITIONS) for part in condition.ingredients()
     )
-    if index[0] != size[0] and base(access.index).form not in (ELEMENT, EITHER) and not any(sizes):
+    if (
+        index[0] != size[0]
+        and base(access.index).form not in (ELEMENT, EITHER)
+        and not any(sizes)
+        and not counted_over(use, base(access.index))
+    ):
         return None
     bounds = Bounds(use, access.index)
     if index[0] == size[0]:
         said, excess = "The size is used as an index", index[1] - size[1]
-    elif (size[0], 0) in starts and index[1] == 0 and bounds.most(index, size) == UNBOUNDED and _counts_down(use):
+    elif (
+        (size[0], 0) in starts
+        and index[1] == 0
+        and bounds.most(index, size) == UNBOUNDED
+        and _is_stepped_in_header(use)
+    ):
         said, excess = "The loop starts at the size, which is past the last index", access.room
     else:
         said, excess = "The test or loop before it lets the index go past the last one", bounds.stated(index, size)
@@ -42,7 +65,22 @@ def past_the_end(access: Access) -> Reason | None:
     return said, HINT if is_conditional else WARNING
 
 
-def _counts_down(use: Use) -> bool:
+def before_the_start(access: Access) -> Reason | None:
+    use, counter = access.use, base(access.index)
+    if counter is access.index or (offset := term(access.index)[1]) >= 0:
+        return None
+    ends = range_of(counter.operands[0]) if counter.form == ELEMENT else None
+    first = (ZERO, 0) if counted_over(use, counter) else ends[0] if ends else None
+    if counter.form == EITHER and use.scope.kind == "loop" and _is_stepped_in_header(use):
+        first = term(counter.operands[-1])
+    if not first or first[0] != ZERO or first[1] + offset >= 0 or is_handled(use):
+        return None
+    # Any test but the loop's own against a size may keep the first round away.
+    is_tested = any(not any(map(measured, test.operands)) for test in use.conditions())
+    return None if is_tested else ("The loop's first round takes the element before the first", WARNING)
+
+
+def _is_stepped_in_header(use: Use) -> bool:
     loop = use.scope.nearest("loop")
     return any(type(node) is t.Loop and loop and node.at is loop.at and node.updates for node in nodes_around(use))
 
@@ -76,6 +114,8 @@ def _beyond_known_size(access: Access, needed: int) -> Reason | None:
     shortfall = bounds.stated(wanted, size)
     is_near = shortfall == 1 or (shortfall == needed - 1 and use.is_on(TEXT))
     if is_packet or not is_near or is_handled(use) or any(done_to(container, use, GROWTH)):
+        return None
+    if is_searched(use, lineage(container)[1:]):
         return None
     made = source_of(container).origin
     is_vain = needed == 2 and made is not None and made.name == "split"  # which always gives one part

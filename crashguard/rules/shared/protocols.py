@@ -43,7 +43,6 @@ AFTER = (
 )
 # The owner; what makes an object; what throws; and what must have come first.
 NEEDS = (
-    (_CURSOR, "query rawQuery", _COLUMNS, _MOVES),
     ("java.util.regex.Matcher", "matcher", "group start end", "find matches lookingAt"),
     (_RECORDER, CONSTRUCTOR, "start", "prepare"),
     (_RECORDER, CONSTRUCTOR, "setAudioEncoder setVideoEncoder prepare", "setOutputFormat setProfile"),

@@ -2,21 +2,23 @@
 
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, READ, Use
-from crashguard.code.flow.value import EITHER, PARAMETER, Value
-from crashguard.code.syntax.tree import CONSTRUCTOR
+from crashguard.code.flow.value import EITHER, ELEMENT, PARAMETER, Value
 from crashguard.findings.rule import HINT, WARNING, Severity
 from crashguard.rules.shared.accesses import CONTAINERS, GROWTH, TEXT, done_to, is_handled
-from crashguard.rules.shared.bounds import is_asked, is_searched, whole_number
+from crashguard.rules.shared.bounds import is_asked, is_searched
+from crashguard.rules.shared.containers import (
+    BUILDERS,
+    KEEPS_SIZE,
+    is_listed,
+    is_new_and_empty,
+    lineage,
+    outside_source,
+    source_of,
+)
 from crashguard.symbols import Member
 
 Reason = tuple[str, Severity]
-_KEEPS_SIZE = (
-    *("map", "mapIndexed", "sorted", "sortedBy", "sortedByDescending", "sortedDescending", "sortedWith", "reversed"),
-    *("toList", "toMutableList", "toTypedArray", "toArray", "toSet", "distinct", "shuffled", "asSequence", "asList"),
-    *("toString", "trim", "toLowerCase", "toUpperCase", "lowercase", "uppercase", "toCharArray", "orEmpty", "stream"),
-)
 _FILTERS = ("filter", "filterNot", "filterIsInstance", "filterNotNull", "mapNotNull", "takeWhile", "dropWhile", "drop")
-_MAKERS = ("listOf", "mutableListOf", "arrayListOf", "arrayOf", "intArrayOf", "setOf", "mutableSetOf", "emptyList")
 _ANSWERS = {  # which are empty in ordinary use
     "android.location.Geocoder": "getFromLocation getFromLocationName",
     "android.content.pm.PackageManager": "queryIntentActivities queryIntentServices queryBroadcastReceivers",
@@ -36,65 +38,9 @@ _ANSWERS = {  # which are empty in ordinary use
     "kotlin.text.Regex": "findAll",
     "org.jsoup.nodes.Element": "select getElementsByTag getElementsByClass",
 }
-_OUTSIDE = {
-    "android.widget.TextView": "getText getEditableText",
-    "android.widget.SearchView androidx.appcompat.widget.SearchView": "getQuery",
-    "android.net.Uri": "getPath getLastPathSegment getQueryParameter getQuery getFragment",
-    "android.content.Intent": "getDataString",
-    "android.content.ClipData.Item": "getText coerceToText",
-    "java.io.File androidx.documentfile.provider.DocumentFile": "getName",
-}
-_TYPED = ("afterTextChanged", "onTextChanged", "onQueryTextChange", "doAfterTextChanged", "doOnTextChanged")
+_STREAMS = ("observe", "observeForever", "collect", "collectLatest", "subscribe", "addOnSuccessListener")
 _QUERIES = ("Query", "GET", "POST")
 _MAX_DEPTH = 2
-_MAX_CHAIN = 12
-
-
-def _is_in(table: dict[str, str], use: Use) -> bool:
-    return any(
-        use.name in names and use.name in names.split() and use.is_on(*owners.split())
-        for owners, names in table.items()
-    )
-
-
-def _made_from(value: Value) -> Value | None:
-    """What has the same size."""
-    use = value.origin
-    if value.form == "?:":
-        return value.operands[0]
-    if not use or (use.member and use.member.key):
-        return None
-    if use.name in (CONSTRUCTOR, "asList") and len(use.arguments) == 1:
-        given = use.arguments[0]
-        return given if use.file.program.is_a(given.type_name or "?", *CONTAINERS) and given.form != "literal" else None
-    return use.receiver if use.name in _KEEPS_SIZE else None
-
-
-def lineage(container: Value) -> list[Value]:
-    """Itself, and the collections and texts that it was made from."""
-    found = [container]
-    while len(found) < _MAX_CHAIN:
-        use = found[-1].origin
-        is_derived = use and use.receiver and use.is_on(*CONTAINERS, "java.util.Map") and use.name != "get"
-        if (earlier := _made_from(found[-1]) or (use.receiver if use and is_derived else None)) is None:
-            break
-        found.append(earlier)
-    return found
-
-
-def source_of(container: Value) -> Value:
-    for _ in range(_MAX_CHAIN):
-        container = _made_from(container) or container
-    return container
-
-
-def outside_source(use: Use, text: Value) -> str:
-    """The call or callback through which the user, a file's name or another app gave the text."""
-    text = source_of(text)
-    if text.origin:
-        return text.origin.name if _is_in(_OUTSIDE, text.origin) else ""
-    scope = next((scope for scope in use.scope if text in scope.parameters), None)
-    return scope.name if scope and scope.name in _TYPED else ""
 
 
 def is_unprotected(use: Use, container: Value) -> bool:
@@ -102,7 +48,7 @@ def is_unprotected(use: Use, container: Value) -> bool:
     source = source_of(container)
     is_thinned = source in values[:-1] and source.origin is not None and source.origin.name in ("split", *_FILTERS)
     own = values[: values.index(source) + 1] if is_thinned else values
-    alike = [each.result for each in own[-1].uses if each.name in _KEEPS_SIZE]
+    alike = [each.result for each in own[-1].uses if each.name in KEEPS_SIZE]
     if request := _permission_request(use, values[-1]):
         alike += request.parameters[1:]
     if is_asked(use, own + alike) or is_searched(use, values[len(own) :]) or is_handled(use):
@@ -115,26 +61,6 @@ def _permission_request(use: Use, value: Value) -> Scope | None:
     return scope if scope and scope.member and scope.member.name == "onRequestPermissionsResult" else None
 
 
-def is_new_and_empty(value: Value) -> bool:
-    made = value.origin
-    if not made or not made.member or made.member.key or made.kind != CALL:
-        return False
-    is_made = made.name in _MAKERS or (made.name == CONSTRUCTOR and made.is_on("java.util.Collection"))
-    return is_made and not made.arguments
-
-
-def written_size(container: Value) -> int | None:
-    """Of an array or a list that is made with all its elements."""
-    value = container.defined
-    if value.form == "array":
-        return len(value.operands)
-    made = value.origin
-    if made and made.name == CONSTRUCTOR and value.type_name == "kotlin.Array" and made.arguments:
-        return whole_number(made.arguments[0])
-    is_listed = made and made.name in ("listOf", "arrayOf", "intArrayOf") and made.member and not made.member.key
-    return len(made.arguments) if made and is_listed and all(each.form != "*" for each in made.arguments) else None
-
-
 def why_short(use: Use, container: Value, needed: int, depth: int = 0) -> Reason | None:
     """The reason goes on a sentence about what is taken."""
     value = source_of(container)
@@ -143,24 +69,40 @@ def why_short(use: Use, container: Value, needed: int, depth: int = 0) -> Reason
         return f"the text from `{source}` can be too short", WARNING
     if _permission_request(use, value):
         return "the arrays of a permission request are empty when it is interrupted", WARNING
+    if (whole := _split_into(use, value)) and value.type_name == "java.lang.String":
+        source = outside_source(use, whole)
+        return "a split leaves an empty part for an empty text or a doubled separator", WARNING if source else HINT
+    if stream := next((scope for scope in use.scope if value in scope.parameters and scope.name in _STREAMS), None):
+        return f"`{stream.name}` is also given empty ones", HINT
     if not made or not made.member:
         return None
     if made.member.key:
         return _of_own(made, made.member, needed, depth)
     if made.name == "split" and made.inputs:
         return _of_split(use, made, needed)
-    if made.name == "getPathSegments" and made.receiver and (link := made.receiver.origin):
-        is_link = link.name in ("getData", "getUrl") and link.is_on(
-            "android.content.Intent", "android.webkit.WebResourceRequest"
-        )
-        return "a link's path can have too few segments", WARNING if is_link else HINT
-    if _is_in(_ANSWERS, made):
+    if made.name == "getPathSegments" and made.receiver and made.receiver.origin:  # a provider's own is matched first
+        return "a link's path can have too few segments", HINT
+    if is_listed(_ANSWERS, made):
         return f"`{made.name}` can give too few", WARNING
     if made.name in _FILTERS and made.is_on(*CONTAINERS):
         return f"`{made.name}` may leave too few", HINT
     if is_new_and_empty(value):
         return _of_new(use, value)
     return None
+
+
+def _split_into(use: Use, part: Value) -> Value | None:
+    """The text of which it is a part."""
+    parts = part.operands[0] if part.form == ELEMENT else None
+    if part.origin and part.origin.name in ("get", "first", "last"):
+        parts = part.origin.receiver
+    elif part.form == PARAMETER:
+        calls = (call for scope in use.scope if part in scope.parameters for call in scope.calls)
+        parts = next((call.receiver for call in calls), None)
+    while parts and parts.origin and parts.origin.name == "take":
+        parts = parts.origin.receiver
+    split = source_of(parts).origin if parts else None
+    return split.receiver if split and split.name == "split" and split.is_on(TEXT) else None
 
 
 def _of_split(use: Use, split: Use, needed: int) -> Reason | None:
@@ -181,8 +123,13 @@ def _of_new(use: Use, made: Value) -> Reason | None:
     growth = [each for each in earlier if each.name in GROWTH]
     if not growth:
         return "nothing has been added to it", WARNING if not use.scope.nearest("lambda", "object") else HINT
-    is_conditional = all(each.scope.kind == "if" and each.scope.nearest("loop") for each in growth)
+    is_text = made.type_name in BUILDERS  # a list that a plain loop fills is as long as another, which is known
+    is_conditional = all((is_text or each.scope.kind == "if") and _is_in_a_loop(each) for each in growth)
     return ("the loop that fills it may add nothing", HINT) if is_conditional else None
+
+
+def _is_in_a_loop(use: Use) -> bool:
+    return any(scope.kind == "loop" or scope.name == "forEach" for scope in use.scope)
 
 
 def _of_own(use: Use, member: Member, needed: int, depth: int) -> Reason | None:
@@ -213,16 +160,3 @@ def _of_field(read: Use, field: Member) -> Reason | None:
         return None
     start = read.file.analysis.result_of(field)
     return (f"`{field.name}` starts empty", HINT) if start and is_new_and_empty(start) else None
-
-
-def name_of_foreign(container: Value) -> str:
-    """Of a list or a text whose size is settled outside the function: by a caller, a field or another function."""
-    value = source_of(container)
-    made = value.origin
-    if made is None or written_size(value) is not None or value.constant is not None:
-        return value.name if value.form == PARAMETER else ""
-    if made.name in ("getValue", "value") and made.receiver and made.receiver.origin:  # LiveData and StateFlow
-        return made.receiver.origin.name
-    is_platforms_text = made.name.startswith("get") and made.name != "get" and value.type_name == "java.lang.String"
-    is_own = made.member and made.member.key and made.name not in (CONSTRUCTOR, "values", "entries")
-    return made.name if is_own or is_platforms_text else ""

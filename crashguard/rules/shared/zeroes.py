@@ -1,12 +1,15 @@
 """Why a number that must be positive may be 0."""
 
+from crashguard.code.flow.base import DIVIDE
 from crashguard.code.flow.use import READ, Use
 from crashguard.code.flow.value import EITHER, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.rule import HINT, WARNING
 from crashguard.rules.shared.bounds import identity, is_asked, measured, range_of, size_of, whole_number
-from crashguard.rules.shared.shortness import Reason, is_unprotected, lineage, outside_source, why_short, written_size
+from crashguard.rules.shared.containers import lineage, name_of_foreign, outside_source, written_size
+from crashguard.rules.shared.shortness import Reason, is_unprotected, why_short
 from crashguard.rules.shared.surroundings import entries, method_name, neighbours
+from crashguard.symbols import ARRAY
 
 _INTEGERS = ("int", "long", "java.lang.Integer", "java.lang.Long")
 _CONVERSIONS = ("toInt", "toLong", "toFloat", "toDouble", "intValue")
@@ -18,10 +21,7 @@ _PLAYERS = ("android.media.MediaPlayer", "android.widget.MediaController.MediaPl
 
 
 def is_whole(number: Value) -> bool:
-    """The length of a Java array has no type."""
-    if number.type is None and number.form in ("+", "-", "*", "/", "%"):
-        return all(map(is_whole, number.operands))
-    return number.type_name in _INTEGERS or (number.type is None and measured(number) is not None)
+    return number.type_name in _INTEGERS
 
 
 def unconverted(number: Value) -> Value:
@@ -54,10 +54,10 @@ def why_empty(use: Use, container: Value) -> Reason | None:
         return None
     if not is_unprotected(use, container):
         return None
-    reason = why_short(use, container, 1)
-    return (
-        (f"the size can be 0: {reason[0]}", reason[1]) if reason else ("the size is 0 when there are no elements", HINT)
-    )
+    if reason := why_short(use, container, 1):
+        return f"the size can be 0: {reason[0]}", reason[1]
+    name = name_of_foreign(container) if container.type_name != ARRAY else ""
+    return (f"the size is 0 when `{name}` is empty", HINT) if name else None
 
 
 def _is_within_loop_over(use: Use, container: Value) -> bool:
@@ -102,7 +102,7 @@ def _by_origin(use: Use, number: Value) -> Reason | None:
         return (
             (f"the default of `{made.name}` is 0", WARNING) if is_stored and made.arguments[1].constant == 0 else None
         )
-    return _of_field(made) if made.kind == READ and made.is_on_this else None
+    return _of_field(made) if made.kind == READ and made.is_on_this and use.kind == DIVIDE else None
 
 
 def _of_view(extent: Use) -> Reason | None:
