@@ -10,7 +10,7 @@ from crashguard.rules.shared.back_stack import may_outlive_view
 from crashguard.rules.shared.dereferences import NULL_POINTER, dereferenced
 from crashguard.rules.shared.lifecycle import ATTACHED, FRAGMENTS, goes_with_view
 from crashguard.rules.shared.surroundings import clearings, entries, is_guarded, method_name, own_field
-from crashguard.rules.shared.waits import KEPT, SLOW, SOON, Waits
+from crashguard.rules.shared.waits import SLOW, SOON, Waits
 from crashguard.symbols import Member
 
 _BINDINGS = ("androidx.viewbinding.ViewBinding", "androidx.databinding.ViewDataBinding")
@@ -31,7 +31,7 @@ def find(code: Code) -> Iterator[Claim]:
             seen.add(use.function)
             yield early
         wait = waits.setdefault(holder, Waits(VIEW, answers, NULL_POINTER)).before(read)
-        if wait and wait.grade >= KEPT and (wait.scope, use.function) not in seen:
+        if wait and (wait.scope, use.function) not in seen:
             seen.add((wait.scope, use.function))
             if wait.grade == SLOW and wait.until == OWNER and not may_outlive_view(code, _fragment_of(use)):
                 wait = wait.at_most(SOON)

@@ -6,29 +6,35 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, Claim, Rule
 from crashguard.rules.shared.cancellation import moment_of
-from crashguard.rules.shared.lifecycle import ALIVE, FRAGMENTS
+from crashguard.rules.shared.lifecycle import ACTIVITY, ALIVE, FRAGMENTS
 from crashguard.rules.shared.surroundings import neighbours
-from crashguard.rules.shared.waits import SOON, Waits
+from crashguard.rules.shared.waits import SLOW, SOON, Wait, Waits
 
 _WINDOWS = (
     *("android.app.Dialog", "android.app.AlertDialog.Builder", "androidx.appcompat.app.AlertDialog.Builder"),
     *("android.widget.PopupWindow", "android.widget.PopupMenu", "androidx.appcompat.widget.PopupMenu"),
 )
+_OWNERS = (ACTIVITY, *FRAGMENTS, "android.os.AsyncTask")
 
 
 def find(code: Code) -> Iterator[Claim]:
     reported: set[Scope] = set()
     waits = Waits(HOST, ALIVE, "android.view.WindowManager.BadTokenException")
     for call in code.calls(_WINDOWS, "show", "showAtLocation", "showAsDropDown"):
-        if (wait := waits.before(call)) and wait.grade >= SOON and not _is_an_overlay(call):
-            severity = HINT if _asks_fragment_first(call, wait.scope) else wait.once(reported)
+        if (wait := waits.before(call)) and _counts(wait) and not _is_an_overlay(call):
+            is_sure = call.is_in(*_OWNERS) and not _asks_fragment_first(call, wait.scope)
+            severity = wait.once(reported) if is_sure else HINT
             yield call, f"A dialog is shown {wait.text}, so the activity may be gone", severity
     waits = Waits(HOST, ALIVE, "java.lang.IllegalArgumentException")
     for call in code.calls("android.app.Dialog", "dismiss"):
         source = call.receiver.origin if call.receiver else None
         wait = None if source and source.name == "getDialog" else waits.before(call)  # a fragment lets go of its own
-        if wait and wait.grade >= SOON and all(moment_of(each) == FOREVER for each in code.flow.uses_named("dismiss")):
+        if wait and _counts(wait) and all(moment_of(each) == FOREVER for each in code.flow.uses_named("dismiss")):
             yield call, f"A dialog is dismissed {wait.text}, so its window may be gone", wait.once(reported)
+
+
+def _counts(wait: Wait) -> bool:
+    return wait.grade >= (SLOW if wait.through else SOON)
 
 
 def _asks_fragment_first(call: Use, callback: Scope) -> bool:

@@ -27,8 +27,7 @@ RULE = Rule(
     name="nullable-activity",
     severity="warning",
     exception="NullPointerException or IllegalStateException",
-    about="A fragment uses its activity, context or view unchecked, outside the lifecycle methods in which they are"
-    " sure to exist.",
+    about="A fragment uses its activity, context or view where that is null, or in a callback that another object keeps.",
     cure="Keep it in a local variable, and check that for null.",
     in_code=find,
 )

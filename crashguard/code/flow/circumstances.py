@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from crashguard.code.flow import timing
+from crashguard.code.flow import streams, timing
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.state import NULL, TRUTH
 from crashguard.code.flow.value import Value
@@ -45,6 +45,13 @@ def takers(use: Use, scope: Scope) -> list[Use]:
     return _takers_of_field(use, scope.parent.member) if scope.parent and scope.parent.kind == "field" else []
 
 
+def _reposts(use: Use, scope: Scope) -> list[Use]:
+    """Where a runnable queues itself again."""
+    is_runnable = scope.kind == "object" and use.file.program.is_a(scope.owner, "java.lang.Runnable")
+    calls = use.file.uses_named("postDelayed") if is_runnable else ()
+    return [call for call in calls if any(a.form == "this" and a.type_name == scope.owner for a in call.arguments)]
+
+
 def _only_wraps(call: Use) -> bool:
     return call.name == CONSTRUCTOR and [each.type.name for each in call.parameters] == [call.result.type_name]
 
@@ -68,9 +75,16 @@ def timing_of(use: Use, scope: Scope) -> timing.Timing | None:
         if scope.member:
             scope.timing = timing.of_callback(use.file.program, scope.member) or _as_runnable(use, scope.member)
         elif not scope.inline:
-            calls = takers(use, scope)
-            scope.timing = next(filter(None, map(timing.of_call, calls)), None)
+            calls = [*takers(use, scope), *_reposts(use, scope)]
+            known = [each for call in calls if (each := timing.of_call(call))]
+            scope.timing = max(known, key=lambda each: each.slow, default=None)
+            if scope.timing and scope.timing.catches and any(_is_error_handler(scope, call) for call in calls):
+                scope.timing = scope.timing._replace(catches=False)
     return scope.timing
+
+
+def _is_error_handler(scope: Scope, call: Use) -> bool:
+    return call.name in streams.ENDS and any(scope.value and each.key == scope.value.key for each in call.arguments[1:])
 
 
 def _as_runnable(use: Use, function: Member) -> timing.Timing | None:

@@ -136,7 +136,8 @@ def _callbacks() -> _Table:
         ("android.app.Service android.app.Application", "onCreate onStartCommand", Timing(MAIN)),
         ("android.content.BroadcastReceiver", "onReceive", Timing(MAIN)),
         (f"{_VIEW}.OnClickListener android.content.DialogInterface.OnClickListener", "onClick", _ON_SCREEN),
-        ("android.os.AsyncTask", "onPostExecute onProgressUpdate", _slow(MAIN, _CANCEL)),
+        ("android.os.AsyncTask", "onPostExecute", _slow(MAIN, _CANCEL)),
+        ("android.os.AsyncTask", "onProgressUpdate", _soon(MAIN, _CANCEL)),
         ("android.os.AsyncTask", "doInBackground", _soon(BACKGROUND, _CANCEL)),
         ("java.lang.Thread", "run", _soon(BACKGROUND, _INTERRUPT)),
         ("java.util.TimerTask", "run", _slow(BACKGROUND, _CANCEL)),
@@ -215,6 +216,11 @@ def _refined(call: Use, timing: Timing) -> Timing:
         return Timing(until=VIEW)
     if call.name != "execute" and call.is_on(f"{_EXECUTOR}Service", "java.util.concurrent.CompletableFuture"):
         return timing._replace(catches=True)
+    if call.name == "withEndAction":
+        steps = [step for step in (*streams.upstream(call), *streams.downstream(call)) if step.arguments]
+        return timing._replace(
+            slow=any(is_long(s.arguments[0]) for s in steps if s.name in ("setDuration", "setStartDelay"))
+        )
     if call.name.endswith("Delayed"):
         timing = timing._replace(slow=any(is_long(each) for each in call.arguments if each.form != "function"))
     if not timing.thread and call.receiver and call.is_on(_HANDLER, _EXECUTOR):

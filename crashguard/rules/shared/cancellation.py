@@ -113,9 +113,11 @@ def _is_operand(call: Use) -> bool:
 
 
 def suspensions(use: Use, scope: Scope) -> list[Use]:
-    """The suspending calls of a coroutine or function that have begun before the use, on a way to it."""
-    earlier = [each for each in neighbours(use) if each.order < use.order and scope in each.scope]
-    return [each for each in earlier if each.member and "suspend" in each.member.modifiers and _leads_to(each, use)]
+    """The suspending calls of a coroutine or function on a way to the use, with those of a loop's last round."""
+    loops = [each for each in takewhile(_is_not(scope), use.scope) if each.kind == "loop"]
+    calls = (each for each in neighbours(use) if each.member and "suspend" in each.member.modifiers)
+    earlier = (each for each in calls if each.order < use.order or any(loop in each.scope for loop in loops))
+    return [each for each in earlier if each is not use and scope in each.scope and _leads_to(each, use)]
 
 
 def _leads_to(earlier: Use, use: Use) -> bool:

@@ -16,7 +16,7 @@ def runs(scope: Scope, method: Member | None) -> tuple[list[Use], list[Use]]:
             found = call.file.analysis.runs_of(call, scope.value)
             at_once += found
             kept += [] if found else _from_field(call, call.member, scope)
-    names = (method.name, "invoke") if method else None
+    names = (method.name, *(["invoke"] if method.name == "run" else [])) if method else None
     at_once, kept = ([use for use in each if not names or use.name in names][:_MAX_RUNS] for each in (at_once, kept))
     return at_once, kept
 

@@ -8,7 +8,6 @@ from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, READ, Use
 from crashguard.rules.shared.cancellation import moment_of
 from crashguard.rules.shared.handovers import overridden
-from crashguard.rules.shared.lifecycle import FRAGMENTS
 from crashguard.symbols import Member
 
 _UNTIED = (
@@ -20,7 +19,7 @@ _LATE_SETTERS = ("setOnDismissListener", "setOnPreparedListener", "setOnCompleti
 _ON_SCREEN = (
     *("android.view.View", "android.view.MenuItem", "android.app.Dialog", "android.widget.Adapter"),
     *("androidx.recyclerview.widget.RecyclerView.Adapter", "androidx.recyclerview.widget.RecyclerView.ViewHolder"),
-    "androidx.preference.Preference",
+    *("androidx.preference.Preference", "androidx.lifecycle.Observer", "androidx.core.view.MenuProvider"),
 )
 _REGISTERED = {
     "onSharedPreferenceChanged": (
@@ -60,21 +59,13 @@ def is_called_from_outside(use: Use, scope: Scope) -> bool:
     base = overridden(use, function)
     related = [parameter.type.name for parameter in function.parameters]
     if base is None and "override" not in function.modifiers:
-        is_bound = any(each.name.startswith("On") or each.name == "Composable" for each in function.annotations)
-        is_entry = "protected" not in function.modifiers and not is_bound and program.is_known(function.owner)
-        return is_entry and program.is_a(function.owner, *FRAGMENTS) and _doubts_attachment(use)
+        return False
     if base:
         owner = program.find_class(base.owner)
         if not base.key or not owner or owner.kind != "interface":
             return False
         related.append(owner.name.rpartition(".")[0])
     return not any(program.is_a(name, *_ON_SCREEN) for name in related if name)
-
-
-def _doubts_attachment(use: Use) -> bool:
-    """Whether the fragment asks `isAdded` in another of its functions that only other classes call."""
-    functions = (each.scope.member for each in use.file.uses_named("isAdded") if each.is_on_this)
-    return any(each and "private" not in each.modifiers for each in functions)
 
 
 def may_keep(use: Use, scope: Scope, method: Member | None) -> bool:
@@ -111,4 +102,6 @@ def is_flag(test: Use, answers: Mapping[str, bool]) -> bool:
         return False
     if program.file_of(member) is not test.file.names:
         return test.result.type_name == "boolean"
+    if program.is_a(test.result.type_name or "?", "android.app.Dialog"):  # its `isShowing` then tells of the teardown
+        return any(moment_of(use) < FOREVER for use in test.file.callers(member))
     return any(moment_of(write) < FOREVER for write in test.file.writes(member))

@@ -4,16 +4,17 @@ from collections.abc import Iterable, Mapping
 
 from crashguard.code.flow import coroutines
 from crashguard.code.flow.circumstances import takers, timing_of, ways_in
-from crashguard.code.flow.moments import BACKGROUND, FOREVER, STARTED, Timing
+from crashguard.code.flow.moments import BACKGROUND, FOREVER, OWNER, STARTED, Timing
 from crashguard.code.flow.scope import Scope
+from crashguard.code.flow.timing import of_call
 from crashguard.code.flow.use import Use
 from crashguard.findings.rule import HINT, WARNING, Severity
 from crashguard.rules.shared import cancellation, handovers, slowness, strangers
 from crashguard.rules.shared.surroundings import is_guarded
 from crashguard.symbols import Member
 
-# How strong the evidence is: anyone may call it, code that we cannot follow keeps it, it is queued, it waits for long.
-OPEN, KEPT, SOON, SLOW = range(4)
+# How strong the evidence is: code that we cannot follow keeps it, it is queued, or it waits for long.
+KEPT, SOON, SLOW = range(3)
 _MAX_DEPTH = 3
 _BRIEF = ("yield", "emit", "send", "withLock", "coroutineScope", "supervisorScope")
 
@@ -70,10 +71,11 @@ class Waits:
             return None
         tests = [value.origin for value in use.tested() if value.origin]
         # What was tested before a coroutine last waited no longer holds.
-        since = max((each.order for each in self._suspensions(use, wait.scope)), default=0) if tests else 0
+        waiting = self._suspensions(use, wait.scope) if tests else []
+        since = max((each.order for each in waiting if each.order < use.order), default=0)
         if (not since or any(test.order > since for test in tests)) and is_guarded(use, self._answers):
             return None
-        if any(test.name in ("isCancelled", "isCanceled", "isActive") for test in tests):
+        if any(test.name in ("isCancelled", "isCanceled") for test in tests):
             return wait.at_most(KEPT)
         flags = [test for test in tests if test.order > since and strangers.is_flag(test, self._answers)]
         return None if any(wait.scope not in use.scope or wait.scope in flag.scope for flag in flags) else wait
@@ -85,7 +87,7 @@ class Waits:
     def _outwards(self, use: Use, depth: int, within: bool, waited: Use | None) -> Wait | None:
         found: Wait | None = None  # in the scopes passed so far
         method: Member | None = None
-        limit, is_direct = SLOW, True
+        limit, is_direct, has_host = SLOW, True, False
         for scope in use.scope:
             if scope.inline or scope.kind not in ("lambda", "object", "function"):
                 continue
@@ -109,14 +111,13 @@ class Waits:
                 break
             if wait:
                 is_direct = False
-                if wait.grade == KEPT or any(map(self._is_asked_first, takers(use, scope))):
+                calls = takers(use, scope)
+                has_host |= any(map(_is_made_on_host, calls))
+                is_asked = any(is_guarded(call, self._answers) for call in calls if not call.safe or not has_host)
+                # If the screen was still there when the code was queued, only a short race is left.
+                if wait.grade == KEPT or is_asked or (has_host and self._lasts >= OWNER):
                     limit = SOON
-        return found
-
-    def _is_asked_first(self, call: Use) -> bool:
-        """Whether the screen was still there when the call queued the code, which leaves only a short race."""
-        source = call.receiver.origin if call.receiver else None
-        return bool(source and source.name in (*self._answers, "requireActivity")) or is_guarded(call, self._answers)
+        return Wait(found.scope, found.grade, found.when, OWNER, found.through) if found and has_host else found
 
     def _in_timed(
         self, use: Use, scope: Scope, known: Timing, within: bool, waited: Use | None
@@ -125,7 +126,7 @@ class Waits:
         until = known.until if known.until <= self._lasts else cancellation.called_off(use, scope, known)
         until = until or (FOREVER if within and scope.member else 0)  # it is for the caller to call it off
         waiting = self._suspensions(use, scope)
-        name = next((call.title for call in takers(use, scope)), scope.name)
+        name = next((call.title for call in takers(use, scope) if of_call(call)), scope.name)
         if 0 < until <= self._lasts:
             return self._despite_cancellation(use, scope, waiting), False
         if waited := waited or next(iter(waiting), None):
@@ -154,7 +155,7 @@ class Waits:
             if known and known.thread == BACKGROUND and slowness.has_worked(use, inner):
                 return Wait(scope, SOON, "on a background thread, which goes on when its coroutine is cancelled")
         enclosing = {call for each in use.scope for call in each.calls}
-        last = next((each for each in reversed(waiting) if each not in enclosing), None)
+        last = next((each for each in reversed(waiting) if each not in enclosing and each.order < use.order), None)
         if last and last.name != "awaitCancellation" and (how := cancellation.goes_on_after(last, use)):
             # A cancelled `delay` resumes at once, before the view is taken down.
             return Wait(scope, SOON if last.name == "delay" else SLOW, how)
@@ -171,7 +172,8 @@ class Waits:
         if "suspend" in function.modifiers:
             waited = waited or next(iter(self._suspensions(use, scope)), None)
         if ways := ways_in(use, scope, 0):
-            return _strongest(self.before(way, depth + 1, within, waited) for way in ways)
+            found = _strongest(self.before(way, depth + 1, within, waited) for way in ways)
+            return found if found and (found.grade > KEPT or within or depth == 0) else None
         if within:
             return None
         if registered := strangers.registration(use, function):
@@ -183,8 +185,7 @@ class Waits:
         found = _strongest(self.before(way, depth + 1, True) for way in handovers.calls_of_base(use, function))
         if found and found.grade >= SOON:
             return Wait(scope, SOON, f"in `{function.name}`, which is called from `{found.scope.name}`")
-        grade = KEPT if "override" in function.modifiers else OPEN
-        return Wait(scope, grade, f"in `{function.name}`, which {_CALLERS[grade]} at any time")
+        return Wait(scope, KEPT, f"in `{function.name}`, which another object may call back at any time")
 
     def _in_handed(
         self, use: Use, scope: Scope, method: Member | None, depth: int, waited: Use | None
@@ -193,14 +194,15 @@ class Waits:
         if not may_keep and not any(map(_is_own_extension, scope.calls)):
             return None, strangers.runs_in_place(scope)
         at_once, kept = handovers.runs(scope, method)
-        if method and not at_once and not kept:
+        is_traced = bool(at_once or kept)
+        if method and not is_traced:
             kept = handovers.calls_of_base(use, method)
         waited = waited or next(iter(self._suspensions(use, scope)), None)
         found = _strongest(self.before(run, depth + 1, True, waited) for run in [*at_once, *kept])
         name = scope.name or (method.name if method else "a callback")
         if found and found.grade >= SOON:
             until = cancellation.touched_in_teardown(use, scope)
-            grade = found.grade if until == FOREVER else KEPT
+            grade = KEPT if until != FOREVER else found.grade if is_traced else SOON
             return Wait(scope, grade, found.when, found.until, name), True
         if at_once and not found:
             return None, all(run.callback is None and not _is_in_lambda(run) for run in at_once)
@@ -208,7 +210,11 @@ class Waits:
 
 
 _OUTLIVES = {True: "is tied to no screen", False: "goes on until the screen is destroyed"}
-_CALLERS = {KEPT: "another object may call back", OPEN: "another class may call"}
+
+
+def _is_made_on_host(call: Use) -> bool:
+    source = call.receiver.origin if call.receiver else None
+    return bool(source and source.name in ("getActivity", "requireActivity"))
 
 
 def _is_own_extension(call: Use) -> bool:
