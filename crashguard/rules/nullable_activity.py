@@ -27,7 +27,7 @@ RULE = Rule(
     name="nullable-activity",
     severity="warning",
     exception="NullPointerException or IllegalStateException",
-    about="A fragment uses its activity, context or view where that is null, or in a callback that another object keeps.",
+    about="A fragment uses its activity, context or view where that is null, or in a callback that others keep.",
     cure="Keep it in a local variable, and check that for null.",
     in_code=find,
 )
