@@ -4,7 +4,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import WARNING, Fault, Place, Rule
 from crashguard.rules.shared import styles
-from crashguard.rules.shared.xml_tree import Tag, changed_roots, fault, root_of
+from crashguard.rules.shared.xml_tree import Tag, changed_roots, fault, kind_of, root_of
 
 type _Chain = tuple[list[Tag], str]
 _COMPAT = ("Theme.AppCompat", "Theme.MaterialComponents", "Theme.Material3", "Theme.Design")
@@ -13,10 +13,12 @@ _SETS_THEME = ("setTheme", "applyStyle", "installSplashScreen")
 _ASKS_FEATURE = ("supportRequestWindowFeature", "requestWindowFeature")
 _IN_XML = ("android:theme", "<style", '"window', ":window", "<activity", "screenOrientation")
 _MATERIAL = ("MaterialButton", "MaterialCardView", "Chip", "ExtendedFloatingActionButton")
+_NEED_A_VALUE = ("android:background", "android:layout_width", "android:layout_height", "android:textSize")
 _DIALOG = "MaterialAlertDialogBuilder"
 
 
 def find(context: Context) -> Iterator[Fault]:
+    yield from _unset_attributes(context)
     causes = _causes(context.latest)
     for activity, themes in _activities(context) if causes else ():
         name = context.component_class(activity.path, activity.get("android:name"))
@@ -30,6 +32,15 @@ def find(context: Context) -> Iterator[Fault]:
             if tag.name.startswith("com.google.") and tag.title[1:-1] in _MATERIAL and _lacks_material(context):
                 yield fault(tag.place(), f"{tag.title} needs a Material theme, and the app has none", WARNING)
                 break
+
+
+def _unset_attributes(context: Context) -> Iterator[Fault]:
+    files = (file for file in context.changed("resource") if "?" in file.added_text and kind_of(file.path) == "layout")
+    for root in (root_of(context, context.side(file)[0]) for file in files):
+        for tag in root.walk() if root else ():
+            for attribute in (each for each in _NEED_A_VALUE if tag.get(each).startswith("?")):
+                if (name := tag.get(attribute)[1:].removeprefix("attr/")) in styles.unset_attributes(context):
+                    yield fault(tag.place(attribute), f"No theme of the app gives `?attr/{name}` a value", WARNING)
 
 
 def in_code(code: Code) -> Iterator[tuple[int, str]]:
@@ -75,7 +86,7 @@ def _flaws(context: Context, activity: Tag, name: str, chains: list[_Chain]) -> 
         if is_foreign and program.is_a(name, _COMPAT_ACTIVITY) and _calls(context, name, "setContentView"):
             yield activity.place(), f"is an AppCompatActivity, and its theme descends from `{end}`", chain
             return
-        calls = _calls(context, name, _SET_BAR) if _has_action_bar(chain, end) else []
+        calls = _calls(context, name, _SET_BAR) if _has_action_bar(chain, end) and _may_set_bar(context, name) else []
         if calls and not any(_calls(context, name, method) for method in _ASKS_FEATURE):
             yield calls[0], f"sets a toolbar, and has an action bar already from `{end}`", chain
             return
@@ -84,6 +95,12 @@ def _flaws(context: Context, activity: Tag, name: str, chains: list[_Chain]) -> 
     if is_refused and 0 < context.level(activity.path, "minSdk") <= 26 < context.level(activity.path, "targetSdk"):
         detail = "fixes its orientation under a translucent or floating theme, which Android 8.0 refuses"
         yield activity.place("android:screenOrientation"), detail, chains[0][0]
+
+
+def _may_set_bar(context: Context, activity: str) -> bool:
+    """It spares resolving every activity of the app."""
+    app = context.app
+    return any(_SET_BAR in source.text for _, source in app.sources(app.class_files(activity.rpartition(".")[2])))
 
 
 def _flag(chain: list[Tag], name: str) -> str:
@@ -146,10 +163,11 @@ def _lacks_material(context: Context) -> bool:
 RULE = Rule(
     name="unsuitable-theme",
     severity="warning",
-    exception="IllegalStateException or IllegalArgumentException",
+    exception="IllegalStateException or InflateException",
     about="An activity's theme is one that it refuses: not AppCompat's, one with an action bar when it sets a toolbar, "
-    "a translucent one when its orientation is fixed, or no Material one for a Material view.",
-    cure="Give it a theme with a suitable parent.",
+    "a translucent one when its orientation is fixed, no Material one for a Material view, or one that "
+    "lacks an attribute which a layout reads.",
+    cure="Give the theme a suitable parent, or the item that it lacks.",
     in_code=in_code,
     in_app=find,
     reads_min_sdk=True,

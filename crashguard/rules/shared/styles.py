@@ -8,16 +8,35 @@ _MAX_CHAIN = 30
 
 
 @remembered
-def defined(context: Context) -> dict[str, list[Tag]]:
-    """By name, the definition without qualifiers first."""
-    app, found = context.app, dict[str, list[Tag]]()
-    paths = (path for path in resources.of(app).value_files if "/strings" not in path or "/values/" in path)
-    for path in sorted(app.present(list(paths)), key=resources.folder_of):
-        root = root_of(context, path) if "<style" in app.source(path).text else None
-        for tag in root.children if root else ():
-            if tag.name == "style":
-                found.setdefault(tag.get("name"), []).append(tag)
+def _values(context: Context) -> list[Tag]:
+    """The entries of the files that have styles or attributes, those without qualifiers first."""
+    app, found = context.app, []
+    paths = [path for path in resources.of(app).value_files if "/strings" not in path or "/values/" in path]
+    for path, source in app.sources(sorted(app.present(paths), key=resources.folder_of)):
+        root = root_of(context, path) if "<style" in source.text or "<attr" in source.text else None
+        found += root.children if root else []
     return found
+
+
+@remembered
+def defined(context: Context) -> dict[str, list[Tag]]:
+    """By name."""
+    found: dict[str, list[Tag]] = {}
+    for tag in (tag for tag in _values(context) if tag.name == "style"):
+        found.setdefault(tag.get("name"), []).append(tag)
+    return found
+
+
+@remembered
+def unset_attributes(context: Context) -> set[str]:
+    """Those that the app declares for its themes, and that none of its styles sets."""
+    declared = {
+        each.get("name")
+        for tag in _values(context)
+        for each in (tag, *tag.children)
+        if each.name == "attr" and each.get("format")
+    }
+    return declared - {each.get("name") for tag in _values(context) if tag.name == "style" for each in tag.children}
 
 
 def name_in(reference: str) -> str:
