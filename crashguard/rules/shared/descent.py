@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterator
 
 from crashguard.code.flow.circumstances import timing_of
 from crashguard.code.flow.moments import SAME
+from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, Use
 from crashguard.code.names.file_names import FileNames
 from crashguard.code.names.program import Program
 from crashguard.findings.changed_code import Code
+from crashguard.findings.context import remembered
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
+from crashguard.rules.shared.surroundings import running_scope
 from crashguard.symbols import Member
 
 _SCREENS = (ACTIVITY, *FRAGMENTS, "androidx.lifecycle.ViewModel")
@@ -17,16 +20,23 @@ _MAX_FIELDS = 12
 _MAX_LINES = 80
 
 
-def calls_on(code: Code, thread: str) -> Iterator[Use]:
+def calls_on(code: Code, thread: str) -> list[Use]:
     """Those of functions in other files, from code that names the thread or belongs to a screen."""
+    return [use for use, threads in _calls_elsewhere(code) if thread in threads]
+
+
+@remembered
+def _calls_elsewhere(code: Code) -> list[tuple[Use, set[str]]]:
+    found = []
+    threads: dict[Scope, set[str]] = {}
     for use in code.uses:
         member = use.member
         if use.kind == CALL and member and member.key and code.program.file_of(member) is not code.flow.names:
-            timings = (timing_of(use, scope) for scope in use.scope if _is_called(scope.kind, scope.inline))
-            known = next((each for each in timings if each and each.thread != SAME), None)
-            is_likely = known.thread == thread if known else use.is_in(*_SCREENS)
-            if is_likely and thread in use.threads:
-                yield use
+            if (runner := running_scope(use)) not in threads:
+                is_named = any(timing_of(use, scope) for scope in use.scope if _is_called(scope.kind, scope.inline))
+                threads[runner] = use.threads if is_named or use.is_in(*_SCREENS) else set()
+            found.append((use, threads[runner]))
+    return found
 
 
 class Descent:
