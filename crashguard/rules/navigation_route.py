@@ -56,7 +56,7 @@ def _by_text(code: Code, call: Use) -> Iterator[Claim]:
             if _is_address(part):
                 yield call, f"An address goes into the route `{shown}` without being encoded, and its slashes break it"
                 return
-            if part.type_name == "java.lang.String" and not _is_encoded(part):
+            if call.arguments[0].form in ("template", "+") and _may_be_any_text(part):
                 yield (
                     call,
                     f"Text goes into the route `{shown}` without being encoded, and may be empty or hold a slash",
@@ -72,9 +72,12 @@ def _is_address(value: Value) -> bool:
     return value.type_name in _ADDRESSES
 
 
-def _is_encoded(value: Value) -> bool:
+def _may_be_any_text(value: Value) -> bool:
+    """What a function other than a getter gives may be encoded."""
     made = value.origin
-    return bool(made and made.kind == "call" and not made.name.startswith("get"))
+    return value.type_name == "java.lang.String" and not (
+        made and made.kind == "call" and not made.name.startswith("get")
+    )
 
 
 def _by_object(code: Code, call: Use, route: Value) -> Iterator[Claim]:

@@ -41,6 +41,7 @@ from crashguard.symbols import Member
 NEVER, TOO_LATE, AWAITED, FROM_OUTSIDE, ON_EVENT = "never", "too late", "awaited", "from outside", "on event"
 SKIPPED_STAGE, FINISHED, FIRST_START, ONE_PATH = "skipped stage", "finished", "first start", "one path"
 _VARYING = ("checkSelfPermission", "SDK_INT", "hasExtra", "getBooleanExtra", "getBoolean", "isConnected")
+_PRESENT = frozenset(["getContext", "getActivity", "getView", "getArguments", "isAdded"])  # in a lifecycle method
 _FINISHES = ("finish", "finishAffinity", "finishAndRemoveTask", "stopSelf")
 
 
@@ -85,7 +86,7 @@ def _needs(code: Code) -> Iterator[tuple[Use, Use, Member]]:
     """The first read of each field in each function or lambda that would throw, with the use that does."""
     seen, nullable = set(), []
     for read in code.uses:
-        field = own_field(read)
+        field = own_field(read) if read.member is not read.function else None
         if field and "computed" in field.modifiers and (backing := backing_of(code, field)):
             if (key := (backing.key, read.scope)) not in seen and read.is_null(_as_read(read, backing)) is not False:
                 seen.add(key)
@@ -253,6 +254,9 @@ def _skip(life: Life, field: Member, write: Moment, read: Moment, writes: list[M
     if not functions or any(value.origin and value.origin.name == field.name for _, value in conditions):
         return ""
     if any(value.key.startswith(f"{life.owner}@") and value.key.endswith(f".{field.name}") for _, value in conditions):
+        return ""
+    asked = {value.origin.name for _, value in conditions if value.origin}
+    if asked and asked <= _PRESENT and not any(value.form == PARAMETER for _, value in conditions):
         return ""
     if any(each.name in _FINISHES for use in write.path for each in neighbours(use)):
         return FINISHED if write.stage.rank == stages.CREATED else ONE_PATH

@@ -8,7 +8,7 @@ from crashguard.code.flow import timing
 from crashguard.code.flow.circumstances import takers
 from crashguard.code.flow.file import FileFlow
 from crashguard.code.flow.scope import Scope
-from crashguard.code.flow.use import CALL, READ, REFERENCE, Use
+from crashguard.code.flow.use import CALL, READ, REFERENCE, WRITE, Use
 from crashguard.code.syntax.tree import CONSTRUCTOR, INITIALISER, SETTER
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
@@ -23,6 +23,7 @@ _ANSWERS = (  # given in a later turn of the main thread
     *("onGlobalLayout", "surfaceCreated", "surfaceChanged", "onSurfaceTextureAvailable", "onPrepared"),
     *("onLocationChanged", "onBillingSetupFinished", "doOnLayout", "doOnPreDraw"),
 )
+_LAZY = "lazy"
 _STREAMS = ("rx.", "io.reactivex.")
 _MAX_DEPTH, _MAX_MOMENTS = 5, 12
 
@@ -96,7 +97,9 @@ class Life:
         for scope in use.scope:
             member = scope.member
             if member and member.owner in self.lineage and scope.parent and scope.parent.kind == "class":
-                if wait == "lazy":
+                if wait == _LAZY and member.parameters is not None:
+                    return [Moment(EVENT, (), (use,), UNKNOWN, member.name)]
+                if wait == _LAZY:
                     wait = callback = ""
                     entries = self._callers(member, depth)
                 else:
@@ -107,7 +110,7 @@ class Life:
                 and (kind := _wait(scope, use))
                 and wait in (AT_ONCE, UNKNOWN)
             ):
-                wait, callback = kind if not wait or kind != "lazy" else wait, scope.name
+                wait, callback = kind if not wait or kind != _LAZY else wait, scope.name
         return [Moment(EVENT, (), (use,), wait if wait in (POSTED, LISTENER) else UNKNOWN, callback)]
 
     def start_of(self, member: Member) -> tuple[int, ...]:
@@ -124,8 +127,13 @@ class Life:
 
     def _find_entries(self, member: Member, depth: int) -> list[Moment]:
         name, program = member.name, self.program
-        if "static" in member.modifiers or name.startswith(SETTER) or depth > _MAX_DEPTH:
+        if "static" in member.modifiers or depth > _MAX_DEPTH:
             return [Moment(EVENT, (), (), UNKNOWN, name)]
+        if name.startswith(SETTER):
+            name = name.removeprefix(SETTER)
+            writes = (use for use in self.uses_named(name) if use.kind == WRITE and use.is_on_this)
+            found = [moment for use in writes for moment in self.moments(use, depth + 1)]
+            return found or [Moment(EVENT, (), (), OUTSIDE, name)]
         if name in (CONSTRUCTOR, INITIALISER) or (member.parameters is None and "computed" not in member.modifiers):
             return [Moment(CONSTRUCTION, self.start_of(member), ())]
         twins = [each for each in program.members(self.owner, name) if _is_like(each, member)]
@@ -138,7 +146,8 @@ class Life:
             return [Moment(stage, (), ()), *(each for each in found if each.wait != OUTSIDE)]
         if name == "onCreatePreferences":  # the library's onCreate calls it
             return [Moment(Stage(name, 21, 20), (), ())] if not self.uses_named("onCreate") else self._in_create(name)
-        if is_foreign or ("override" in member.modifiers and len(twins) < 2):
+        overrides = "override" in member.modifiers or any(each.name == "Override" for each in member.annotations)
+        if is_foreign or (overrides and len(twins) < 2):
             kind = POSTED if name in _ANSWERS else LISTENER if name in ("onClick", "onItemClick") else UNKNOWN
             return [Moment(EVENT, (), (), kind, name), *found]
         is_hidden = member.annotations and any(each.name != "Override" for each in member.annotations)
@@ -197,7 +206,7 @@ def _wait(scope: Scope, use: Use) -> str:
             continue
         owner = call.member.owner if call.member else ""
         if call.name == "lazy":
-            return "lazy"
+            return _LAZY
         if call.name in ("launch", "async", "withContext") and owner == "kotlinx.coroutines":
             return _wait_of_coroutine(call, scope, use)
         if call.name in ("observe", "launchWhenStarted", "launchWhenResumed", "repeatOnLifecycle"):

@@ -81,7 +81,9 @@ def _severity(code: Code, gap: Gap) -> Severity | None:
         return (WARNING if gap.is_plain else HINT) if read.stage.name == "onDestroy" and not read.wait else None
     if cause == why.SKIPPED_STAGE:
         is_viewless = is_fragment and read.stage.after == stages.CREATED and read.stage.name != "onHiddenChanged"
-        return WARNING if is_viewless and gap.is_plain and _can_be_stacked(code, owner) else HINT
+        if is_viewless and not _can_be_stacked(code, owner):
+            return None
+        return WARNING if is_viewless and gap.is_plain else HINT
     if cause == why.AWAITED:
         is_sure = (is_starting and rank <= stages.RESUMED) or (is_ending and _is_doubted(gap))
         return WARNING if is_sure and gap.is_plain else HINT
