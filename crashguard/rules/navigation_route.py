@@ -33,10 +33,10 @@ def find(code: Code) -> Iterator[Claim]:
                 if call.arguments[0].type_name == "java.lang.String"
                 else _by_object(code, call, call.arguments[0])
             )
-    for call in code.named("NavHost", *DECLARES):
+    for call in code.named("NavHost", "createGraph", "deepLink", "navDeepLink", *DECLARES):
         if "startDestination" in call.labels:
             yield from _by_object(code, call, call.arguments[call.labels.index("startDestination")])
-        if declares(call) and not route_of(call):
+        if (declares(call) and not route_of(call)) or call.name in ("deepLink", "navDeepLink"):
             yield from _unserialisable(code, call, class_asked_for(call))
     yield from _arguments(code)
     yield from _saved_state(code)
@@ -81,14 +81,18 @@ def _may_be_any_text(value: Value) -> bool:
 
 
 def _by_object(code: Code, call: Use, route: Value) -> Iterator[Claim]:
+    if route.form == LITERAL and route.name and call.name == "navigate":
+        yield (
+            call,
+            f"The class `{route.name.rpartition('.')[2]}` is given as a route, where an instance of it is needed",
+        )
+        return
     known = code.program.find_class(route.name if route.form in (CLASS, LITERAL) else route.type_name or "?")
     if not known or not code.program.home_of(known.name):
         return
     name = known.name.rpartition(".")[2]
     needs = any(not p.optional for each in code.program.constructors(known.name) for p in each.parameters or ())
-    if (route.form == CLASS and known.kind == "class") or (
-        route.form == LITERAL and (needs or call.name == "navigate")
-    ):
+    if (route.form == CLASS and known.kind == "class") or (route.form == LITERAL and needs):
         yield call, f"The class `{name}` is given as a route, where an instance of it is needed"
     elif call.name == "navigate" and known.modifiers.isdisjoint(("abstract", "sealed", "open")):
         yield from _unserialisable(code, call, known.name)

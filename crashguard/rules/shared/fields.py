@@ -1,10 +1,12 @@
 """How a field comes by its value, apart from the assignments in its own class."""
 
 from crashguard.code.flow.use import CALL, WRITE, Use
+from crashguard.code.flow.value import CLASS, Value
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared import stages
+from crashguard.rules.shared.graphs import nodes
 from crashguard.rules.shared.life import UNKNOWN, Life, Moment
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.symbols import PRIMITIVES, Member
@@ -14,6 +16,7 @@ HILT = ("AndroidEntryPoint", "HiltAndroidApp")
 _INERT = frozenset(
     ["Nullable", "NonNull", "NotNull", "Nonnull", "JvmField", "Volatile", "VisibleForTesting", "Suppress", "JvmStatic"]
 )
+_KEEPERS = ("addToBackStack", "FragmentPagerAdapter", "FragmentStatePagerAdapter", "FragmentStateAdapter")
 _MAX_USERS = 25
 
 
@@ -100,6 +103,31 @@ def injections(life: Life) -> list[Moment]:
 
 def _on_entry(moment: Moment) -> Moment:
     return moment._replace(stage=moment.stage._replace(rank=min(moment.stage.rank, stages.CREATED) - 1), path=())
+
+
+def is_new(value: Value | None) -> bool:
+    """Whether a constructor has just made it, or a static function of its own class."""
+    made = value.origin if value else None
+    if not value or not made or made.kind != CALL or not made.member:
+        return False
+    is_factory = made.receiver is not None and made.receiver.form == CLASS and made.receiver.name == value.type_name
+    return made.name == t.CONSTRUCTOR or (is_factory and bool(made.member.key))
+
+
+def is_only_called_on_new(code: Code, method: Member) -> bool:
+    """Whether other files call it, and only on what they have just made."""
+    paths = [path for path in _naming(code, method.owner) if method.name in code.context.app.source(path).text]
+    uses = [use for path in paths[:_MAX_USERS] for use in code.flow.analysis.file(path).uses_named(method.name)]
+    calls = [use for use in uses if not use.member or use.member.owner == method.owner]
+    return bool(calls) and all(is_new(use.receiver) for use in calls)
+
+
+def is_kept_without_view(code: Code, fragment: str) -> bool:
+    """Whether a graph, a back stack or a pager is seen to hold it."""
+    if any(node.name == fragment for node in nodes(code.context)):
+        return True
+    sources = (code.context.app.source(path) for path in [code.path, *_naming(code, fragment)[:_MAX_USERS]])
+    return any(word in source.text for source in sources for word in _KEEPERS)
 
 
 def set_elsewhere(code: Code, field: Member) -> list[Use] | None:

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, REFERENCE, Use
-from crashguard.code.flow.value import PARAMETER, Value
-from crashguard.code.syntax import tree as t
+from crashguard.code.flow.value import Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared import stages
-from crashguard.rules.shared.branching import asks_own_state, branches, deciding, returns_before
+from crashguard.rules.shared.branching import asks_own_state, branches, deciding
 from crashguard.rules.shared.dereferences import dereferenced
 from crashguard.rules.shared.fields import (
     INJECTED,
@@ -18,6 +16,7 @@ from crashguard.rules.shared.fields import (
     VALUED,
     backing_of,
     injections,
+    is_new,
     manner_of,
     set_elsewhere,
 )
@@ -32,17 +31,15 @@ from crashguard.rules.shared.life import (
     class_of,
     life_of,
 )
-from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
-from crashguard.rules.shared.surroundings import neighbours, own_field, running_scope
+from crashguard.rules.shared.surroundings import own_field
+from crashguard.rules.shared.ways_around import FINISHED, FIRST_START, ONE_PATH, share_loop, way_around
 from crashguard.rules.shared.widening import with_readers
 from crashguard.symbols import Member
 
 # Why the field may be unset.
 NEVER, TOO_LATE, AWAITED, FROM_OUTSIDE, ON_EVENT = "never", "too late", "awaited", "from outside", "on event"
-SKIPPED_STAGE, FINISHED, FIRST_START, ONE_PATH = "skipped stage", "finished", "first start", "one path"
+SKIPPED_STAGE = "skipped stage"
 _VARYING = ("checkSelfPermission", "SDK_INT", "hasExtra", "getBooleanExtra", "getBoolean", "isConnected")
-_PRESENT = frozenset(["getContext", "getActivity", "getView", "getArguments", "isAdded"])  # in a lifecycle method
-_FINISHES = ("finish", "finishAffinity", "finishAndRemoveTask", "stopSelf")
 
 
 class Gap(NamedTuple):
@@ -71,7 +68,7 @@ def gaps(code: Code) -> list[Gap]:
     """For each field and each method that leads to a read, the first."""
     found: dict[tuple[int, str, str], Gap] = {}
     code = with_readers(code)
-    for read, use, field in _needs(code):
+    for read, use, field in needs(code):
         life = life_of(code, class_of(read))
         if field.owner not in life.lineage:
             continue
@@ -82,7 +79,7 @@ def gaps(code: Code) -> list[Gap]:
     return list({gap.use: gap for gap in sorted(found.values(), key=lambda g: -g.read.stage.rank)}.values())
 
 
-def _needs(code: Code) -> Iterator[tuple[Use, Use, Member]]:
+def needs(code: Code) -> Iterator[tuple[Use, Use, Member]]:
     """The first read of each field in each function or lambda that would throw, with the use that does."""
     seen, nullable = set(), []
     for read in code.uses:
@@ -127,7 +124,7 @@ def _gaps_at(code: Code, life: Life, read: Use, use: Use, field: Member) -> Iter
         is_early = any(each.stage == stages.CONSTRUCTION and not each.wait for each in life.moments(read))
         if not is_early and "private" not in field.modifiers:
             return
-    writes = _writes(code, life, field)
+    writes = writes_of(code, life, field)
     for moment in life.moments(read):
         if manner in (VALUED, INJECTED) and (moment.wait or moment.stage.rank > stages.VIEW_MADE):
             continue
@@ -141,7 +138,7 @@ def _gaps_at(code: Code, life: Life, read: Use, use: Use, field: Member) -> Iter
             yield Gap(use, life.owner, field, moment, cause if cause in (NEVER, ONE_PATH, AWAITED) else TOO_LATE, write)
         elif (others := set_elsewhere(code, field)) == []:
             yield Gap(use, life.owner, field, moment, cause, write)
-        elif others and cause in (NEVER, FROM_OUTSIDE) and all(_is_on_new(each) for each in others):
+        elif others and cause in (NEVER, FROM_OUTSIDE) and all(is_new(each.receiver) for each in others):
             yield Gap(
                 use,
                 life.owner,
@@ -156,12 +153,6 @@ def _name(use: Use) -> str:
     return use.function.name if use.function else ""
 
 
-def _is_on_new(write: Use) -> bool:
-    """Whether the object was made there, by a constructor or a factory."""
-    made = write.receiver.origin if write.receiver else None
-    return bool(made and made.kind == CALL and made.member and (made.member.key or made.name == t.CONSTRUCTOR))
-
-
 def _is_handled(read: Moment) -> bool:
     exceptions = ("java.lang.NullPointerException", "kotlin.UninitializedPropertyAccessException")
     is_asked = any(v.origin and v.origin.kind == REFERENCE for use in read.path for v in use.tested())
@@ -169,7 +160,7 @@ def _is_handled(read: Moment) -> bool:
 
 
 @remembered
-def _writes(code: Code, life: Life, field: Member) -> list[Moment]:
+def writes_of(code: Code, life: Life, field: Member) -> list[Moment]:
     manner = manner_of(code, field)
     if manner == VALUED:
         return [Moment(stages.CONSTRUCTION, (*life.start_of(field)[:2], life.start_of(field)[2] + 1), ())]
@@ -180,7 +171,7 @@ def _writes(code: Code, life: Life, field: Member) -> list[Moment]:
                 found += life.moments(write)
             elif not write.arguments[0].null:
                 found.append(
-                    Moment(stages.EVENT, (), (write,), OUTSIDE if _is_on_new(write) else UNKNOWN, _name(write))
+                    Moment(stages.EVENT, (), (write,), OUTSIDE if is_new(write.receiver) else UNKNOWN, _name(write))
                 )
     return found
 
@@ -212,10 +203,10 @@ def _judge(life: Life, field: Member, read: Moment, writes: list[Moment]) -> tup
             else:
                 return "", None
         elif write.position > (read.position if not read.wait else (stage.rank,)):
-            if _share_loop(write, read):
+            if share_loop(write, read):
                 return "", None
             reasons.setdefault(TOO_LATE if is_starting else ON_EVENT, write)
-        elif skip := _skip(life, field, write, read, writes):
+        elif skip := way_around(life, field, write, read, writes):
             reasons.setdefault(skip, write)
         elif write.stage.rank > stage.after and write.stage != stage:
             reasons.setdefault(SKIPPED_STAGE, write)
@@ -226,55 +217,3 @@ def _judge(life: Life, field: Member, read: Moment, writes: list[Moment]) -> tup
     if cause == FIRST_START and (len(reasons) > 1 or len({each.path[-1:] for each in writes}) > 1):
         return "", None  # another write restores it
     return cause, reasons[cause]
-
-
-def _share_loop(write: Moment, read: Moment) -> bool:
-    loops = {scope for use in read.path for scope in use.scope if scope.kind == "loop"}
-    return any(scope in loops for use in write.path for scope in use.scope)
-
-
-def _skip(life: Life, field: Member, write: Moment, read: Moment, writes: list[Moment]) -> str:
-    """How the read can be reached around a write that comes before it."""
-    shared = {scope for use in read.path for scope in use.scope}
-    rivals = {scope for other in writes if other is not write for use in other.path for scope in branches(use)}
-    conditions, functions = [], []
-    for use in write.path:
-        own = [scope for scope in branches(use) if scope not in shared]
-        exits = [] if running_scope(use) in shared and not read.wait else returns_before(use)
-        ways = [*own, *(scope for jump in exits for scope in branches(jump)[:1])]
-        if any(a.at is b.at and a is not b for a in own for b in rivals) or any(
-            scope in rivals for scope in ways if scope not in own
-        ):
-            continue  # the other way sets it too
-        if own and not exits and all(_others_leave(scope, use, running_scope(use) in shared) for scope in own):
-            continue
-        if own or exits:
-            conditions += [(use, value) for each in deciding(use) for value in each.ingredients()]
-            functions.append(use)
-    if not functions or any(value.origin and value.origin.name == field.name for _, value in conditions):
-        return ""
-    if any(value.key.startswith(f"{life.owner}@") and value.key.endswith(f".{field.name}") for _, value in conditions):
-        return ""
-    asked = {value.origin.name for _, value in conditions if value.origin}
-    if asked and asked <= _PRESENT and not any(value.form == PARAMETER for _, value in conditions):
-        return ""
-    if any(each.name in _FINISHES for use in write.path for each in neighbours(use)):
-        return FINISHED if write.stage.rank == stages.CREATED else ONE_PATH
-    saved = (use.is_null(v) for use, v in conditions if v.form == PARAMETER and v.type_name == "android.os.Bundle")
-    is_screen = life.program.is_a(life.owner, ACTIVITY, *FRAGMENTS)
-    return FIRST_START if is_screen and any(saved) else ONE_PATH
-
-
-def _others_leave(branch: Scope, write: Use, return_counts: bool) -> bool:
-    """Whether what is done instead of a branch, or when a `try` fails, ends in a throw."""
-    for use in neighbours(write):
-        is_exit = use.name == "throw" or (use.name == "return" and return_counts)
-        if is_exit or (use.member and use.member.type and use.member.type.name == "kotlin.Nothing"):
-            other = use.scope
-            if (
-                other is not branch
-                and other.parent is branch.parent
-                and (other.at is branch.at or (branch.catches and other.kind == "catch"))
-            ):
-                return True
-    return False

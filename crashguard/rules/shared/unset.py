@@ -8,12 +8,21 @@ from crashguard.findings.context import remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Severity
 from crashguard.rules.shared import initialisation as why
 from crashguard.rules.shared import stages
-from crashguard.rules.shared.fields import INJECTED, LATE, manner_of
+from crashguard.rules.shared.fields import (
+    INJECTED,
+    LATE,
+    is_kept_without_view,
+    is_new,
+    is_only_called_on_new,
+    manner_of,
+)
 from crashguard.rules.shared.initialisation import Gap, gaps
-from crashguard.rules.shared.life import LISTENER
+from crashguard.rules.shared.life import AT_ONCE, LISTENER
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
+from crashguard.rules.shared.ways_around import FINISHED, FIRST_START, ONE_PATH
 
 IN_USE, IN_TEARDOWN, ON_RECREATION = "in use", "in teardown", "on recreation"
+_DIALOGS = ("androidx.fragment.app.DialogFragment", "android.app.DialogFragment")  # never kept without their view
 _Verdict = tuple[Gap, str, Severity]
 
 
@@ -40,7 +49,7 @@ def _verdicts(code: Code) -> list[_Verdict]:
 
 def _kind(code: Code, gap: Gap) -> str:
     is_fragment = code.program.is_a(gap.owner, *FRAGMENTS)
-    if gap.cause == why.FIRST_START or (gap.cause == why.FROM_OUTSIDE and is_fragment):
+    if gap.cause == FIRST_START or (gap.cause == why.FROM_OUTSIDE and is_fragment):
         return ON_RECREATION
     return IN_TEARDOWN if not gap.read.wait and gap.read.stage.rank >= stages.ENDING else IN_USE
 
@@ -61,52 +70,68 @@ def _cause(code: Code, gap: Gap) -> str:
         why.FROM_OUTSIDE: f"only a call of {writer} sets it",
         why.ON_EVENT: f"only {writer} sets it, which need not have run",
         why.SKIPPED_STAGE: f"it is set in {writer}, which need not have run by then",
-        why.FINISHED: f"{writer} can finish without setting it",
-        why.FIRST_START: "it is only set when there is no saved state",
-        why.ONE_PATH: f"{writer} sets it on one path only",
+        FINISHED: f"{writer} can finish without setting it",
+        FIRST_START: "it is only set when there is no saved state",
+        ONE_PATH: f"{writer} sets it on one path only",
     }[gap.cause]
 
 
 def _severity(code: Code, gap: Gap) -> Severity | None:
-    read, cause, is_a = gap.read, gap.cause, code.program.is_a
-    owner, rank = gap.owner, stages.IN_USE if read.wait else read.stage.rank
-    is_starting, is_ending = rank < stages.IN_USE, rank >= stages.ENDING
-    is_component, is_fragment = is_a(owner, *stages.COMPONENTS), is_a(owner, *FRAGMENTS)
+    if not _is_worth_saying(code, gap):
+        return None
+    is_certain = gap.cause in (why.NEVER, FIRST_START) or (gap.cause == why.TOO_LATE and _rank(gap) <= stages.BUILT)
+    return WARNING if (is_certain or gap.is_plain) and _is_likely(code, gap) else HINT
+
+
+def _rank(gap: Gap) -> int:
+    return stages.IN_USE if gap.read.wait else gap.read.stage.rank
+
+
+def _is_viewless(code: Code, gap: Gap) -> bool:
+    return code.program.is_a(gap.owner, *FRAGMENTS) and gap.read.stage.after == stages.CREATED
+
+
+def _is_worth_saying(code: Code, gap: Gap) -> bool:
+    read, is_a = gap.read, code.program.is_a
+    if gap.cause == why.NEVER:
+        return _is_likely(code, gap) or manner_of(code, gap.field) == LATE
+    if gap.cause == FINISHED:
+        return read.stage.name == "onDestroy" and not read.wait
+    if gap.cause == why.SKIPPED_STAGE:
+        return not (_is_viewless(code, gap) and is_a(gap.owner, *_DIALOGS))
+    if gap.cause == why.FROM_OUTSIDE:  # a class with a method to set it up mostly has callers that use it
+        is_called_back = is_a(gap.owner, *stages.COMPONENTS) and read.wait in (AT_ONCE, LISTENER)
+        return is_called_back or is_a(gap.owner, *FRAGMENTS) or _is_doubted(gap)
+    return True
+
+
+def _is_likely(code: Code, gap: Gap) -> bool:
+    read, cause, rank, is_a = gap.read, gap.cause, _rank(gap), code.program.is_a
+    is_ending = rank >= stages.ENDING
     if cause == why.NEVER:
-        is_reached = read.stage != stages.EVENT or read.wait == LISTENER or is_component
-        return WARNING if is_reached else HINT if manner_of(code, gap.field) == LATE else None
-    if cause in (why.TOO_LATE, why.FIRST_START):
-        return WARNING if gap.is_plain or rank <= stages.BUILT or cause == why.FIRST_START else HINT
-    if cause == why.FINISHED:
-        return (WARNING if gap.is_plain else HINT) if read.stage.name == "onDestroy" and not read.wait else None
+        return read.stage != stages.EVENT or read.wait == LISTENER or is_a(gap.owner, *stages.COMPONENTS)
     if cause == why.SKIPPED_STAGE:
-        is_viewless = is_fragment and read.stage.after == stages.CREATED and read.stage.name != "onHiddenChanged"
-        if is_viewless and not _can_be_stacked(code, owner):
-            return None
-        return WARNING if is_viewless and gap.is_plain else HINT
-    if cause == why.AWAITED:
-        is_sure = (is_starting and rank <= stages.RESUMED) or (is_ending and _is_doubted(gap))
-        return WARNING if is_sure and gap.is_plain else HINT
-    if cause == why.FROM_OUTSIDE and is_fragment:
-        is_retained = "etainInstance" in code.context.app.source(code.path).text
-        is_sure = not read.wait and read.stage.is_regular and gap.is_plain and not is_retained
-        return WARNING if is_sure and gap.write and gap.write.path else HINT
-    if cause == why.ONE_PATH:
-        if is_ending or (is_starting and manner_of(code, gap.field) == LATE):
-            return WARNING if gap.is_plain and (_is_doubted(gap) or gap.varies_by_user) else HINT
-        return WARNING if is_starting and gap.varies_by_user and gap.is_plain else HINT
-    if is_ending:
         return (
-            WARNING
-            if gap.is_plain and (_is_doubted(gap) or (cause == why.ON_EVENT and is_a(owner, ACTIVITY, *FRAGMENTS)))
-            else HINT
+            _is_viewless(code, gap) and read.stage.name != "onHiddenChanged" and is_kept_without_view(code, gap.owner)
         )
-    return HINT
+    if cause == why.AWAITED:
+        return rank <= stages.RESUMED or (is_ending and _is_doubted(gap))
+    if cause == why.FROM_OUTSIDE and is_a(gap.owner, *FRAGMENTS):
+        is_retained = "etainInstance" in code.context.app.source(code.path).text
+        return not read.wait and read.stage.is_regular and not is_retained and _is_set_by_maker(code, gap)
+    if cause == ONE_PATH:
+        return (rank != stages.IN_USE and gap.varies_by_user) or (is_ending and _is_doubted(gap))
+    if cause in (why.ON_EVENT, why.FROM_OUTSIDE):
+        return is_ending and (_is_doubted(gap) or (cause == why.ON_EVENT and is_a(gap.owner, ACTIVITY, *FRAGMENTS)))
+    return True
 
 
-def _can_be_stacked(code: Code, owner: str) -> bool:
-    """A dialog is not kept on the back stack without its view."""
-    return not code.program.is_a(owner, "androidx.fragment.app.DialogFragment", "android.app.DialogFragment")
+def _is_set_by_maker(code: Code, gap: Gap) -> bool:
+    """And so not by a host that finds the fragment again, or by a subclass."""
+    first = gap.write.path[0] if gap.write else None
+    if first is None or not first.is_on_this:
+        return first is not None and is_new(first.receiver)
+    return first.function is not None and is_only_called_on_new(code, first.function)
 
 
 def _is_doubted(gap: Gap) -> bool:
