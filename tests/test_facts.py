@@ -298,3 +298,14 @@ def test_a_line_of_the_supplement_that_matches_nothing_stops_the_generator():
         corrections.correct(api, notes)
     with pytest.raises(ValueError, match="Unknown"):
         shorthand.add_declarations(api, "package a\nfun B.lost(): Unknown")
+
+
+def test_a_wildcard_import_of_a_library_that_is_known_in_part_may_bring_any_name():
+    assert platform.has_package("androidx.compose.material3")
+    assert not platform.has_all_of("androidx.compose.material3")
+    assert platform.has_all_of("android.widget")
+
+
+def test_the_supplement_declares_exceptions_and_nullability():
+    assert member("retrofit2.Call.execute").throws == ("java.io.IOException",)
+    assert member("retrofit2.Response.body").type.nullable

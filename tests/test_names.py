@@ -42,6 +42,8 @@ TYPES = [
     (kotlin("probe(all.first())", "val all: Homes = x()", Types_kt="package x\ntypealias Homes = List<File>"), FILE),
     (kotlin("probe(pick(b = 1))", 'fun pick(a: String = "", b: Int): File = x()\nfun pick(a: Int): String = ""'), FILE),
     (kotlin("fun local() = c.filesDir\nprobe(local())"), FILE),
+    (java("File[] all = x(); probe(all.length);"), "int"),
+    (kotlin("LazyColumn(reverseLayout = true) { items(listOf(c.filesDir)) { probe(it) } }"), FILE),
     (kotlin("probe(maker())", "val maker: () -> File = x()"), FILE),
     (kotlin('probe("${c.filesDir}")'), STRING),
     ({"A.kt": 'import java.io.File as Home\nfun f() { probe(Home("a")) }'}, FILE),

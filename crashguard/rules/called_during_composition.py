@@ -5,6 +5,7 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, Claim, Rule
 from crashguard.rules.shared import compose
+from crashguard.rules.shared.library_versions import throws_on_focus
 
 _LAUNCHER = "androidx.activity.compose.ManagedActivityResultLauncher"
 _REQUESTER = "androidx.compose.ui.focus.FocusRequester"
@@ -21,8 +22,10 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         if call.name == "launch":
             detail = "The launcher is launched during composition, and is registered only after the first one"
-        else:
+        elif throws_on_focus(code.context):
             detail = "Focus is requested during composition, before any node has the requester"
+        else:
+            continue
         is_conditional = any(scope.kind in ("if", "switch") for scope in between) or compose.returns_between(made, call)
         yield (call, detail, HINT) if is_conditional else (call, detail)
 

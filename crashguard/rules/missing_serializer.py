@@ -1,18 +1,18 @@
-import re
 from collections.abc import Iterator
 
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
-from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import Claim, Rule
 from crashguard.rules.shared import json_models
 from crashguard.rules.shared.compose import is_marked
+from crashguard.rules.shared.library_versions import moshi_minor
 from crashguard.rules.shared.saved_types import simple
 from crashguard.rules.shared.weakened import classes_losing
 
 _FORMATS = ("kotlinx.serialization.StringFormat", "kotlinx.serialization.json.Json")
 _DECODING = ("decodeFromString", "decodeFromStream", "decodeFromJsonElement")
 _ENCODING = ("encodeToString", "encodeToJsonElement")
+_REFUSES_KOTLIN = 9  # from Moshi 1.9
 _HARMLESS = ("Keep", "Parcelize", "Entity", "Immutable", "Stable", "Suppress")
 
 
@@ -34,7 +34,7 @@ def find(code: Code) -> Iterator[Claim]:
             is_bare = (
                 bool(home and home.is_kotlin) and json_models.is_plain(model) and not is_marked(model, "JsonClass")
             )
-            if is_bare and _refuses_kotlin(code.context) and _has_no_adapter(code, call, model.name):
+            if is_bare and moshi_minor(code.context) >= _REFUSES_KOTLIN and _has_no_adapter(code, call, model.name):
                 yield call, f"`{simple(model.name)}` is a Kotlin class with neither @JsonClass nor an adapter in Moshi"
                 break
 
@@ -42,14 +42,6 @@ def find(code: Code) -> Iterator[Claim]:
 def _is_contextual(code: Code, name: str) -> bool:
     app = code.context.app
     return any(simple(name) in app.source(path).text for path in app.search(["SerializersModule"]))
-
-
-@remembered
-def _refuses_kotlin(context: Context) -> bool:
-    """Moshi does from version 1.9."""
-    scripts = context.app.users(["moshi", "Moshi"], (".gradle", ".gradle.kts", ".versions.toml"))
-    texts = (context.app.source(path).bare_text for path in scripts)
-    return any(int(minor) >= 9 for text in texts for minor in re.findall(r"(?i)moshi.*?\b1\.(\d+)\.\d", text))
 
 
 def _has_no_adapter(code: Code, call: Use, name: str) -> bool:

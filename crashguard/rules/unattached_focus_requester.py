@@ -4,6 +4,7 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, Claim, Rule
 from crashguard.rules.shared import compose
+from crashguard.rules.shared.library_versions import throws_on_focus
 
 _EFFECTS = ("LaunchedEffect", "DisposableEffect", "SideEffect")
 _COMPOSED_LATER = (*compose.ITEMS, *compose.PAGERS, "AnimatedVisibility", "AlertDialog", "Dialog", "ModalBottomSheet")
@@ -17,10 +18,11 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         others = [use for use in requester.uses if any(each.key == requester.key for each in use.arguments)]
         others = [use for use in others if use.name not in _EFFECTS]
-        if not others and not _escapes(call):
+        if not others and not _escapes(call) and throws_on_focus(code.context):
             yield call, "No modifier is given this FocusRequester"
         is_eager = any(scope.name in _EFFECTS for scope in call.scope) and not call.tests
-        if others and is_eager and all(use.name == "focusRequester" and _may_be_absent(use, call) for use in others):
+        may_be_absent = all(use.name == "focusRequester" and _may_be_absent(use, call) for use in others)
+        if others and is_eager and may_be_absent and throws_on_focus(code.context):
             yield call, "An effect requests focus for a node that may not be composed yet", HINT
 
 

@@ -20,9 +20,9 @@ _BOTH = ("size", "requiredSize", "aspectRatio", "fillParentMaxSize", "matchParen
 
 def find(code: Code) -> Iterator[Claim]:
     reported: set[Use] = set()
-    for at, use, frame in laid_out(code, tuple(_SCROLLS)):
+    for at, use, frame in laid_out(code, (*_SCROLLS, "Scaffold")):
         is_grid = use.name.endswith("Grid")  # it divides its other dimension among its cells
-        for axis in (_HEIGHT, _WIDTH) if is_grid else (_SCROLLS[use.name],):
+        for axis in (_HEIGHT, _WIDTH) if is_grid else (_SCROLLS.get(use.name, _HEIGHT),):
             passed = _passed(use, frame, axis)
             if not passed or not (outer := passed[-1]) or not _frees(outer, axis) or at in reported:
                 continue
@@ -31,7 +31,7 @@ def find(code: Code) -> Iterator[Claim]:
             reported.add(at)
             name = use.name if at is use else f"{use.name} in {at.name}"
             is_plain = at is use and all(each and each.function is use.function for each in passed)
-            is_sure = is_plain and not any(map(_takes_callers_modifier, [use, *passed[:-1]]))
+            is_sure = is_plain and use.name in _SCROLLS and not any(map(_takes_callers_modifier, [use, *passed[:-1]]))
             detail = f"The `{name}` has no maximum {axis}, and `{outer.name}` around it offers an infinite one"
             yield at, detail, ERROR if is_sure else WARNING
 
@@ -81,7 +81,7 @@ RULE = Rule(
     name="unbounded-scrollable",
     severity="error",
     exception="IllegalStateException",
-    about="A lazy list, a pager or a scrolling layout of Compose stands within another that scrolls the same way, "
+    about="A lazy list, a pager, a scrolling layout or a Scaffold stands within a layout that scrolls the same way, "
     "with nothing between them to limit its size.",
     cure="Make it one lazy list, or give the inner one a maximum size.",
     in_code=find,

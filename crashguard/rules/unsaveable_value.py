@@ -6,6 +6,7 @@ from crashguard.code.names.program import Program
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import ERROR, WARNING, Claim, Rule
 from crashguard.rules.shared import compose
+from crashguard.rules.shared.library_versions import compose_minor
 from crashguard.rules.shared.saved_types import refused_at_once, refused_when_written, simple, types_of
 from crashguard.rules.shared.weakened import classes_losing
 from crashguard.symbols import FUNCTION, Type
@@ -13,6 +14,7 @@ from crashguard.symbols import FUNCTION, Type
 _HANDLE = "androidx.lifecycle.SavedStateHandle"
 _SAVER = "androidx.compose.runtime.saveable.Saver"
 _STATE = "androidx.compose.runtime.State"
+_STATE_LIST = "androidx.compose.runtime.snapshots.SnapshotStateList"
 _NOT_WORK_DATA = ("java.util.Collection", "java.util.Map", "android.os.Parcelable", "java.lang.Enum", "java.util.Date")
 
 
@@ -20,7 +22,7 @@ def find(code: Code) -> Iterator[Claim]:
     program = code.program
     for call in compose.calls(code, "rememberSaveable"):
         if not {"saver", "stateSaver"} & set(call.labels) and call.arguments:
-            yield from _remembered(program, call)
+            yield from _remembered(code, call)
     for call in compose.calls(code, *compose.ITEMS, *compose.PAGERS):
         key = call.argument("key")
         key = compose.result_of(call, key) if key and key.form == "function" else key
@@ -48,8 +50,8 @@ def _values(call: Use) -> list[Value]:
     return [pair.arguments[-1] for pair in pairs if pair and pair.name in ("to", "<init>") and pair.arguments]
 
 
-def _remembered(program: Program, call: Use) -> Iterator[Claim]:
-    value = compose.result_of(call, call.arguments[-1])
+def _remembered(code: Code, call: Use) -> Iterator[Claim]:
+    program, value = code.program, compose.result_of(call, call.arguments[-1])
     if any(program.is_a(each.type_name or "?", _SAVER) for each in call.arguments[:-1]):
         yield call, "A Saver is given to rememberSaveable without its name, so it counts as an input", WARNING
     elif value and value.type and (state := program.seen_as(value.type, _STATE)) and state.arguments:
@@ -59,6 +61,8 @@ def _remembered(program: Program, call: Use) -> Iterator[Claim]:
             yield from _checked(program, call, first, "The state in rememberSaveable", is_sure=first.null is False)
         elif made and made.name == "mutableStateOf":
             yield from _checked(program, call, Value(state.arguments[0]), "The state in rememberSaveable")
+    elif value and value.type_name == _STATE_LIST and 0 < compose_minor(code.context) < 9:
+        yield call, "A state list is given to rememberSaveable, and is Parcelable only from Compose 1.9", WARNING
     elif value:
         yield from _checked(program, call, value, "The value in rememberSaveable", is_sure=value.null is False)
 

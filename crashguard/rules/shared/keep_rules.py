@@ -72,11 +72,11 @@ def may_keep_under(context: Context, start: str) -> bool:
 
 
 def _covers(rule: _Keep, names: tuple[str, ...]) -> bool:
-    """A rule for all classes keeps only what it lists, such as native methods or annotated fields."""
-    if not any(each.strip("*") for each in rule.patterns) and not rule.parent and not rule.annotation:
-        listed = [each.split() for each in rule.members.strip("{}").split(";")]
-        return any(words and words[-1] in ("*", "<fields>", *names) and words[0][0] != "@" for words in listed)
-    return True
+    """A rule keeps only the members that it lists. One for all classes mostly lists what a compiler writes."""
+    listed = [each.strip() for each in rule.members.strip("{}").split(";")]
+    listed = [each for each in listed if each and each[0] != "@"]
+    is_for_all = not any(each.strip("*$.<1>") for each in rule.patterns) and not rule.parent and not rule.annotation
+    return any(not is_for_all or each.split()[-1] in ("*", "<fields>", *names) for each in listed)
 
 
 def keeps_marked(context: Context, annotations: set[str]) -> bool:
