@@ -41,7 +41,13 @@ def _query_of(cursor: Value) -> Use | None:
 
 
 def _may_find_nothing(query: Use) -> bool:
-    """The row of a document that the user has just picked is there."""
+    """The row of a document that the user has just picked is there, and a computed column may be a sum."""
+    if any(
+        part.form == "template" and part.constant is None
+        for each in query.arguments[1:2]
+        for part in each.ingredients()
+    ):
+        return False
     return not query.is_on(_RESOLVER) or any(not each.null for each in query.arguments[2:3])
 
 

@@ -76,7 +76,8 @@ def _may_arrive(code: Code, lookup: Use, layouts: list[str], wanted: str) -> boo
     """Whether the view may come from a library, a fragment, a compound view or a layout that the class adds."""
     app = code.context.app
     holders = app.users([f'id/{wanted}"'], (".xml",))
-    if not holders or any("/layout" not in path for path in holders):
+    is_nowhere = not holders and lookup.name == "requireViewById"
+    if (not holders and not is_nowhere) or any("/layout" not in path for path in holders):
         return True
     held = [view for name in layouts for view in views(app, name)]
     if any(view.tag == "fragment" or "android:name" in view.attributes for view in held):

@@ -1,7 +1,7 @@
 """What in the code makes a null from the platform impossible, or unlikely."""
 
 from crashguard.code.flow.use import CALL, Use
-from crashguard.code.flow.value import ELEMENT, PARAMETER, Value
+from crashguard.code.flow.value import ELEMENT, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Severity
@@ -11,6 +11,7 @@ from crashguard.rules.shared.surroundings import entries, has_tested, method_nam
 _URI, _INTENT = "android.net.Uri", "android.content.Intent"
 _RESOLVER = "android.content.ContentResolver"
 _INFLATING = ("onCreate", "onCreateView", "onViewCreated")
+_TYPING = ("onTextChanged", "afterTextChanged", "onEditorAction", "onKey")
 _OF_CLIP, _OF_SIZE = ("hasPrimaryClip", "hasText"), ("isEmpty", "isNotEmpty", "size", "any")
 # A test of one of these, before it, is taken to rule the null out.
 _TESTS = {
@@ -65,13 +66,6 @@ def tier_of(code: Code, call: Use, use: Use, tier: Severity) -> Severity | None:
         made = {each.name for each in call.receiver.uses} if call.receiver else set()
         is_listed = call.receiver and call.receiver.form == ELEMENT
         return HINT if is_listed or made & {"mkdirs", "mkdir"} or _source_of(call.receiver) in _OWN_FOLDERS else tier
-    if name in ("getMessage", "message", "getLocalizedMessage"):
-        is_any = call.receiver and call.receiver.type_name in _ANY_FAILURE and call.receiver.form == PARAMETER
-        return (
-            tier
-            if is_any and not use.is_on("android.util.Log") and not any(each.form == "is" for each in use.tested())
-            else HINT
-        )
     return _of_other(call, use, tier)
 
 
@@ -89,6 +83,8 @@ def _of_other(call: Use, use: Use, tier: Severity) -> Severity | None:
         return tier if any(each.removesuffix("_SERVICE") in _OPTIONAL_SERVICES for each in given) else None
     if name == "getLaunchIntentForPackage":
         return None if given[:1] in (["getPackageName"], ["APPLICATION_ID"]) else tier
+    if name == "getCurrentFocus":
+        return None if any(method_name(entry) in _TYPING for entry in entries(call)) else tier
     if name == "getDefaultSensor":
         return None if given[:1] == ["TYPE_ACCELEROMETER"] else tier
     if name in ("getCause", "cause"):  # one that only wraps others has a cause
@@ -103,8 +99,10 @@ def _of_action(call: Use) -> Severity | None:
     classes = [scope.owner for scope in call.scope if scope.kind in ("class", "object")]
     if any(call.file.program.is_a(name, "android.content.BroadcastReceiver") for name in classes):
         return None if len(classes) > 1 else HINT
-    # Whether a screen or service is sent an action depends on its senders.
-    return HINT if call.is_in("android.content.Context") else WARNING
+    # What a screen, service or listener is sent depends on its senders. A function for anyone's use gets any intent.
+    function = call.function
+    is_open = function and len(classes) == 1 and function.modifiers.isdisjoint(("override", "private", "protected"))
+    return WARNING if is_open and not call.is_in("android.content.Context") and not call.tests else HINT
 
 
 def _is_own_address(value: Value) -> bool:
@@ -125,7 +123,10 @@ def _of_entry(call: Use, use: Use, table: Value, key: Value) -> Severity | None:
     made = table.origin
     is_new = made and not made.arguments and made.name in (CONSTRUCTOR, "mutableMapOf", "hashMapOf")
     if is_new and not any(each.order < call.order for each in table.uses):
-        return WARNING if call.scope.nearest("lambda", "object") is None or call.scope.inline else HINT
+        is_update = any(
+            each.name in _FILLS and each.arguments[0].key == key.key for each in table.uses if each.arguments
+        )
+        return WARNING if is_update and not use.tests else HINT
     known = call.file.program.find_class(key.type_name or "?")
     is_fixed = (known and known.kind == "enum") or (key.constant is not None and table.defined.origin is not made)
     return None if is_fixed or (key.form == ELEMENT and _source_of(key.operands[0]) in _WALKS) else HINT
