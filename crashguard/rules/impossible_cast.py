@@ -122,7 +122,9 @@ def _of_drawable(code: Code, source: Use) -> _Reason:
     names = [resource(each, kind) for each in source.arguments for kind in ("drawable", "mipmap")]
     for name in filter(None, names) if source.name == "getDrawable" else ():
         for path in app.named(name, ".xml"):
-            root = (elements(app.source(path)) or [None])[0] if "/drawable" in path or "/mipmap" in path else None
+            root = (
+                next(iter(elements(app.source(path)) or ()), None) if "/drawable" in path or "/mipmap" in path else None
+            )
             if root and root.tag in ("vector", "shape", "selector", "layer-list", "adaptive-icon", "ripple"):
                 return f"`{name}` is a <{root.tag}>", WARNING
     return None

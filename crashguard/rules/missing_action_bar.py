@@ -60,7 +60,8 @@ def _theme_without(context: Context, activity: str) -> str:
 @remembered
 def _parents(context: Context) -> dict[str, str]:
     """Of the app's styles. One that turns the action bar on or off by itself has a parent that says so."""
-    app, found, style = context.app, {}, ""
+    app, style = context.app, ""
+    found: dict[str, str] = {}
     for path in app.users(["<style "], (".xml",)):
         source = app.source(path)
         for element in elements(source) or ():

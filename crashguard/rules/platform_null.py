@@ -11,7 +11,7 @@ from crashguard.rules.shared.promises import tier_of
 
 def find(code: Code) -> Iterator[Claim]:
     open_ones = (use for use in code.uses if use.kind in (CALL, READ) and use.result.null is not False)
-    known = {use: found for use in open_ones if (found := null_when(use))}
+    known = {use: row for use in open_ones if (row := null_when(use))}
     needs: dict[Use, Use | None] = dict(dereferenced(code, known))
     for call, (_, tier) in known.items():
         if call not in needs and tier == WARNING:
@@ -19,10 +19,12 @@ def find(code: Code) -> Iterator[Claim]:
     seen = set()
     for call, use in needs.items():
         when, listed = known[call]
-        found = use and (WARNING if use.is_null(call.result) else tier_of(code, call, use, listed))
+        if use is None:
+            continue
+        found = WARNING if use.is_null(call.result) else tier_of(code, call, use, listed)
         # One hint is enough to have a function's other calls of the same method read.
         identity = (call.function, call.name if found == HINT else call.result.key)
-        if use and found and identity not in seen:
+        if found and identity not in seen:
             seen.add(identity)
             yield use, f"{call.name}{'() can return' if call.kind == CALL else ' can be'} null {when}", found
 

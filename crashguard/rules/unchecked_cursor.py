@@ -25,11 +25,11 @@ def find(code: Code) -> Iterator[Claim]:
         cursor = move.receiver
         if not cursor or any(word in str(part.constant).lower() for part in cursor.ingredients() for word in _ONE_ROW):
             continue
-        later = (read for read in reads if read.order > move.order and read.function is move.function)
-        read = next((read for read in later if read.receiver and read.receiver.key == cursor.key), None)
-        if read and not move.result.uses and not has_tested(read, *_ROW_TESTS) and not read.is_caught(_NO_ROW):
+        later = (each for each in reads if each.order > move.order and each.function is move.function)
+        first = next((each for each in later if each.receiver and each.receiver.key == cursor.key), None)
+        if first and not move.result.uses and not has_tested(first, *_ROW_TESTS) and not first.is_caught(_NO_ROW):
             tier = WARNING if (query := _query_of(cursor)) and _may_find_nothing(query) else HINT
-            yield read, f"A cursor is read although {move.name} may have found no row", tier
+            yield first, f"A cursor is read although {move.name} may have found no row", tier
 
 
 def _query_of(cursor: Value) -> Use | None:

@@ -15,12 +15,18 @@ from crashguard.rules.shared.inflation import (
     resource,
     sought,
 )
-from crashguard.rules.shared.layouts import views
+from crashguard.rules.shared.layouts import class_of, views
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.rules.shared.surroundings import entries, method_name, neighbours, running_scope
 from crashguard.source.paths import stem_of
 
 _BUILDING = ("onCreate", "onCreateView", "onViewCreated", "onCreateDialog", "onCreateViewHolder", "getView")
+_SHOWING = ("beginTransaction", "commit", "commitNow")
+_CONTAINERS = (
+    *("android.widget.AdapterView", "androidx.recyclerview.widget.RecyclerView"),
+    *("androidx.viewpager.widget.ViewPager", "androidx.viewpager2.widget.ViewPager2"),
+    "androidx.fragment.app.FragmentContainerView",
+)
 _ADDING = ("addView", "addContentView", "setCustomView", "addHeaderView", "addFooterView", "inflateHeaderView")
 
 
@@ -35,10 +41,20 @@ def find(code: Code) -> Iterator[Claim]:
         elif (layouts := _lacking(code, lookup, lookup.receiver, wanted)) and (use := _first_need(code, lookup)):
             is_certain = lookup.receiver.form != "this" or any(method_name(way) in _BUILDING for way in entries(lookup))
             if not _may_arrive(code, lookup, layouts, wanted):
+                is_certain = is_certain or not _hosts_more(code, lookup, layouts)
                 yield use, f"The layout `{layouts[0]}` has no view `{wanted}`", WARNING if is_certain else HINT
         elif _is_of_any_host(code, lookup) and lookup.function not in seen and (use := _first_need(code, lookup)):
             seen.add(lookup.function)
             yield use, f"`{wanted}` is sought in an activity whose layout is chosen elsewhere", HINT
+
+
+def _hosts_more(code: Code, lookup: Use, layouts: list[str]) -> bool:
+    """Whether fragments, pages or rows may have joined the activity's views by then."""
+    app = code.context.app
+    if any(app.flow(path).uses_named(name) for path in homes_of(code, lookup.scope.owner) for name in _SHOWING):
+        return True
+    classes = (class_of(code.program, view.tag) for name in layouts for view in views(app, name) if view.tag)
+    return any(not name or code.program.is_a(name, *_CONTAINERS) for name in classes)
 
 
 def _is_of_any_host(code: Code, lookup: Use) -> bool:

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from crashguard.code.flow.base import NEED
 from crashguard.code.flow.use import CAST, WRITE, Use
 from crashguard.code.names.view_binding import layout_of
 from crashguard.code.syntax.tree import CONSTRUCTOR
@@ -38,14 +39,16 @@ def _taken_as(code: Code, lookup: Use) -> Iterator[tuple[Use, str]]:
     result, holder = lookup.result, lookup.function
     if lookup.name in LOOKUPS:
         yield lookup, result.type_name
-    for use in result.uses[:1]:
+    for use in [each for each in result.uses if each.kind != NEED][:1]:
         if use.kind == CAST:
             yield use, use.result.type_name if is_unchecked(use) else ""
         elif use.kind == WRITE and use.member and use.member.type and use.arguments[0].key == result.key:
             yield use, use.member.type.name
         else:
             yield from ((lookup, each.type_name) for each in use.inputs if each.key == result.key)
-    if not result.uses and holder and holder.parameters is None and holder.type:
+    if not result.uses and holder and holder.type and lookup.scope.name == "lazy":
+        yield lookup, holder.type.name
+    elif not result.uses and holder and holder.type:
         given = code.flow.analysis.result_of(holder)
         if given and given.origin and given.origin.name in LOOKUPS and given.origin.line == lookup.line:
             yield lookup, holder.type.name
