@@ -1,13 +1,14 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.use import CALL, READ, Use
-from crashguard.code.flow.value import LITERAL
+from crashguard.code.flow.value import LITERAL, RESOURCE, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Claim, Fault, Rule
 from crashguard.rules.shared import annotations, stages
 from crashguard.rules.shared.fields import HILT, injecting_calls, is_marked
+from crashguard.rules.shared.graphs import fragments_of
 from crashguard.rules.shared.life import Life, life_of
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.rules.shared.type_arguments import class_asked_for
@@ -124,11 +125,25 @@ def _needing_hilt(code: Code, life: Life) -> Iterator[tuple[Use, str]]:
             for name in hosted:
                 if name and _has(code, name, "AndroidEntryPoint"):
                     yield call, f"the Hilt fragment `{name.rpartition('.')[2]}`"
+    for call in code.named("setContentView"):
+        if call.scope.owner == life.owner and call.arguments:
+            for name in fragments_of(code.context, _layout_in(call.arguments[0])):
+                if name and _has(code, name, "AndroidEntryPoint"):
+                    yield call, f"the Hilt fragment `{name.rpartition('.')[2]}`"
     for call in code.named("setContent"):
         if call.scope.owner == life.owner and code.context.app.search(["hiltViewModel"]):
             inside = [use for use in code.uses if any(call in scope.calls for scope in use.scope)]
             if use := next((use for use in inside if _reaches_hilt(use, set(), 0)), None):
                 yield use, f"the `hiltViewModel` within `{use.name}`"
+
+
+def _layout_in(content: Value) -> str:
+    """By its id, or by the view binding that is generated from it."""
+    if content.defined.form == RESOURCE:
+        return content.defined.name.removeprefix("layout/")
+    binding = content.origin.receiver if content.origin else None
+    name = binding.type_name.rpartition(".")[2].removesuffix("Binding") if binding else ""
+    return "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in name).lstrip("_")
 
 
 def _reaches_hilt(call: Use, seen: set[int], depth: int) -> bool:

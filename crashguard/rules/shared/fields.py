@@ -1,5 +1,7 @@
 """How a field comes by its value, apart from the assignments in its own class."""
 
+from itertools import pairwise
+
 from crashguard.code.flow.use import CALL, WRITE, Use
 from crashguard.code.flow.value import CLASS, Value
 from crashguard.code.syntax import tree as t
@@ -150,11 +152,12 @@ def _set_elsewhere(code: Code, owner: str, name: str) -> list[Use] | None:
     known = code.program.find_class(owner)
     if len(paths) > _MAX_USERS or not known or not known.modifiers.isdisjoint(("abstract", "open", "sealed")):
         return None
+    if code.is_kotlin and any(path.endswith(".java") and setter in app.source(path).text for path in paths):
+        return None
     found: list[Use] = []
-    for flow in map(code.flow.analysis.file, paths):
-        for use in flow.uses_named(name) if flow.is_kotlin or name in app.source(flow.path).text else ():
+    for path in paths:
+        may_assign = any((name, "=") in pairwise(line) for line in app.source(path).tokens if name in line)
+        for use in code.flow.analysis.file(path).uses_named(name) if may_assign else ():
             if use.kind == WRITE and (not use.member or use.member.owner == owner) and not use.arguments[0].null:
                 found.append(use)
-        if not flow.is_kotlin and setter in app.source(flow.path).text and code.is_kotlin:
-            return None
     return found

@@ -1,9 +1,13 @@
 """The destinations of an app's navigation graphs in XML."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 from xml.parsers import expat
 
 from crashguard.findings.context import Context, remembered
+from crashguard.source.xml import elements
+
+_FRAGMENTS = ("fragment", "dialog")
 
 
 class Node(NamedTuple):
@@ -13,6 +17,7 @@ class Node(NamedTuple):
     attributes: dict[str, str]
     children: list[Node]
     parent: Node | None
+    path: str
 
     def id(self, attribute: str = "android:id") -> str:
         return self.attributes.get(attribute, "").rpartition("/")[2]
@@ -25,6 +30,20 @@ class Node(NamedTuple):
         return [child for child in self.children if child.tag == tag]
 
 
+def fragments_of(context: Context, layout: str) -> Iterator[str]:
+    """The classes that a layout holds, by themselves or through its navigation graph."""
+    for _, source in context.app.sources(path for path in context.app.named(layout, ".xml") if "/layout" in path):
+        for element in elements(source) or ():
+            if graph := element.attributes.get("app:navGraph", "").rpartition("/")[2]:
+                yield from (
+                    node.name
+                    for node in nodes(context)
+                    if node.path.endswith(f"/{graph}.xml") and node.tag in _FRAGMENTS
+                )
+            elif element.tag == "fragment" or element.tag.endswith(".FragmentContainerView"):
+                yield element.name
+
+
 @remembered
 def nodes(context: Context) -> list[Node]:
     """Of all graphs. None at all if one of them cannot be read."""
@@ -32,12 +51,12 @@ def nodes(context: Context) -> list[Node]:
     opened: list[Node] = []
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        found.append(node := Node(tag, attributes, [], opened[-1] if opened else None))
+        found.append(node := Node(tag, attributes, [], opened[-1] if opened else None, path))
         if opened:
             opened[-1].children.append(node)
         opened.append(node)
 
-    for _, source in context.app.sources(context.app.paths(".xml", containing="/navigation")):
+    for path, source in context.app.sources(context.app.paths(".xml", containing="/navigation")):
         parser = expat.ParserCreate()
         parser.StartElementHandler, parser.EndElementHandler = start, lambda tag: opened.pop()
         try:

@@ -21,6 +21,7 @@ from crashguard.rules.shared.fields import (
     set_elsewhere,
 )
 from crashguard.rules.shared.life import (
+    AT_ONCE,
     LISTENER,
     OBSERVED,
     OUTSIDE,
@@ -136,6 +137,8 @@ def _gaps_at(code: Code, life: Life, read: Use, use: Use, field: Member) -> Iter
                 yield Gap(use, life.owner, field, moment, cause, write)
         elif moment.stage == stages.CONSTRUCTION and not moment.wait:
             yield Gap(use, life.owner, field, moment, cause if cause in (NEVER, ONE_PATH, AWAITED) else TOO_LATE, write)
+        elif moment.wait not in (AT_ONCE, LISTENER) and "private" not in field.modifiers and cause == FROM_OUTSIDE:
+            continue  # too weak to be worth a search of the app
         elif (others := set_elsewhere(code, field)) == []:
             yield Gap(use, life.owner, field, moment, cause, write)
         elif others and cause in (NEVER, FROM_OUTSIDE) and all(is_new(each.receiver) for each in others):
