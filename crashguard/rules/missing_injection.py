@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from crashguard.code.flow.use import CALL, READ, Use
 from crashguard.code.flow.value import LITERAL, RESOURCE, Value
+from crashguard.code.names.view_binding import layout_of
 from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
@@ -142,8 +143,7 @@ def _layout_in(content: Value) -> str:
     if content.defined.form == RESOURCE:
         return content.defined.name.removeprefix("layout/")
     binding = content.origin.receiver if content.origin else None
-    name = binding.type_name.rpartition(".")[2].removesuffix("Binding") if binding else ""
-    return "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in name).lstrip("_")
+    return layout_of(binding.type_name) if binding else ""
 
 
 def _reaches_hilt(call: Use, seen: set[int], depth: int) -> bool:

@@ -1,6 +1,7 @@
 """The destinations of an app's navigation graphs in XML."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 from xml.parsers import expat
 
@@ -50,7 +51,7 @@ def nodes(context: Context) -> list[Node]:
     found: list[Node] = []
     opened: list[Node] = []
 
-    def start(tag: str, attributes: dict[str, str]) -> None:
+    def start(path: str, tag: str, attributes: dict[str, str]) -> None:
         found.append(node := Node(tag, attributes, [], opened[-1] if opened else None, path))
         if opened:
             opened[-1].children.append(node)
@@ -58,7 +59,7 @@ def nodes(context: Context) -> list[Node]:
 
     for path, source in context.app.sources(context.app.paths(".xml", containing="/navigation")):
         parser = expat.ParserCreate()
-        parser.StartElementHandler, parser.EndElementHandler = start, lambda tag: opened.pop()
+        parser.StartElementHandler, parser.EndElementHandler = partial(start, path), lambda tag: opened.pop()
         try:
             parser.Parse(source.text, True)
         except expat.ExpatError:
