@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from crashguard.code.names.program import Program
@@ -48,20 +49,19 @@ def across(context: Context) -> Iterator[Fault]:
     for path in context.app.users(reshaped, (".xml",)):
         if kind_of(path) in _KINDS and (root := root_of(context, path)):
             roots[path] = root
-    for path, root in roots.items():
-        for tag in root.walk():
-            for attribute, written, role in _named_by(tag, kind_of(path)):
-                name = context.component_class(path, written) if root.name == "manifest" else written.replace("$", ".")
-                if flaw := _flaw(context, tag, written, name, role):
-                    simple, is_sure = (
-                        name.rpartition(".")[2],
-                        attribute == "" or tag.name in ("application", "provider"),
-                    )
-                    if kind_of(path) != "layout" or resources.may_be_used(context, f"layout/{stem_of(path)}"):
-                        detail = f"`{path.rpartition('/')[2]}` names `{simple}`, which {flaw}"
-                        yield fault(
-                            tag.place(attribute), detail, ERROR if is_sure else WARNING, *reshaped.get(simple, ())
-                        )
+    files = [file for file in context.changed("manifest", "resource") if kind_of(file.path) in _KINDS]
+    # Resolving every class of a manifest would take a while.
+    touched = {*reshaped, *(name for file in files for name in re.findall(r"[A-Z]\w*", file.added_text))}
+    for tag in (tag for root in roots.values() for tag in root.walk()):
+        kind = kind_of(tag.path)
+        for attribute, written, role in _named_by(tag, kind):
+            name = context.component_class(tag.path, written) if kind == "manifest" else written.replace("$", ".")
+            simple = name.rpartition(".")[2]
+            flaw = _flaw(context, tag, written, name, role) if simple in touched else ""
+            if flaw and (kind != "layout" or resources.may_be_used(context, f"layout/{stem_of(tag.path)}")):
+                severity = ERROR if not attribute or tag.name in ("application", "provider") else WARNING
+                detail = f"`{tag.path.rpartition('/')[2]}` names `{simple}`, which {flaw}"
+                yield fault(tag.place(attribute), detail, severity, *reshaped.get(simple, ()))
 
 
 @remembered
