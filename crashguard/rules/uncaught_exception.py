@@ -12,6 +12,7 @@ from crashguard.rules.shared.fates import CRASHES, LEAVES, MAY_CRASH, Fate, fate
 from crashguard.rules.shared.new_throwers import new_throwers
 from crashguard.rules.shared.throwers import ANY, OFFLINE, REFUSED, RUNTIME
 
+_HINT_DEPTH = 3
 _MAX_TRY_LINES = 8
 
 
@@ -64,8 +65,9 @@ def _failures(code: Code, function: Function, chosen: set[int]) -> Iterator[tupl
             # A function that is read anyway has the claim on its own line.
             member = use.member
             is_read = member and member.key in chosen and "abstract" not in member.modifiers
-            if not is_read and fate_of(use, RUNTIME if code.is_kotlin else "java.lang.Error").outcome >= MAY_CRASH:
-                found = thrown_by(code.context, use, function.uses)
+            outcome = LEAVES if is_read else fate_of(use, RUNTIME if code.is_kotlin else "java.lang.Error").outcome
+            if outcome >= MAY_CRASH:  # a hint is worth only a shallow search
+                found = thrown_by(code.context, use, function.uses, 0 if outcome == CRASHES else _HINT_DEPTH)
         for failure in found:
             if code.is_kotlin or not _is_enforced(use, failure):
                 yield use, failure

@@ -8,6 +8,7 @@ from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared import outside_text as outside
 from crashguard.rules.shared.fates import CAUGHT, fate_of
+from crashguard.rules.shared.recent_tests import recent_tests
 from crashguard.rules.shared.text_fields import calls_on_typed_state
 from crashguard.source.xml import elements
 
@@ -130,7 +131,7 @@ def _doubt(call: Use, text: Value, exception: str, is_address: bool) -> str:
 def _checks(call: Use, values: list[Value], callers: list[Use]) -> set[str]:
     """The names of the tests that the text has been through: a pattern, its characters, or the app's own function."""
     keys = {value.key for value in values}
-    tested = [value for each in (call, *callers) for value in each.tested()]
+    tested = [value for each in (call, *callers) for value in recent_tests(each)]
     tests = [value.origin for value in tested if value.origin and any(each.key in keys for each in value.origin.inputs)]
     tests += [value.origin for value in values if value.origin and value.origin.name in ("ifEmpty", "takeIf")]
     names = {
@@ -161,7 +162,7 @@ def _is_checked_elsewhere(call: Use, source: Use | None) -> bool:
         and not each.arguments
         and each.member
         and each.member.key
-        for each in (value.origin for value in call.tested())
+        for each in (value.origin for value in recent_tests(call))
         if each
     )
 

@@ -6,6 +6,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.fates import CAUGHT, CRASHES, fate_of
 from crashguard.rules.shared.permissions import EXACT_ALARMS, declared, needs
+from crashguard.rules.shared.recent_tests import recent_tests
 from crashguard.rules.shared.surroundings import entries
 from crashguard.rules.shared.throwers import SECURITY
 
@@ -54,7 +55,7 @@ def _is_checked(call: Use, permissions: list[str]) -> bool:
     marks = (each.name for scope in call.scope if scope.member for each in scope.member.annotations)
     if any(name in _VOUCHING for name in marks):
         return True
-    return any(_checks(value, permissions, 0) for value in call.tested())
+    return any(_checks(value, permissions, 0) for value in recent_tests(call))
 
 
 def _checks(value: Value, permissions: list[str], depth: int) -> bool:

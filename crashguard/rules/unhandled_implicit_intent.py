@@ -7,7 +7,7 @@ from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared import outside_text
 from crashguard.rules.shared.fates import CAUGHT, fate_of
 from crashguard.rules.shared.intents import STARTERS, Intent, intent_argument, intents
-from crashguard.rules.shared.surroundings import has_tested
+from crashguard.rules.shared.recent_tests import recent_tests, was_asked
 
 _NOT_FOUND, _ACTION = "android.content.ActivityNotFoundException", "android.intent.action."
 _ALWAYS_HANDLED = (
@@ -48,7 +48,7 @@ def find(code: Code) -> Iterator[Claim]:
         doubts = [doubt for each in intents(given, call) if (doubt := _doubt(code, call, each))] if given else []
         if (
             not doubts
-            or has_tested(call, *_ASKING)
+            or was_asked(call, *_ASKING)
             or fate_of(call, _NOT_FOUND).outcome == CAUGHT
             or call.is_caught(_NOT_FOUND)
         ):
@@ -83,8 +83,8 @@ def _is_overridden_to_catch(call: Use) -> bool:
 
 def _is_vetted(call: Use) -> bool:
     """One of the app's own tests may ask whether the other app is there."""
-    tests = (value.origin for value in call.tested() if value.origin and value.type_name == "boolean")
-    is_asked = has_tested(
+    tests = (value.origin for value in recent_tests(call) if value.origin and value.type_name == "boolean")
+    is_asked = was_asked(
         call, "getPackageInfo", "getLaunchIntentForPackage", "hasSystemFeature", "isRecognitionAvailable"
     )
     return is_asked or any(test.member and test.member.key and test.member.parameters is not None for test in tests)

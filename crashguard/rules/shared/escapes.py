@@ -10,7 +10,7 @@ from crashguard.code.flow.value import EITHER, FUNCTION, PARAMETER, Value
 from crashguard.findings.context import Context, remembered
 from crashguard.rules.shared.failures import Failure, failures_of, is_request, request_failures, takes
 from crashguard.rules.shared.fates import LEAVES, local_fate
-from crashguard.rules.shared.surroundings import has_tested
+from crashguard.rules.shared.recent_tests import was_asked
 from crashguard.rules.shared.throwers import IO, REFUSED, RUNTIME
 from crashguard.symbols import Member
 
@@ -32,7 +32,7 @@ _CLIENTS = (
     "kotlinx.serial",
 )
 MAX_DEPTH = 5
-_MAX_FOLLOWED = 12  # calls in one function
+_MAX_FOLLOWED = 8  # calls in one function
 _MAX_IMPLEMENTATIONS = 3
 _MAX_CHAIN = 25
 
@@ -78,7 +78,7 @@ def thrown_by(context: Context, use: Use, uses: list[Use], depth: int = 0) -> li
         return direct
     member = use.member
     if use.name == "getOrThrow" and use.receiver and use.receiver.origin:
-        return [] if has_tested(use, "isSuccess", "isFailure") else _held_by(context, use.receiver.origin, depth + 1)
+        return [] if was_asked(use, "isSuccess", "isFailure") else _held_by(context, use.receiver.origin, depth + 1)
     if not member or not member.key:
         return [each for value in use.inputs if is_stream(value) for each in failing(context, value, uses, depth)]
     return [each.through(use) for each in let_out(use.file.analysis, context, member, depth + 1)]
@@ -117,7 +117,7 @@ def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[
     # The platform's unchecked exceptions mostly mark what cannot happen.
     if program.is_a(name, RUNTIME) and not program.home_of(name):
         return []
-    if has_tested(jump, "isSuccessful") and any(scope.kind in ("if", "switch") for scope in jump.scope):
+    if was_asked(jump, "isSuccessful") and any(scope.kind in ("if", "switch") for scope in jump.scope):
         return [Failure(name, REFUSED, True, ("throw",))]
     return [Failure(name, OWN, False, ("throw",))]
 
@@ -167,10 +167,11 @@ def _leaving(context: Context, uses: list[Use], limit: Scope, depth: int) -> Ite
             if followed >= _MAX_FOLLOWED or local_fate(use, RUNTIME, limit).place is not limit:
                 continue
             followed += 1
-        for failure in thrown_by(context, use, uses, depth):
-            fate = local_fate(use, failure.exception, limit)
-            if fate.outcome == LEAVES and fate.place is limit:
-                yield failure
+        fates = ((each, local_fate(use, each.exception, limit)) for each in thrown_by(context, use, uses, depth))
+        leaving = [failure for failure, fate in fates if fate.outcome == LEAVES and fate.place is limit]
+        yield from leaving
+        if any(failure.is_common for failure in leaving):
+            return
 
 
 def _distinct(failures: Iterable[Failure]) -> list[Failure]:

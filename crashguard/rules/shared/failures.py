@@ -5,6 +5,7 @@ from crashguard.code.flow.value import RESOURCE
 from crashguard.code.names.program import Program
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.rules.shared import outside_text
+from crashguard.rules.shared.recent_tests import recent_tests
 from crashguard.rules.shared.throwers import (
     ANY,
     ARGUMENT,
@@ -112,7 +113,9 @@ def _asks_the_system(call: Use) -> bool:
     is_systems = any(
         each and each.owner.startswith("android.provider.") and "uri" in each.name.lower() for each in parts
     )
-    return is_systems and not any(each.origin and each.origin.name == "checkSelfPermission" for each in call.tested())
+    return is_systems and not any(
+        each.origin and each.origin.name == "checkSelfPermission" for each in recent_tests(call)
+    )
 
 
 def is_request(member: Member) -> bool:
@@ -170,7 +173,7 @@ def _stays_local(call: Use) -> bool:
 
 
 def _is_known_to_exist(call: Use) -> bool:
-    return any(each.origin and each.origin.name in ("exists", "isFile", "canRead") for each in call.tested())
+    return any(each.origin and each.origin.name in ("exists", "isFile", "canRead") for each in recent_tests(call))
 
 
 def _imports_task_await(call: Use) -> bool:
