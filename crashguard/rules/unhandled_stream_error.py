@@ -5,8 +5,9 @@ from crashguard.code.flow.value import FUNCTION, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.coroutine_scopes import is_handled
-from crashguard.rules.shared.escapes import RX, failing, recovers, upstream
+from crashguard.rules.shared.escapes import failing
 from crashguard.rules.shared.new_throwers import new_throwers
+from crashguard.rules.shared.stream_chains import RX, recovers, upstream
 from crashguard.rules.shared.surroundings import neighbours
 
 _IN_SCOPE = ("launchIn", "stateIn", "shareIn", "produceIn")

@@ -1,53 +1,38 @@
 """What the app's own functions let out, and what its streams fail with."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from crashguard.code.flow.analysis import Analysis
-from crashguard.code.flow.definitions import Function
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, JUMP, REFERENCE, Use
 from crashguard.code.flow.value import EITHER, FUNCTION, PARAMETER, Value
 from crashguard.findings.context import Context, remembered
+from crashguard.rules.shared.bodies import bodies
 from crashguard.rules.shared.failures import Failure, failures_of, is_request, request_failures, takes
 from crashguard.rules.shared.fates import LEAVES, local_fate
 from crashguard.rules.shared.recent_tests import was_asked
+from crashguard.rules.shared.stream_chains import is_stream, recovers, upstream
 from crashguard.rules.shared.throwers import IO, REFUSED, RUNTIME
 from crashguard.symbols import Member
 
-FLOW, RX = "kotlinx.coroutines.flow", ("io.reactivex.", "rx.")
 DECLARED, OWN = "by its declaration", "by the app's own `throw`"
 _AWAITING = (
     *("collect", "collectLatest", "first", "firstOrNull", "single", "toList", "last", "emitAll"),
     *("blockingGet", "blockingFirst", "blockingSingle", "blockingAwait", "await", "awaitFirst"),
 )
-_RECOVERING = ("catch", "retry", "onError", "onException", "materialize", "compose", "lift", "stateIn", "shareIn")
-_CLIENTS = (
-    "okhttp3",
-    "retrofit2",
-    "java.net.",
-    "io.ktor",
-    "org.jsoup",
-    "com.google.gson",
-    "org.json",
-    "kotlinx.serial",
-)
+_CLIENTS = ("okhttp3", "retrofit2", "java.net.", "io.ktor", "org.jsoup", "com.google.gson", "org.json", "kotlinx.ser")
 MAX_DEPTH = 5
+_MAX_REPLACED = 3  # lines
 _MAX_FOLLOWED = 8  # calls in one function
-_MAX_IMPLEMENTATIONS = 3
-_MAX_CHAIN = 25
-
-
-def is_stream(value: Value) -> bool:
-    return value.type_name.startswith((f"{FLOW}.Flow", *RX))
 
 
 def is_worth_following(context: Context, use: Use) -> bool:
     """A cheap test, since most of the app's functions throw nothing that matters."""
     member = use.member
     if use.name == "getOrThrow":
-        return bool(
-            use.receiver and use.receiver.origin and use.receiver.origin.member and use.receiver.origin.member.key
-        )
+        made = use.receiver.origin if use.receiver else None
+        return bool(made and made.member and made.member.key)
     if use.name in _AWAITING and any(map(is_stream, use.inputs)):
         return True
     if not member or not member.key or member.parameters is None:
@@ -126,14 +111,12 @@ def _replaces_a_return(context: Context, jump: Use) -> bool:
     file = next((each for each in context.change.code_files if each.path == jump.file.path), None)
     if not context.after or not file or jump.scope.kind == "switch":
         return False
-    hunk = next((each for each in file.hunks if jump.line in each.new), None)
-    old = [token for line in hunk.old for token in file.before.tokens[line]] if hunk and len(hunk.old) <= 3 else []
-    return (
-        "return" in old
-        and "throw" not in old
-        and bool(hunk)
-        and not any("return" in file.after.tokens[line] for line in (hunk.new if hunk else ()))
-    )
+    for hunk in file.hunks:
+        if jump.line in hunk.new and len(hunk.old) <= _MAX_REPLACED:
+            old = {token for line in hunk.old for token in file.before.tokens[line]}
+            new = {token for line in hunk.new for token in file.after.tokens[line]}
+            return "return" in old - new and "throw" not in old
+    return False
 
 
 @remembered
@@ -181,55 +164,6 @@ def _distinct(failures: Iterable[Failure]) -> list[Failure]:
     return list(kept.values())
 
 
-def bodies(analysis: Analysis, context: Context, member: Member) -> Iterator[Function]:
-    """Its own, or those that implement it."""
-    program = analysis.program
-    definition = program.definition(member)
-    is_abstract = definition and not definition.body
-    for each in _implementations(analysis, context, member) if is_abstract else [member]:
-        home, definition = program.file_of(each), program.definition(each)
-        if home and (flow := analysis.file(home.path)).analysis is analysis:
-            indices = (i for i, (_, other) in enumerate(flow.syntax.all_definitions) if other is definition)
-            yield from map(flow.function, indices)
-
-
-def _implementations(analysis: Analysis, context: Context, member: Member) -> list[Member]:
-    """Only files beside the interface's own name are opened, which spares a search of the app."""
-    program, simple = analysis.program, member.owner.rpartition(".")[2]
-    home = program.file_of(member)
-    if not home or any(each.name != "Throws" for each in member.annotations):
-        return []
-    named = [path for path in context.app.paths(".kt", ".java", containing=simple) if simple in path.rpartition("/")[2]]
-    found = [
-        each
-        for path in dict.fromkeys([home.path, *named[: 2 * _MAX_IMPLEMENTATIONS]])
-        for name in program.names(path).summary.classes
-        if (owner := program.names(path).prefix + name) != member.owner
-        and program.adopt(path)
-        and program.is_a(owner, member.owner)
-        for each in program.declared(owner, member.name)
-        if len(each.parameters or ()) == len(member.parameters or ())
-    ]
-    return found if len(found) <= _MAX_IMPLEMENTATIONS else []
-
-
-def upstream(stream: Value) -> Iterator[Use]:
-    """The calls that made it, the last first."""
-    made = stream.origin
-    for _ in range(_MAX_CHAIN):
-        if made is None:
-            return
-        yield made
-        made = made.receiver.origin if made.receiver and (is_stream(made.receiver) or not made.member) else None
-
-
-def recovers(operator: Use) -> bool:
-    """An operator that is not known may do so."""
-    if operator.member and operator.member.key:
-        return bool(operator.member.receiver and operator.receiver and is_stream(operator.receiver))
-    return operator.name.startswith(_RECOVERING)
-
-
 def failing(context: Context, stream: Value, uses: list[Use], depth: int = 0) -> list[Failure]:
     """What a Flow or an Rx stream may end with."""
     if depth >= MAX_DEPTH:
@@ -257,26 +191,21 @@ def _of_operand(context: Context, step: Use, given: Value, uses: list[Use], dept
     if is_stream(given):
         yield from failing(context, given, uses, depth + 1)
     elif given.form == FUNCTION or "$" in given.type_name:
-        inside = [
-            use
-            for use in uses
-            if any(
-                each.value and each.value.key == given.key and each.kind in ("lambda", "object") for each in use.scope
-            )
-        ]
+        inside = [(use, limit) for use in uses if (limit := _body_within(given, use))]
         if not inside:
             return
-        last = inside[-1]
-        around = list(last.scope)
-        place = next(
-            i
-            for i, each in enumerate(around)
-            if each.value and each.value.key == given.key and each.kind in ("lambda", "object")
-        )
-        limit = around[place] if around[place].kind == "lambda" else around[place - 1]
-        yield from _leaving(context, inside, limit, depth)
+        last, limit = inside[-1]
+        yield from _leaving(context, [use for use, _ in inside], limit, depth)
         if step.name.startswith(("flatMap", "switchMap", "concatMap", "defer")):
             yield from failing(context, last.result, uses, depth + 1)
+
+
+def _body_within(given: Value, use: Use) -> Scope | None:
+    """The lambda itself, or the method of the object, if the use stands in it."""
+    for inner, outer in pairwise([use.scope, *use.scope]):
+        if outer.kind in ("lambda", "object") and outer.value and outer.value.key == given.key:
+            return outer if outer.kind == "lambda" else inner
+    return None
 
 
 @remembered

@@ -26,6 +26,10 @@ _VERBS = frozenset(["GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS", 
 _TASKS = "kotlinx.coroutines.tasks"
 _DECODING = ("decodeFile", "decodeStream")
 _DATE_FORMATS = ("java.text.SimpleDateFormat", "java.time.format.DateTimeFormatter")
+_CREDENTIALS = {
+    "getCredential": "androidx.credentials.exceptions.GetCredentialException",
+    "createCredential": "androidx.credentials.exceptions.CreateCredentialException",
+}
 _PROVIDING = ("query", "insert", "update", "delete")
 _UNTRUSTED = (outside_text.TYPED, outside_text.PICKED, outside_text.CLIPBOARD, outside_text.LINK, outside_text.SERVED)
 
@@ -72,14 +76,8 @@ def _failures(call: Use) -> list[Failure]:
             return [Failure(exception, when, when == OFFLINE)]
     if call.name == "await" and (not member or member.owner == _TASKS) and _imports_task_await(call):
         return [Failure(ANY, "when the task fails", True)]
-    if call.name in ("getCredential", "createCredential") and call.is_on("androidx.credentials.CredentialManager"):
-        return [
-            Failure(
-                f"androidx.credentials.exceptions.{call.name[0].upper()}{call.name[1:]}Exception",
-                "when the user has none or declines",
-                True,
-            )
-        ]
+    if call.name in _CREDENTIALS and call.is_on("androidx.credentials.CredentialManager"):
+        return [Failure(_CREDENTIALS[call.name], "when the user has none or declines", True)]
     if call.name in _PROVIDING and call.arguments and call.is_on("android.content.ContentResolver"):
         return [Failure(SECURITY, "when the system's provider refuses", False)] if _asks_the_system(call) else []
     if call.name in _DECODING and len(call.arguments) == 1 and call.is_on("android.graphics.BitmapFactory"):

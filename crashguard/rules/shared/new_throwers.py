@@ -4,8 +4,9 @@ from crashguard.code.flow.definitions import Function
 from crashguard.findings.changed_code import Code, select, users_of
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import Place
-from crashguard.rules.shared.escapes import MAX_DEPTH, failing, is_stream, let_out
+from crashguard.rules.shared.escapes import MAX_DEPTH, failing, let_out
 from crashguard.rules.shared.failures import Failure
+from crashguard.rules.shared.stream_chains import is_stream
 
 _MAX_NAMES = 5
 _DEPTH = MAX_DEPTH - 2  # every changed function is asked, so the search is a shallow one
