@@ -4,8 +4,9 @@ from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Claim, Rule
+from crashguard.findings.rule import HINT, Claim, Rule
 from crashguard.rules.shared.bounds import ZERO, base, measured, range_of, term
+from crashguard.rules.shared.positions import absence_of, may_be_negative
 from crashguard.rules.shared.shortness import Reason
 from crashguard.rules.shared.zeroes import is_whole, unconverted, why_empty, why_zero
 
@@ -32,6 +33,7 @@ def find(code: Code) -> Iterator[Claim]:
     for check, names in (
         (_not_positive, tuple(_POSITIVE)),
         (_empty_range, ("coerceIn", "random")),
+        (_negative_row, ("scrollToItem", "animateScrollToItem")),
         (_not_a_number, ("roundToInt", "roundToLong")),
     ):
         for call in code.named(*names):
@@ -79,6 +81,20 @@ def _sized(limit: Value) -> Value | None:
         else limit
     )
     return measured(base(end))
+
+
+def _negative_row(call: Use) -> Reason | None:
+    if not call.arguments or not call.member or not call.member.owner.startswith("androidx.compose.foundation.lazy"):
+        return None
+    index = (call.labels and call.argument("index")) or call.arguments[0]
+    said = f"`{call.name}` refuses an index of -1"
+    if container := measured(base(index)):
+        reason = why_empty(call, container) if term(index)[1] < 0 else None
+        return (f"{said}, and {reason[0]}", reason[1]) if reason else None
+    absence = absence_of(base(index))
+    if absence and absence.use and may_be_negative(call, index):
+        return f"{said}, which `{absence.use.name}` can give", HINT
+    return None
 
 
 def _not_a_number(call: Use) -> Reason | None:

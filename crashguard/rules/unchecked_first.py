@@ -27,12 +27,14 @@ _TAKERS = (
 
 
 def find(code: Code) -> Iterator[Claim]:
-    seen = set()
+    seen = set[tuple[int, str]]()
     for use, container in sorted(takings(code), key=lambda pair: pair[0].order):
         key = id(use.function), identity(container)
         if key not in seen and (claim := _judge(use, container)):
-            seen.add(key)
-            yield use, *claim
+            # The two arrays of a permission request are empty together.
+            if claim[1] == HINT or (key[0], claim[0]) not in seen:
+                yield use, *claim
+            seen.update((key, (key[0], claim[0])))
     for call in code.calls("java.util.Optional", "get", "orElseThrow"):
         made = call.receiver.origin if call.receiver and not call.arguments else None
         is_search = made and made.name in ("findFirst", "findAny", "max", "min")

@@ -56,8 +56,13 @@ def _in_queries(code: Code) -> Iterator[Claim]:
                     f"The text from `{source}` is put between quotes in SQL, where an apostrophe ends it",
                     WARNING,
                 )
-            else:
+            elif any(piece.form == PARAMETER for piece in quoted) and not _is_about_schema(call):
                 yield call, "A text is put between quotes in SQL, where an apostrophe ends it", HINT
+
+
+def _is_about_schema(call: Use) -> bool:
+    """Its quoted names are those of the app's own tables."""
+    return _fixed_text(_pieces(call.arguments[0])).lstrip().upper().startswith(("DROP", "PRAGMA", "ALTER", "CREATE"))
 
 
 def _source(use: Use, text: Value) -> str:

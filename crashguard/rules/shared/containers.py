@@ -68,6 +68,9 @@ def outside_source(use: Use, text: Value) -> str:
     """The call or callback through which the user, a file's name or another app gave the text."""
     text = source_of(text)
     if text.origin:
+        makers = (part.origin for part in text.ingredients() if part.origin)
+        if any(each.name == "listFiles" and each.arguments for each in makers):
+            return ""  # a filter has chosen the names
         return text.origin.name if is_listed(_OUTSIDE, text.origin) else ""
     scope = next((scope for scope in use.scope if text in scope.parameters), None)
     return scope.name if scope and scope.name in _TYPED else ""
