@@ -150,12 +150,12 @@ def _puts_another(step: Use, read: Use, wanted: str) -> bool:
 
 
 def _check_sent(code: Code) -> Iterator[Claim]:
-    """Code starts to open a screen that stays as it is."""
+    """Code starts to open an activity that stays as it is."""
     program, changed = code.program, {file.path for file in code.context.change.code_files}
     for made in code.named(CONSTRUCTOR):
         screen = _opened_by(made)
         is_opened = screen and any(step.name in (*_LAUNCHES, *_SHOWS) for step in made.result.history())
-        home = program.home_of(screen) if is_opened and program.is_a(screen, ACTIVITY, *FRAGMENTS) else None
+        home = program.home_of(screen) if is_opened and program.is_a(screen, ACTIVITY) else None
         if not home or home.path in changed:
             continue
         start = Code(code.context, home.path, {(screen[len(home.prefix) :], name) for name in _AT_START})

@@ -39,16 +39,17 @@ def _taken_as(code: Code, lookup: Use) -> Iterator[tuple[Use, str]]:
     result, holder = lookup.result, lookup.function
     if lookup.name in LOOKUPS:
         yield lookup, result.type_name
-    for use in [each for each in result.uses if each.kind != NEED][:1]:
+    uses = [each for each in result.uses if each.kind != NEED]
+    for use in uses[:1]:
         if use.kind == CAST:
             yield use, use.result.type_name if is_unchecked(use) else ""
         elif use.kind == WRITE and use.member and use.member.type and use.arguments[0].key == result.key:
             yield use, use.member.type.name
         else:
             yield from ((lookup, each.type_name) for each in use.inputs if each.key == result.key)
-    if not result.uses and holder and holder.type and lookup.scope.name == "lazy":
+    if not uses and holder and holder.type and lookup.scope.name == "lazy":
         yield lookup, holder.type.name
-    elif not result.uses and holder and holder.type:
+    elif not uses and holder and holder.type:
         given = code.flow.analysis.result_of(holder)
         if given and given.origin and given.origin.name in LOOKUPS and given.origin.line == lookup.line:
             yield lookup, holder.type.name
