@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from crashguard.code.flow.base import UNBOX
 from crashguard.code.flow.use import CALL, FORCE, Use
-from crashguard.code.flow.value import CLASS, ELEMENT
+from crashguard.code.flow.value import CLASS
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import HINT, WARNING, Claim, Place, Rule, Severity
@@ -21,7 +21,6 @@ _WHEN = {
     results.CLEARED: "returns a field that is set to null",
     results.DECLARED: "is declared to return null",
 }
-_FILLING = ("put", "set", "putIfAbsent", "computeIfAbsent", "getOrPut", "append", "add")
 
 
 def find(code: Code) -> Iterator[Claim]:
@@ -59,10 +58,6 @@ def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[st
 
 
 def _of_library(code: Code, suspect: Suspect, call: Use) -> tuple[str, Severity] | None:
-    if results.is_lookup(call):
-        if _was_asked(suspect, call) or _is_filled(suspect, call) or _is_record(call):
-            return None
-        return f"{name_of(call.result)} returns null when it finds nothing", HINT
     return _doubted(code, call, 1) or (_forced(suspect, call) if call.member is None and call.explicit else None)
 
 
@@ -83,22 +78,6 @@ def _was_asked(suspect: Suspect, call: Use) -> bool:
     keys = {value.key for value in call.inputs if value.form not in ("literal", CLASS)}
     asked = (value.origin for value in suspect.use.tested() if value.origin and value.origin.order < call.order)
     return any(use.kind == CALL and any(value.key in keys for value in use.inputs) for use in asked)
-
-
-def _is_filled(suspect: Suspect, lookup: Use) -> bool:
-    """The function has put the entry there, or goes through the keys."""
-    holder = lookup.receiver.key if lookup.receiver else ""
-    if any(use.name in _FILLING and use.receiver and use.receiver.key == holder for use in suspect.calls_since(0)):
-        return True
-    parts = [part for key in lookup.arguments[:1] for part in key.ingredients()]
-    return any(part.key == holder for part in parts) or any(part.form == ELEMENT for part in parts[:1])
-
-
-def _is_record(lookup: Use) -> bool:
-    """A map that the app reads by fixed keys is one that it filled with those."""
-    maker = lookup.receiver.origin if lookup.receiver else None
-    is_given = maker and maker.kind == CALL and not maker.arguments and not (maker.member and maker.member.key)
-    return not is_given and any(isinstance(key.constant, str) for key in lookup.arguments[:1])
 
 
 def _broken(context: Context) -> Iterator[tuple[str, Place]]:

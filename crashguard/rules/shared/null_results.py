@@ -19,7 +19,7 @@ from crashguard.symbols import Member
 # The likeliest to happen first.
 FAILURE, MISS, CASE, CLEARED, DECLARED = "failure", "miss", "case", "cleared", "declared"
 KINDS = (FAILURE, MISS, CASE, CLEARED, DECLARED)
-LOOKUPS = ("java.util.Map", "android.util.SparseArray", "android.util.LongSparseArray", "android.util.LruCache")
+_LOOKUPS = ("java.util.Map", "android.util.SparseArray", "android.util.LongSparseArray", "android.util.LruCache")
 _SEARCHES, _SEARCHING = ("find", "findLast"), ("kotlin.collections", "kotlin.sequences", "kotlin.text")
 _ORDINARY_FAILURES = (
     *("java.io.IOException", "java.text.ParseException", "java.lang.NumberFormatException"),
@@ -128,17 +128,17 @@ def _kind_of(use: Use, function: Function) -> str:
     return MISS if use.scope is function.scope and any(loops) else CASE
 
 
-def is_lookup(use: Use) -> bool:
+def _is_lookup(use: Use) -> bool:
     if use.kind != CALL or not use.member or use.member.key:
         return False
     if use.name == "get":
-        return use.is_on(*LOOKUPS)
+        return use.is_on(*_LOOKUPS)
     return (use.name in _SEARCHES or use.name.endswith("OrNull")) and use.member.owner in _SEARCHING
 
 
 def _passed_on(code: Code, source: Use, use: Use, depth: int) -> Reason | None:
     member = source.member
-    if is_lookup(source):
+    if _is_lookup(source):
         is_tested = any(value.origin and value.origin.name == "containsKey" for value in use.tested())
         return None if is_tested else Reason(MISS, source.file.path, source.line)
     if not member or not member.key:
