@@ -6,7 +6,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.dereferences import NULL_POINTER, needed
-from crashguard.rules.shared.null_results import CASE, FAILURE, MISS, function_of, why_null
+from crashguard.rules.shared.null_results import FAILURE, MISS, function_of, why_null
 from crashguard.rules.shared.null_suspects import name_of, roots, suspects_in
 from crashguard.rules.shared.surroundings import running_scope
 from crashguard.symbols import Member
@@ -55,7 +55,7 @@ def _nullable_result(code: Code, call: Use, argument: Value) -> Value | None:
     for root, _ in roots(argument, call.state):
         member = root.origin.member if root.origin else None
         reason = why_null(code, member) if member and member.parameters is not None else None
-        if reason and reason.kind in (FAILURE, MISS, CASE):
+        if reason and reason.kind in (FAILURE, MISS):
             return root
     return None
 

@@ -62,6 +62,8 @@ def _judge(code: Code, suspect: Suspect, read: Use, field: Member) -> tuple[str,
     is_entry = not member or "private" not in member.modifiers
     if belief.checks and (belief.trusts <= 1 or is_entry or len(belief.checks) >= belief.trusts):
         return f"{name} is used unchecked, though this file checks it for null elsewhere (`{belief.lines}`)", HINT
+    if belief.trusts > 1:
+        return None
     if is_declared:
         return f"{name} is declared nullable, and is used unchecked", HINT
     if cleared and is_entry:
