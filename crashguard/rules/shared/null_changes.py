@@ -20,8 +20,11 @@ def newly_null(context: Context) -> list[tuple[Member, Place]]:
 
 
 def is_newly_null(code: Code, member: Member) -> bool:
-    found = newly_null(code.context.latest)
-    return any((each.owner, each.name) == (member.owner, member.name) for each, _ in found)
+    """An annotation in Java changes nothing that runs, so it does not count."""
+    if all((each.owner, each.name) != (member.owner, member.name) for each, _ in newly_null(code.context.latest)):
+        return False
+    reason = why_null(code, member)
+    return reason is not None and (reason.kind != DECLARED or reason.path.endswith(".kt"))
 
 
 def _in_file(context: Context, file: FileChange) -> Iterator[tuple[Member, Place]]:
