@@ -8,7 +8,7 @@ from crashguard.code.flow.value import Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared import stages
-from crashguard.rules.shared.branching import asks_own_state, branches, deciding
+from crashguard.rules.shared.branching import asks_own_state, branches, deciding, returns_before
 from crashguard.rules.shared.dereferences import dereferenced
 from crashguard.rules.shared.fields import (
     INJECTED,
@@ -60,7 +60,8 @@ class Gap(NamedTuple):
     def varies_by_user(self) -> bool:
         """Whether the write depends on what differs between users, such as a permission or a setting."""
         path = self.write.path if self.write else ()
-        values = (value for use in path for condition in deciding(use) for value in condition.ingredients())
+        scopes = (scope for use in path for each in (use, *returns_before(use)) for scope in branches(each))
+        values = (value for scope in scopes if scope.value for value in scope.value.ingredients())
         return any(value.origin and value.origin.name in _VARYING for value in values)
 
 

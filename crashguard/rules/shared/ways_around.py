@@ -10,7 +10,7 @@ from crashguard.rules.shared.life import (
     Moment,
 )
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
-from crashguard.rules.shared.surroundings import neighbours, running_scope
+from crashguard.rules.shared.surroundings import method_name, neighbours, running_scope
 from crashguard.symbols import Member
 
 FINISHED, FIRST_START, ONE_PATH = "finished", "first start", "one path"
@@ -48,11 +48,18 @@ def way_around(life: Life, field: Member, write: Moment, read: Moment, writes: l
     asked = {value.origin.name for _, value in conditions if value.origin}
     if asked and asked <= _PRESENT and not any(value.form == PARAMETER for _, value in conditions):
         return ""
-    if any(each.name in _FINISHES for use in write.path for each in neighbours(use)):
+    if any(_finishes(life, each) for use in write.path for each in neighbours(use) if branches(each)):
         return FINISHED if write.stage.rank == stages.CREATED else ONE_PATH
     saved = (use.is_null(v) for use, v in conditions if v.form == PARAMETER and v.type_name == "android.os.Bundle")
     is_screen = life.program.is_a(life.owner, ACTIVITY, *FRAGMENTS)
     return FIRST_START if is_screen and any(saved) else ONE_PATH
+
+
+def _finishes(life: Life, call: Use) -> bool:
+    """At once, or through a method of the class."""
+    if call.name in _FINISHES or not (call.is_on_this and call.member and call.member.key):
+        return call.name in _FINISHES
+    return any(method_name(use) == call.name for name in _FINISHES for use in life.uses_named(name))
 
 
 def _others_leave(branch: Scope, write: Use, return_counts: bool) -> bool:
