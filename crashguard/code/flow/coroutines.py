@@ -28,7 +28,9 @@ def of_call(call: Use) -> Timing | None:
             reads = [value.origin.name for each in call.arguments for value in each.ingredients() if value.origin]
             subject = call.receiver and (call.receiver.origin or call).receiver if name in BUILDERS else call.receiver
             until = life_of(subject) if subject else 0
-            return Timing(MAIN, until=until if until == HOST or "CREATED" in reads else STARTED)
+            if until != HOST and "CREATED" not in reads:
+                return Timing(MAIN, until=STARTED)
+            return Timing(MAIN, until=until if name in BUILDERS else 0)  # the coroutine around it may end first
         return _in_scope(call.receiver, None) if name in BUILDERS else None
     if owner != PACKAGE:
         return None

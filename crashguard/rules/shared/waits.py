@@ -126,7 +126,7 @@ class Waits:
         until = known.until if known.until <= self._lasts else cancellation.called_off(use, scope, known)
         until = until or (FOREVER if within and scope.member else 0)  # it is for the caller to call it off
         waiting = self._suspensions(use, scope)
-        name = next((call.title for call in takers(use, scope) if of_call(call)), scope.name)
+        name = next((_title(call) for call in takers(use, scope) if of_call(call)), scope.name)
         if 0 < until <= self._lasts:
             return self._despite_cancellation(use, scope, waiting), False
         if waited := waited or next(iter(waiting), None):
@@ -210,6 +210,11 @@ class Waits:
 
 
 _OUTLIVES = {True: "is tied to no screen", False: "goes on until the screen is destroyed"}
+
+
+def _title(call: Use) -> str:
+    """An anonymous class goes by the one that it extends."""
+    return call.member.owner.rpartition(".")[2] if call.member and call.name == "<init>" else call.name
 
 
 def _is_made_on_host(call: Use) -> bool:
