@@ -26,7 +26,7 @@ def find(code: Code) -> Iterator[Claim]:
         exception = _GONE if is_file else _DENIED
         fate = fate_of(call, exception)
         passes_on = function.throws or any(each.name == "Throws" for each in function.annotations)
-        is_excused = passes_on or not (source or call.name in _GRANTS)
+        is_excused = passes_on or not (source == _STORED or call.name in _GRANTS)
         if fate.outcome == CAUGHT or call.is_caught(exception) or (is_excused and fate.outcome < MAY_CRASH):
             continue
         tier = WARNING if fate.outcome == CRASHES and source == _STORED else HINT

@@ -96,7 +96,7 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
         key = source.arguments[0] if source and source.arguments else None
         if key and _name_of(key) in _typed_settings(code.context):
             return _TYPED_SETTING, HINT if checks else WARNING
-        return (_RENAMED, HINT) if call.name.endswith("alueOf") and exception == _ARGUMENT else None
+        return None
     if trail.kind == outside.TYPED:
         # A field for numbers takes only digits, so there it is nearly enough that it is not empty.
         is_checked = (checks and exception == _NUMBER) or _is_checked_elsewhere(call, source)
@@ -106,7 +106,10 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
         is_received = any(
             each.name in ("getData", "getDataString") and each.is_on("android.content.Intent") for each in parts
         )
-        return trail.kind, WARNING if is_received and source and source.name != "getHost" else HINT
+        return trail.kind, WARNING if is_received and source and source.name not in (
+            "getHost",
+            "getPathSegments",
+        ) else HINT
     return trail.kind, WARNING if trail.kind in (outside.LOCALISED, outside.CLIPBOARD) else HINT
 
 
@@ -120,12 +123,9 @@ def _doubt(call: Use, text: Value, exception: str, is_address: bool) -> str:
         made += [each.origin for each in mapped if each.origin]
         is_own = any(each.is_on("android.content.SharedPreferences", "android.content.res.Resources") for each in made)
         return "a piece that was cut from a text" if not is_own and any(each.name in _CUTS for each in made) else ""
-    if call.name in ("valueOf", "enumValueOf"):
-        is_passed_on = any(
-            each.is_on("android.os.BaseBundle", "android.content.Intent", "java.lang.Enum") for each in made
-        )
-        return "" if is_passed_on else _RENAMED
-    return "a text that nothing has checked" if call.name in ("parse", "parseColor", "toColorInt") else ""
+    # A name that is handed in is mostly one that a database has kept.
+    is_handed = any(each.form == "parameter" for each in (text, *(text.origin.inputs[:1] if text.origin else ())))
+    return _RENAMED if is_handed and call.name in ("valueOf", "enumValueOf") else ""
 
 
 def _checks(call: Use, values: list[Value], callers: list[Use]) -> set[str]:

@@ -13,7 +13,7 @@ from crashguard.rules.shared.failures import Failure, failures_of, is_request, r
 from crashguard.rules.shared.fates import LEAVES, local_fate
 from crashguard.rules.shared.recent_tests import was_asked
 from crashguard.rules.shared.stream_chains import is_stream, recovers, upstream
-from crashguard.rules.shared.throwers import IO, REFUSED, RUNTIME
+from crashguard.rules.shared.throwers import ANY, IO, REFUSED, RUNTIME
 from crashguard.symbols import Member
 
 DECLARED, OWN = "by its declaration", "by the app's own `throw`"
@@ -95,15 +95,15 @@ def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[
                     name = cause.exception if thrown.form == PARAMETER else thrown.type_name
                     return [Failure(name, cause.when, True, cause.path)] if name else []
     name = thrown.type_name
-    if thrown.form == PARAMETER or not program.is_a(name or "?", "java.lang.Exception"):
+    if thrown.form == PARAMETER or not program.is_a(name or "?", ANY):
         return []
     if _replaces_a_return(context, jump):
         return [Failure(name, "where the function used to return", True, ("throw",))]
-    # The platform's unchecked exceptions mostly mark what cannot happen.
-    if program.is_a(name, RUNTIME) and not program.home_of(name):
-        return []
     if was_asked(jump, "isSuccessful") and any(scope.kind in ("if", "switch") for scope in jump.scope):
         return [Failure(name, REFUSED, True, ("throw",))]
+    # The platform's unchecked exceptions mostly mark what cannot happen.
+    if (name == ANY or program.is_a(name, RUNTIME)) and not program.home_of(name):
+        return []
     return [Failure(name, OWN, False, ("throw",))]
 
 
