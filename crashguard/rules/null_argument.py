@@ -6,6 +6,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.dereferences import NULL_POINTER, needed
+from crashguard.rules.shared.null_beliefs import belief_in
 from crashguard.rules.shared.null_results import FAILURE, MISS, function_of, why_null
 from crashguard.rules.shared.null_suspects import name_of, roots, suspects_in
 from crashguard.rules.shared.surroundings import running_scope
@@ -55,7 +56,8 @@ def _nullable_result(code: Code, call: Use, argument: Value) -> Value | None:
     for root, _ in roots(argument, call.state):
         member = root.origin.member if root.origin else None
         reason = why_null(code, member) if member and member.parameters is not None else None
-        if reason and reason.kind in (FAILURE, MISS):
+        is_miss = root.origin and reason and reason.kind == MISS and belief_in(code, root.origin).checks
+        if is_miss or (reason and reason.kind == FAILURE):
             return root
     return None
 
@@ -73,7 +75,8 @@ def _first_need(code: Code, callee: Member, name: str, depth: int) -> Use | None
     for use in given.uses if depth < _MAX_DEPTH else ():
         if use.member and use.member.key and not use.rivals and use.state.is_null(given) is not False:
             takers = (p.name for p, argument in zip(use.parameters, use.arguments, strict=False) if argument is given)
-            if not _is_conditional(use) and not use.is_caught(NULL_POINTER) and (taker := next(takers, None)):
+            is_certain = _always_runs(use) and not _is_conditional(use)
+            if is_certain and not use.is_caught(NULL_POINTER) and (taker := next(takers, None)):
                 return _first_need(code, use.member, taker, depth + 1)
     return None
 

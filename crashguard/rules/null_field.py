@@ -60,7 +60,7 @@ def _judge(code: Code, suspect: Suspect, read: Use, field: Member) -> tuple[str,
         return None
     member = running_scope(suspect.use).member
     is_entry = not member or "private" not in member.modifiers
-    if belief.checks and (belief.trusts <= 1 or is_entry or len(belief.checks) >= belief.trusts):
+    if belief.checks and (belief.trusts <= 1 or is_entry):
         return f"{name} is used unchecked, though this file checks it for null elsewhere (`{belief.lines}`)", HINT
     if belief.trusts > 1:
         return None

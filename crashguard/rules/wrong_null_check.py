@@ -86,7 +86,8 @@ def _null_branch(suspect: Suspect, value: Value) -> Scope | None:
         condition = scope.value
         if scope.kind == "if" and condition and scope.parent in around and scope not in around:
             tests = condition.operands if condition.form == "||" else (condition,)
-            if any(test.form == "==" and each.key == value.key for test in tests for each in checked_by(test)):
+            checked = [each.key for test in tests if test.form == "==" for each in checked_by(test)]
+            if value.key in checked and len(checked) == len(tests):
                 inside = [use for use in suspect.function.uses if scope in use.scope]
                 if inside and inside[-1].order < suspect.use.order and all(use.kind != JUMP for use in inside):
                     return scope

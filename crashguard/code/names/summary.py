@@ -96,11 +96,21 @@ def _near_null(file: t.FileTree, text: str) -> set[str]:
         if member.type and member.type.nullable:
             found.add(member.name)
         elif member.type and member.parameters is not None and member.type.name not in (*PRIMITIVES, "void"):
-            results = "".join(re.findall(r"return\b[^;]*;", definition.at.text()))
-            returned.append((member.name, set(re.findall(r"\w+", results))))
+            returned.append((member.name, _returned_words(definition.at.text())))
     for _ in range(2):
         found.update([name for name, words in returned if not found.isdisjoint(words)])
     return found
+
+
+def _returned_words(function: str) -> set[str]:
+    """With those that a returned variable is given."""
+    results = re.findall(r"return\b([^;]*);", function)
+    names = {result.strip() for result in results}
+    for statement in function.split(";") if any(map(str.isidentifier, names)) else ():
+        before, _, given = statement.rpartition("=")
+        if not names.isdisjoint(before.split()[-1:]):
+            results.append(given)
+    return set(re.findall(r"\w+", " ".join(results)))
 
 
 def _with_literal(definition: t.Definition) -> Member:
