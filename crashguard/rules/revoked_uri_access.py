@@ -21,7 +21,7 @@ def find(code: Code) -> Iterator[Claim]:
         source = _source(call, uri)
         # Java's compiler has made the author think of a file that cannot be opened.
         is_file = call.name in _OPENERS and code.is_kotlin and not call.is_caught(_GONE)
-        if not is_file and not source and call.name not in _GRANTS:
+        if not is_file and call.name not in _GRANTS and (not source or (call.name == "query" and source != _STORED)):
             continue
         exception = _GONE if is_file else _DENIED
         fate = fate_of(call, exception)

@@ -23,7 +23,9 @@ def find(code: Code) -> Iterator[tuple[Use, str]]:
         parts = call.arguments[-1].defined.ingredients() if call.arguments else ()
         name = next((each.name for each in parts if each.form == "class literal"), "")
         if name and code.program.home_of(name) and (fault := _fault(code, name)):
-            yield call, f"The job's service `{name.rpartition('.')[2]}` {fault}"
+            named = call.arguments[-1].origin
+            at = named if named and named.function is call.function else call
+            yield at, f"The job's service `{name.rpartition('.')[2]}` {fault}"
     for call in code.calls("androidx.work.ForegroundInfo", CONSTRUCTOR):
         flags = call.arguments[2].constant if len(call.arguments) == 3 else None
         if isinstance(flags, int) and not code.context.manifests_hide(_WORKERS, code.path):
