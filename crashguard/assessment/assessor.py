@@ -149,7 +149,7 @@ class Assessor:
 def _riskiest(change: Change, measured: Measurements, scores: list[float]) -> list[RiskyLine]:
     files = {file.path: file for file in change.files}
     places = _spread(measured.lines, scores)
-    if len(places) < 5:  # the line model has nothing to say about brackets, imports and XML
+    if len(places) < 5:  # what cannot throw, such as brackets, imports and XML, only fills the list
         scored = {place[:2] for place in places}
         by_kind = sorted(change.files, key=lambda file: not file.is_code)
         rest = [(f.path, line, 0.0) for f in by_kind for line in f.added[:10] if (f.path, line) not in scored]
@@ -158,8 +158,9 @@ def _riskiest(change: Change, measured: Measurements, scores: list[float]) -> li
 
 
 def _spread(lines: list[Line], scores: list[float]) -> list[tuple[str, int, float]]:
-    """The best lines. One close to a better one counts for less, because a reader is already looking there."""
-    left = dict(heapq.nlargest(20 * LINES_KEPT, enumerate(scores), key=lambda pair: pair[1]))
+    """The best lines that can throw. One close to a better one counts for less, as a reader is already there."""
+    able = ((position, score) for position, score in enumerate(scores) if lines[position].can_throw)
+    left = dict(heapq.nlargest(20 * LINES_KEPT, able, key=lambda pair: pair[1]))
     chosen: list[tuple[str, int, float]] = []
     while left and len(chosen) < LINES_KEPT:
         best = lines[position := max(left, key=left.__getitem__)]

@@ -7,7 +7,7 @@ from math import nan
 from typing import NamedTuple
 
 from crashguard.code.syntax.tokens import is_word
-from crashguard.features import dereferences, tokens
+from crashguard.features import dereferences, hazards, tokens
 from crashguard.features.surroundings import surroundings
 from crashguard.findings.rule import HINT, Finding
 from crashguard.history.messages import Purpose
@@ -35,6 +35,10 @@ class Line(NamedTuple):
     words: list[str]
     context: list[str]  # shared between the lines of one scope
     numbers: list[float]
+
+    @property
+    def can_throw(self) -> bool:
+        return any(word in self.words for word in (hazards.OPEN, "rule:any", "hint:any"))
 
 
 def describe(change: Change, app: App, past: Past | None, findings: list[Finding]) -> list[Line]:
@@ -68,6 +72,7 @@ def _of_file(
     functions = [flow.function(index) for index, _, _ in flow.syntax.touched_by([h.new for h in file.hunks if h.new])]
     around = surroundings(flow, functions, source.lines, tokens.of_file(file.path))
     used, summary = dereferences.describe(source, functions, wanted), flow.names.summary
+    risks = hazards.describe(functions, wanted)
     met: set[str] = set()
     for hunk in file.hunks:
         replaced = {token for line in hunk.old for token in file.before.tokens[line]} if file.before.is_code else set()
@@ -85,6 +90,7 @@ def _of_file(
                     *tokens.of_text(written),
                     *tokens.of_neighbours(source.tokens, index),
                     *used.get(index, ()),
+                    *risks[index],
                     *tokens.of_origins(summary.imports, summary.package, names),
                 ],
                 context,

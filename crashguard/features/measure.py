@@ -46,7 +46,7 @@ def measure(change: Change, app: App, past: Past | None, findings: list[Finding]
         "code.kotlin": sum(file.kind == "kotlin" for file in code) / max(1, len(code)),
         "code.resources": sum(file.kind == "resource" for file in change.files),
         "code.setup": sum(file.kind in ("manifest", "gradle") for file in change.files),
-        "findings.count": len(tiers(findings)[0]),
+        **dict(zip(("findings.count", "findings.hints"), map(len, tiers(findings)), strict=True)),
         **_file_history(change, past),
     }
     return Measurements(metrics, types, functions, described, inputs)
