@@ -10,6 +10,7 @@ from crashguard.findings.rule import HINT, WARNING, Fault, Place, Rule, Severity
 from crashguard.rules.shared import json_models, keep_rules
 from crashguard.rules.shared.compose import is_marked
 from crashguard.rules.shared.saved_types import fields, simple
+from crashguard.source.change import FileChange
 from crashguard.symbols import Class, Member, Type
 
 _BY_NAME = ("getDeclaredField", "getField", "getDeclaredMethod", "getMethod")
@@ -27,12 +28,17 @@ def find(context: Context) -> Iterator[Fault]:
         files = [
             Code(context, path, select(context, file))
             for file, path, source in sides
-            if source.is_code and any(word in source.text for word in _WORDS)
+            if source.is_code and any(word in source.text for word in _WORDS) and _may_concern(file)
         ]
     for code in files:
         if keep_rules.is_minified(context, code.path):
             for line, name, detail, severity in (*_parsed(code), *_looked_up(code)):
                 yield Fault(name, detail, ((code.path, line), *causes), True, severity)
+
+
+def _may_concern(file: FileChange) -> bool:
+    added = "\n".join([file.after.lines[line] for line in file.added])
+    return "retrofit2.http" in file.after.text or any(word in added for word in _WORDS)
 
 
 @remembered
@@ -58,9 +64,8 @@ def _parsed(code: Code) -> Iterator[_Break]:
         yield from found if found and _converts_with_gson(code.context) else ()
 
 
-@remembered
 def _converts_with_gson(context: Context) -> bool:
-    texts = [context.app.source(path).text for path in context.app.search(["addConverterFactory"])]
+    texts = json_models.converters(context)
     return bool(texts) and all("GsonConverterFactory" in text for text in texts)
 
 

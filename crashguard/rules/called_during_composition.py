@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, Claim, Rule
@@ -9,7 +8,6 @@ from crashguard.rules.shared.library_versions import throws_on_focus
 
 _LAUNCHER = "androidx.activity.compose.ManagedActivityResultLauncher"
 _REQUESTER = "androidx.compose.ui.focus.FocusRequester"
-_AT_ONCE = ("Box", "Column", "Row", "Surface", "Card", "CompositionLocalProvider", "key", "remember")
 
 
 def find(code: Code) -> Iterator[Claim]:
@@ -17,7 +15,7 @@ def find(code: Code) -> Iterator[Claim]:
         made = call.receiver.origin if call.receiver else None
         if not made or made.name not in ("rememberLauncherForActivityResult", "remember", "<init>"):
             continue
-        between = _between(call, made)
+        between = compose.composed_between(made, call)
         if between is None or compose.is_in_preview(call) or call.is_caught("java.lang.IllegalStateException"):
             continue
         if call.name == "launch":
@@ -27,24 +25,14 @@ def find(code: Code) -> Iterator[Claim]:
         else:
             continue
         is_conditional = any(scope.kind in ("if", "switch") for scope in between) or compose.returns_between(made, call)
-        yield (call, detail, HINT) if is_conditional else (call, detail)
+        yield (call, detail, HINT) if is_conditional and not _asks_platform(call) else (call, detail)
 
 
-def _between(call: Use, made: Use) -> list[Scope] | None:
-    """The scopes that lead from where it was made to the call. None if one of them runs later."""
-    found: list[Scope] = []
-    for scope in call.scope:
-        if scope is made.scope:
-            return found
-        runs_at_once = scope.inline or any(each.name in _AT_ONCE and _is_content(each, scope) for each in scope.calls)
-        if scope.kind in ("lambda", "function", "object") and not runs_at_once:
-            return None
-        found.append(scope)
-    return None
-
-
-def _is_content(call: Use, scope: Scope) -> bool:
-    return compose.is_of_compose(call) and compose.slot_of(call, scope.value) in ("content", "block", "calculation")
+def _asks_platform(call: Use) -> bool:
+    """A permission may well be missing at the first composition, whereas the app's own flags mostly wait for a tap."""
+    tested = [each for condition in call.conditions() for each in condition.ingredients()]
+    is_asked = any(each.origin and each.origin.name == "checkSelfPermission" for each in tested)
+    return is_asked and not any(each.form in ("by", "&&") for each in tested)
 
 
 RULE = Rule(

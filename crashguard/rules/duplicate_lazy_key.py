@@ -3,7 +3,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from crashguard.code.flow.scope import Scope
-from crashguard.code.flow.use import CALL, Use
+from crashguard.code.flow.use import CALL, READ, Use
 from crashguard.code.flow.value import EITHER, PARAMETER, Value
 from crashguard.code.names.generics import UNBOXED
 from crashguard.findings.changed_code import Code
@@ -56,6 +56,8 @@ def _alone(keyed: _Keyed) -> Claim | None:
     call, key = keyed.call, keyed.key
     if key.constant is not None and (call.name not in ("item", "stickyHeader") or _is_repeated(call)):
         return call, f"Every item gets the key `{key.constant}`"
+    if call.name in ("items", "itemsIndexed") and keyed.given and _is_from_outside(key):
+        return call, "The key does not depend on the item"
     if keyed.is_index and _is_repeated(call):
         return call, "Each round of the loop keys its items by their indices, which start again"
     if (function := call.function) and _is_added_twice(call, function):
@@ -73,6 +75,13 @@ def _alone(keyed: _Keyed) -> Claim | None:
             f"The key `{source.name}` is a `{simple(keyed.kind)}`, which has too few values",
         )
     return None
+
+
+def _is_from_outside(key: Value) -> bool:
+    """Only a function's parameters have names, not a lambda's."""
+    while key.origin and key.origin.kind == READ and key.origin.receiver:
+        key = key.origin.receiver
+    return key.form == PARAMETER and bool(key.name)
 
 
 def _is_repeated(call: Use) -> bool:

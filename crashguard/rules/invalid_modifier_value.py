@@ -37,11 +37,17 @@ def _claim(call: Use, given: Value, may_be_zero: bool) -> Claim | None:
         return call, f"{need}, and a bouncing spring overshoots its target of zero", WARNING
     value = _without_unit(value)
     if value.form == "-" and len(value.operands) == 2 and None in map(_number, value.operands):
+        if call.name == "weight" and _number(value.operands[0]) == 1 and _is_bare_share(value.operands[1]):
+            return call, f"{need}, and is given the rest of a share, which is zero once that is whole", WARNING
         return call, f"{need}, and is given a difference that nothing limits", HINT
     is_computed = value.form == "/" or (value.origin and value.origin.name == "toFloat")
     if is_computed and not may_be_zero and _number(next(iter(value.operands), Value())) is None:
         return call, f"{need}, and is given a computed one that nothing limits", HINT
     return None
+
+
+def _is_bare_share(value: Value) -> bool:
+    return value.form == "/" and _number(value.operands[0]) is None
 
 
 def _is_tested(call: Use, given: Value, value: Value) -> bool:

@@ -8,6 +8,7 @@ from crashguard.rules.shared.compose import is_marked
 from crashguard.rules.shared.library_versions import moshi_minor
 from crashguard.rules.shared.saved_types import simple
 from crashguard.rules.shared.weakened import classes_losing
+from crashguard.symbols import Class, Type
 
 _FORMATS = ("kotlinx.serialization.StringFormat", "kotlinx.serialization.json.Json")
 _DECODING = ("decodeFromString", "decodeFromStream", "decodeFromJsonElement")
@@ -21,13 +22,17 @@ def find(code: Code) -> Iterator[Claim]:
     for call in code.calls(_FORMATS, *_DECODING, *_ENCODING):
         if len(call.arguments) != 1 or call.is_caught("kotlinx.serialization.SerializationException"):
             continue
-        known = call.result.type if call.name in _DECODING else call.arguments[0].type
-        for model in json_models.named_in(program, known):
-            is_bare = model.kind in ("class", "object") and all(each.name in _HARMLESS for each in model.annotations)
-            has_parent = any(program.home_of(each) for each in list(program.ancestors(model.name))[1:])
-            if is_bare and not has_parent and not _is_contextual(code, model.name):
-                yield call, f"`{simple(model.name)}` is not marked @Serializable, so `{call.name}` finds no serializer"
-                break
+        known = call.arguments[0].type if call.name in _ENCODING else call.result.type or json_models.expected_of(call)
+        if name := _unmarked(code, known):
+            yield call, f"`{name}` is not marked @Serializable, so `{call.name}` finds no serializer"
+    for line, method in json_models.responses(code) if code.is_kotlin else ():
+        if any(_is_bare(code, each) for each in json_models.named_in(program, method.type)):
+            texts = json_models.converters(code.context)
+            is_only = texts and all(
+                text.count("addConverterFactory") == text.count(".asConverterFactory(") for text in texts
+            )
+            if is_only and (name := _unmarked(code, method.type)):
+                yield line, f"`{name}` is not marked @Serializable, so Retrofit finds no converter for it"
     for call in code.calls("com.squareup.moshi.Moshi", "adapter"):
         for model in json_models.named_in(program, json_models.asked_for(call)):
             home = program.home_of(model.name)
@@ -37,6 +42,18 @@ def find(code: Code) -> Iterator[Claim]:
             if is_bare and moshi_minor(code.context) >= _REFUSES_KOTLIN and _has_no_adapter(code, call, model.name):
                 yield call, f"`{simple(model.name)}` is a Kotlin class with neither @JsonClass nor an adapter in Moshi"
                 break
+
+
+def _is_bare(code: Code, model: Class) -> bool:
+    has_parent = any(code.program.home_of(each) for each in list(code.program.ancestors(model.name))[1:])
+    return model.kind in ("class", "object") and not has_parent and all(e.name in _HARMLESS for e in model.annotations)
+
+
+def _unmarked(code: Code, known: Type | None) -> str:
+    if known and known.name.startswith("java.util.") and any(e.name == "java.lang.Object" for e in known.arguments):
+        return "Any" if not _is_contextual(code, "Any::class") else ""
+    bare = (each.name for each in json_models.named_in(code.program, known) if _is_bare(code, each))
+    return next((simple(name) for name in bare if not _is_contextual(code, name)), "")
 
 
 def _is_contextual(code: Code, name: str) -> bool:

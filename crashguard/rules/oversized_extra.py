@@ -4,13 +4,9 @@ from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, Claim, Rule
-from crashguard.rules.shared.saved_types import PARCELABLE, SERIALIZABLE
 
 _INTENT, _BITMAP = "android.content.Intent", "android.graphics.Bitmap"
-_PUTS = (
-    *("putExtra", "putParcelable", "putByteArray", "putString", "putSerializable"),
-    *("putParcelableArrayList", "putParcelableArrayListExtra"),
-)
+_PUTS = ("putExtra", "putParcelable", "putByteArray", "putString")
 _FULL_SIZE = {
     **dict.fromkeys(("decodeFile", "decodeStream", "decodeFileDescriptor"), "android.graphics.BitmapFactory"),
     "getBitmap": "android.provider.MediaStore.Images.Media",
@@ -28,7 +24,7 @@ def find(code: Code) -> Iterator[Claim]:
 
 
 def _claim(put: Use, value: Value) -> Claim | None:
-    made, program = value.defined.origin, put.file.program
+    made = value.defined.origin
     if value.type_name == _BITMAP:
         if put.arguments[0].constant == "android.intent.extra.shortcut.ICON" or (made and "Scaled" in made.name):
             return None
@@ -41,10 +37,6 @@ def _claim(put: Use, value: Value) -> Claim | None:
         return put, "The whole content of a file is passed by value, and a transaction holds 1 MB"
     if made and made.name == "toByteArray" and made.receiver and any(e.name == "compress" for e in made.receiver.uses):
         return put, "A compressed image is passed by value, and a transaction holds 1 MB", HINT
-    element = program.element_of(value.type) if program.is_a(value.type_name or "?", "java.util.List") else None
-    is_object = element and program.home_of(element.name) and not program.is_a(element.name, "java.lang.Enum")
-    if element and is_object and program.is_a(element.name, PARCELABLE, SERIALIZABLE):
-        return put, "A list of objects is passed by value whatever its length, and a transaction holds 1 MB", HINT
     return None
 
 
@@ -56,7 +48,7 @@ RULE = Rule(
     name="oversized-extra",
     severity="warning",
     exception="TransactionTooLargeException",
-    about="A bitmap, the content of a file or a list of any length is put in an Intent or a Bundle.",
+    about="A bitmap or the content of a file is put in an Intent or a Bundle.",
     cure="Pass a Uri or an id, and load the data where it is needed.",
     in_code=find,
 )

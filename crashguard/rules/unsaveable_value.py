@@ -3,11 +3,13 @@ from collections.abc import Iterator
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import Value
 from crashguard.code.names.program import Program
+from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import ERROR, WARNING, Claim, Rule
 from crashguard.rules.shared import compose
 from crashguard.rules.shared.library_versions import compose_minor
-from crashguard.rules.shared.saved_types import refused_at_once, refused_when_written, simple, types_of
+from crashguard.rules.shared.named_state import Names
+from crashguard.rules.shared.saved_types import fields, refused_at_once, refused_when_written, simple, types_of
 from crashguard.rules.shared.weakened import classes_losing
 from crashguard.symbols import FUNCTION, Type
 
@@ -35,6 +37,8 @@ def find(code: Code) -> Iterator[Claim]:
             yield from _checked(program, call, value, "A value for bundleOf")
     for call in code.calls("android.os.Parcel", "writeValue", "writeList", "writeMap"):
         yield from _checked(program, call, next(iter(call.arguments), None), "A value for a Parcel")
+    if "RawValue" in code.context.app.source(code.path).text:
+        yield from _raw_values(code)
     for call in code.calls("androidx.work", "workDataOf"):
         for known in (each for value in _values(call) for each in types_of(value)):
             if program.is_a(known.name, *_NOT_WORK_DATA) or refused_at_once(program, known):
@@ -43,6 +47,21 @@ def find(code: Code) -> Iterator[Claim]:
                     f"Work data holds only primitives, strings and their arrays, not `{simple(known.name)}`",
                     WARNING,
                 )
+
+
+def _raw_values(code: Code) -> Iterator[Claim]:
+    """Only that annotation lets such a property compile, unless a parceler is named."""
+    if "Parceler" in (text := code.context.app.source(code.path).text) or "WriteWith" in text:
+        return
+    for name, tree in code.classes.items():
+        if compose.is_marked(tree.symbol, "Parcelize"):
+            given = {p.name for each in code.program.constructors(name) for p in each.parameters or ()}
+            lines = {each.member.name: line_of(each.name_at) for each in tree.definitions}
+            for field in fields(code.program, name):
+                culprit = refused_at_once(code.program, field.type) or refused_when_written(code.program, field.type)
+                if culprit and field.name in given and not compose.is_marked(field, "IgnoredOnParcel"):
+                    detail = f"@RawValue leaves `{field.name}` to a Parcel, which cannot write `{culprit}`"
+                    yield lines[field.name], detail, WARNING
 
 
 def _values(call: Use) -> list[Value]:
@@ -60,7 +79,8 @@ def _remembered(code: Code, call: Use) -> Iterator[Claim]:
         if first and any(refused_at_once(program, each) for each in types_of(first)):
             yield from _checked(program, call, first, "The state in rememberSaveable", is_sure=first.null is False)
         elif made and made.name == "mutableStateOf":
-            yield from _checked(program, call, Value(state.arguments[0]), "The state in rememberSaveable")
+            held = Names.around(call).declared_for(call) or state.arguments[0]
+            yield from _checked(program, call, Value(held), "The state in rememberSaveable")
     elif value and value.type_name == _STATE_LIST and 0 < compose_minor(code.context) < 9:
         yield call, "A state list is given to rememberSaveable, and is Parcelable only from Compose 1.9", WARNING
     elif value:
@@ -86,7 +106,8 @@ def _is_final(call: Use, known: Type) -> bool:
     """So that no subclass can be at hand that is Parcelable."""
     program = call.file.program
     home, declared = program.home_of(known.name), program.find_class(known.name)
-    return bool(declared and ("final" in declared.modifiers or (home and home.is_kotlin)))
+    is_closed = declared and home and home.is_kotlin and "sealed" not in declared.modifiers
+    return bool(declared and ("final" in declared.modifiers or is_closed))
 
 
 RULE = Rule(

@@ -20,6 +20,9 @@ def find(code: Code) -> Iterator[Claim]:
             check = (
                 saved_types.not_serialisable if put.name == "writeSerializable" else saved_types.refused_when_written
             )
+            if not program.is_a(known.name, SERIALIZABLE) and saved_types.refused_at_once(program, known):
+                yield put, f"`{simple(known.name)}` is cast to Serializable, and does not implement it"
+                break
             if culprit := check(program, known):
                 yield (
                     put,

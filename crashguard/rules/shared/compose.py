@@ -15,6 +15,7 @@ RUNTIME = "androidx.compose.runtime"
 LAZY = "androidx.compose.foundation.lazy"
 ITEMS = ("item", "items", "itemsIndexed", "stickyHeader")
 PAGERS = ("HorizontalPager", "VerticalPager")
+_AT_ONCE = ("Box", "Column", "Row", "Surface", "Card", "Scaffold", "CompositionLocalProvider", "key", "remember")
 
 
 def is_marked(symbol: Member | Class | None, *annotations: str) -> bool:
@@ -76,6 +77,23 @@ def unwrapped(value: Value) -> Value:
     if made and made.name in ("remember", "rememberSaveable") and is_of_compose(made) and made.arguments:
         return result_of(made, made.arguments[-1]) or value
     return value
+
+
+def composed_between(made: Use, use: Use) -> list[Scope] | None:
+    """The scopes that lead from one use to a later one. None if one of them may run after the composition."""
+    found: list[Scope] = []
+    for scope in use.scope:
+        if scope is made.scope:
+            return found
+        runs_at_once = scope.inline or any(each.name in _AT_ONCE and _is_content(each, scope) for each in scope.calls)
+        if scope.kind in ("lambda", "function", "object") and not runs_at_once:
+            return None
+        found.append(scope)
+    return None
+
+
+def _is_content(call: Use, scope: Scope) -> bool:
+    return is_of_compose(call) and slot_of(call, scope.value) in ("content", "block", "calculation")
 
 
 def returns_between(first: Use | None, last: Use) -> list[Use]:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import LITERAL
 from crashguard.code.names.program import Program
+from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
+from crashguard.findings.context import Context, remembered
 from crashguard.rules.shared.saved_types import fields
 from crashguard.symbols import Class, Member, Type
 
@@ -45,6 +47,27 @@ def asked_for(call: Use) -> Type | None:
         if token and token.arguments:
             return token.arguments[0]
     return call.result.type
+
+
+def expected_of(call: Use) -> Type | None:
+    """The declared type of the local that takes its result, or of the function that returns it."""
+    member = call.function
+    definition = call.file.program.definition(member) if member else None
+    if not member or not definition:
+        return None
+    nodes = list(t.walk(definition.body))
+    for node in nodes:
+        if isinstance(node, t.Local) and node.variable.type and node.value and node.value.at is call.at:
+            return call.file.names.qualify(node.variable.type, call.scope.owner)
+    returned = (node.value for node in nodes if isinstance(node, t.Jump) and node.kind == "return" and not node.label)
+    is_returned = any(each and each.at is call.at for each in (definition.body, *returned))
+    return member.type if is_returned else None
+
+
+@remembered
+def converters(context: Context) -> list[str]:
+    """The text of each file that sets up Retrofit."""
+    return [context.app.source(path).text for path in context.app.search(["addConverterFactory"])]
 
 
 def responses(code: Code) -> Iterator[tuple[int, Member]]:

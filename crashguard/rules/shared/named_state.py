@@ -3,6 +3,7 @@
 from crashguard.code.flow.use import Use
 from crashguard.code.syntax import tree as t
 from crashguard.rules.shared.compose import function_of
+from crashguard.symbols import Type
 
 _ASSERTS = ("requireNotNull", "checkNotNull")
 _NEEDS_ONE = ("first", "last", "single", "get", "getValue")
@@ -25,6 +26,25 @@ class Names:
 
     def call_of(self, use: Use) -> t.Call | None:
         return next((each for each in self.nodes if isinstance(each, t.Call) and each.at is use.at), None)
+
+    def state_from(self, made: Use) -> str:
+        """The path by which the code reads the value of the state that this call gives."""
+        for name, given in self._locals.items():
+            if isinstance(given, t.Call) and given.at is made.at:
+                return f"{name}.value"
+            inner = given.receiver if isinstance(given, t.Call | t.Select) else None
+            if inner and inner.at is made.at and (isinstance(given, t.Select) or given.form == "delegate"):
+                return name if not isinstance(given, t.Select) or given.name == "value" else ""
+        return ""
+
+    def declared_for(self, made: Use) -> Type | None:
+        """The type that is written on the local which is delegated to this call."""
+        for node in self.nodes:
+            if isinstance(node, t.Local) and node.variable.type and isinstance(node.value, t.Call):
+                delegate = node.value.receiver if node.value.form == "delegate" else None
+                if delegate and delegate.at is made.at:
+                    return made.file.names.qualify(node.variable.type, made.scope.owner)
+        return None
 
     def is_state(self, path: str) -> bool:
         given = self._locals.get(path.partition(".")[0])

@@ -34,6 +34,10 @@ def _is_never(program: Program, name: str, *supertypes: str) -> bool:
     ancestors = filter(None, map(program.find_class, program.ancestors(name)))
     if any("expect" in each.modifiers for each in ancestors):
         return False
+    if "sealed" in known.modifiers and (declared := program.class_tree(name)):
+        home, classes = declared[0], program.files.syntax(declared[0].path).all_classes
+        kinds = [home.prefix + each for each in classes if program.is_a(home.prefix + each, name)]
+        return len(kinds) > 1 and not any(program.is_a(each, *supertypes) for each in kinds)
     is_concrete = known.kind in ("class", "object") and known.modifiers.isdisjoint(("abstract", "sealed", "open"))
     return is_concrete or program.is_a(name, *_NEVER)
 
@@ -107,4 +111,9 @@ def outer_instance(program: Program, name: str) -> str:
 
 def types_of(value: Value) -> list[Type]:
     """Of each branch, where they differ."""
-    return [each.type for each in value.alternatives() if each.type and not each.null]
+    return [known for each in value.alternatives() if not each.null and (known := _before_cast(each).type)]
+
+
+def _before_cast(value: Value) -> Value:
+    casts = (use.receiver for use in value.uses if use.name == "as" and use.result.type_name == value.type_name)
+    return (next(casts, None) if value.type_name in (SERIALIZABLE, PARCELABLE) else None) or value
