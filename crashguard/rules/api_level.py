@@ -1,15 +1,16 @@
 from collections.abc import Iterator
 
+from crashguard.code.flow.file import FileFlow
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import Use
-from crashguard.code.flow.value import CLASS
+from crashguard.code.flow.value import CLASS, LITERAL, Value
 from crashguard.code.names.program import Program
-from crashguard.code.syntax.tree import CONSTRUCTOR
+from crashguard.code.syntax.tree import CONSTRUCTOR, Name, Select, walk
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
-from crashguard.findings.rule import HINT, Claim, Fault, Rule
+from crashguard.findings.rule import HINT, WARNING, Claim, Fault, Rule
 from crashguard.rules.shared import older_devices
-from crashguard.rules.shared.api_needs import class_level, is_supplied, need
+from crashguard.rules.shared.api_needs import class_level, is_supplied, marked_level, need
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.symbols import Class, Member
 
@@ -20,18 +21,31 @@ _MAX_NAMED = 5
 
 
 def find(code: Code) -> Iterator[Claim]:
-    hinted = set()
+    hinted, told = set(), set()
     for use, name, level in _too_new(code):
         if not (lowest := code.context.level(code.path, "minSdk")):
             continue
+        if (use.scope, use.function, name) in told:
+            continue
+        told.add((use.scope, use.function, name))
         detail = f"{name} needs API level {level}, and minSdk is `{lowest}`"
         if level <= use.state.lowest:
             yield use, f"{detail}, as Android calls this method whatever its annotation says"
         elif not _is_suppressed(use):
-            yield use, detail
+            yield use, detail, HINT if _is_only_said(code, use) else WARNING
         elif use.function not in hinted:
             hinted.add(use.function)
             yield use, f"{detail}; Lint is told to ignore it, and the file checks no version", HINT
+
+
+def _is_only_said(code: Code, use: Use) -> bool:
+    """By the app's own @RequiresApi, where the function checks the version itself, or the mark is its class's."""
+    member = use.member
+    if not member or not member.key:
+        return False
+    definition = code.program.definition(member)
+    nodes = walk(definition.body if definition else None)
+    return not _has_mark(member) or any(isinstance(node, Name | Select) and node.name == "SDK_INT" for node in nodes)
 
 
 def _is_suppressed(use: Use) -> bool:
@@ -95,11 +109,20 @@ def _is_guarded(use: Use, level: int, depth: int) -> bool:
         return True
     if any(value.origin and _may_check_version(value.origin) for value in use.tested()):
         return True
+    if any(held and _level_of(use.file, guard.result) >= level for guard, held in use.guards()):
+        return True
+    if any(_level_of(use.file, each) >= level for each in use.arguments if each.form != LITERAL and not each.null):
+        return True  # the fault lies where that was made
     function = use.function
     if not function or "override" in function.modifiers or depth >= _MAX_CALLERS:
         return False
     callers = use.file.callers(function)
     return bool(callers) and all(_is_guarded(call, level, depth + 1) for call in callers)
+
+
+def _level_of(flow: FileFlow, value: Value) -> int:
+    """Below which there is no such object."""
+    return max(class_level(flow.program, value.type_name), marked_level(flow, value.type_name))
 
 
 def _may_check_version(test: Use) -> bool:

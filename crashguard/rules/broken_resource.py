@@ -5,7 +5,7 @@ from crashguard.findings.context import Context
 from crashguard.findings.rule import ERROR, HINT, WARNING, Fault, Rule, Severity
 from crashguard.rules.shared import resources, styles
 from crashguard.rules.shared.format_strings import quantities_of
-from crashguard.rules.shared.xml_tree import Flaws, Tag, changed_roots, fault, kind_of, referred, variants
+from crashguard.rules.shared.xml_tree import Flaws, Tag, changed_roots, fault, kind_of, referred, root_of, variants
 from crashguard.source.paths import stem_of
 
 _ALIASES = {  # the types that one of these may stand for
@@ -30,8 +30,13 @@ _MAX_NESTING = 6
 
 
 def find(context: Context) -> Iterator[Fault]:
+    for file in context.changed("resource"):
+        path, source = context.side(file)
+        may_lack = kind_of(path) == "values" and source.text.count("<plurals") > source.text.count('"other"')
+        if may_lack and "quantity" in file.changed_text and (root := root_of(context, path)):
+            yield from (fault(*flaw) for flaw in _plurals(context, root))
     for kinds, words, check in _CHECKS:
-        for root in changed_roots(context, *kinds, holding=words):
+        for root in changed_roots(context, *kinds, touching=words):
             yield from (fault(*flaw) for flaw in check(context, root))
 
 
@@ -126,12 +131,11 @@ def _security(context: Context, root: Tag) -> Flaws:
 
 
 _CHECKS = (
-    (("values",), ("<plurals",), _plurals),
-    (("values",), ("<style", "@color", "@dimen", "@drawable", "@layout", "@string"), _values),
+    (("values",), ("<style", ">@color", ">@dimen", ">@drawable", ">@layout", ">@string"), _values),
     (("layout", "drawable", "mipmap"), ("@",), _references),
-    (("drawable",), ("<vector",), _vector),
-    (("navigation",), ("<",), _start),
-    (("xml",), ("<network-security-config",), _security),
+    (("drawable",), ("<vector", "idth=", "eight=", "e-"), _vector),
+    (("navigation",), ("",), _start),
+    (("xml",), ("config", "domain", "debug-overrides", "pin-set"), _security),
 )
 
 RULE = Rule(

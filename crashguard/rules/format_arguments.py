@@ -77,5 +77,5 @@ RULE = Rule(
     cure="Make the call and the string agree.",
     in_code=find,
     in_app=across,
-    source="android.content.res.Resources.getQuantityString, through String.format",
+    source="android.content.res.Resources.getString and getQuantityString, through java.util.Formatter",
 )

@@ -13,7 +13,7 @@ _CONTEXT = "android.content.Context"
 
 
 def find(context: Context) -> Iterator[Fault]:
-    roots = {root.path: root for root in changed_roots(context, *_TAKES, holding=("onClick",))}
+    roots = {root.path: root for root in changed_roots(context, *_TAKES, touching=("onClick",))}
     for path in context.app.users((f'onClick="{name}"' for name in _edited(context.latest)), (".xml",)):
         if kind_of(path) in _TAKES and (root := root_of(context, path)):
             roots[path] = root

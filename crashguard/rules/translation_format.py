@@ -70,5 +70,5 @@ RULE = Rule(
     cure="Give the translation the specifiers of the default string, and write a percent sign as %%.",
     in_code=find,
     in_app=across,
-    source="android.content.res.Resources.getQuantityString, through String.format",
+    source="android.content.res.Resources.getString and getQuantityString, through java.util.Formatter",
 )

@@ -11,9 +11,10 @@ _COMPAT = ("Theme.AppCompat", "Theme.MaterialComponents", "Theme.Material3", "Th
 _COMPAT_ACTIVITY, _SET_BAR = "androidx.appcompat.app.AppCompatActivity", "setSupportActionBar"
 _SETS_THEME = ("setTheme", "applyStyle", "installSplashScreen")
 _ASKS_FEATURE = ("supportRequestWindowFeature", "requestWindowFeature")
-_IN_XML = ("android:theme", "<style", '"window', ":window", "<activity", "screenOrientation")
+_IN_XML = ("android:theme", "Theme", '"window', ":window", "<activity", "screenOrientation")
 _MATERIAL = ("MaterialButton", "MaterialCardView", "Chip", "ExtendedFloatingActionButton")
 _NEED_A_VALUE = ("android:background", "android:layout_width", "android:layout_height", "android:textSize")
+_DECLARING = ("attrs", "attr", "themes", "styles")
 _DIALOG = "MaterialAlertDialogBuilder"
 
 
@@ -27,7 +28,7 @@ def find(context: Context) -> Iterator[Fault]:
             if not _sets_theme(context, name):
                 nearby = [activity.place("android:theme"), *(style.place() for style in blamed), *causes]
                 yield fault(place, f"`{name.rpartition('.')[2]}` {detail}", WARNING, *nearby)
-    for root in changed_roots(context, "layout", holding=_MATERIAL):
+    for root in changed_roots(context, "layout", touching=(*_MATERIAL, "android:theme")):
         for tag in root.walk() if "android:theme" not in root.source.text else ():
             if tag.name.startswith("com.google.") and tag.title[1:-1] in _MATERIAL and _lacks_material(context):
                 yield fault(tag.place(), f"{tag.title} needs a Material theme, and the app has none", WARNING)
@@ -35,12 +36,19 @@ def find(context: Context) -> Iterator[Fault]:
 
 
 def _unset_attributes(context: Context) -> Iterator[Fault]:
-    files = (file for file in context.changed("resource") if "?" in file.added_text and kind_of(file.path) == "layout")
+    files = (file for file in context.changed("resource") if kind_of(file.path) == "layout" and '"?' in file.added_text)
     for root in (root_of(context, context.side(file)[0]) for file in files):
         for tag in root.walk() if root else ():
             for attribute in (each for each in _NEED_A_VALUE if tag.get(each).startswith("?")):
-                if (name := tag.get(attribute)[1:].removeprefix("attr/")) in styles.unset_attributes(context):
+                if _is_unset(context, name := tag.get(attribute)[1:].removeprefix("attr/")):
                     yield fault(tag.place(attribute), f"No theme of the app gives `?attr/{name}` a value", WARNING)
+
+
+def _is_unset(context: Context, name: str) -> bool:
+    """Most attributes are a library's, which shows without reading every style."""
+    paths = (path for stem in _DECLARING if ":" not in name for path in context.app.named(stem, ".xml"))
+    is_own = any(f'<attr name="{name}"' in source.text for _, source in context.app.sources(paths))
+    return is_own and name in styles.unset_attributes(context)
 
 
 def in_code(code: Code) -> Iterator[tuple[int, str]]:
@@ -55,12 +63,12 @@ def _causes(context: Context) -> list[Place]:
     found = []
     for file in context.changed("manifest", "resource", "java", "kotlin"):
         words = ("AppCompatActivity", _SET_BAR, *_SETS_THEME) if file.is_code else _IN_XML
-        for hunk in file.hunks:
-            lines = [
-                *file.before.lines[hunk.old.start : hunk.old.stop],
-                *file.after.lines[hunk.new.start : hunk.new.stop],
-            ]
-            if any(map("\n".join(lines).__contains__, words)):
+        is_concerned = file.is_code or kind_of(file.path) in ("manifest", "values")
+        words = tuple(word for word in words if is_concerned and (word in file.before.text or word in file.after.text))
+        for hunk in file.hunks if words else ():
+            lines = [*(file.before.lines[i] for i in hunk.old), *(file.after.lines[i] for i in hunk.new)]
+            text = "\n".join([line for line in lines if not line.lstrip().startswith(("import ", "<string"))])
+            if any(word in text for word in words):
                 found.append((file.path, hunk.new.start))
     return found
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from crashguard.code.flow.file import FileFlow
 from crashguard.code.flow.use import CALL, Use
 from crashguard.code.flow.value import CLASS, LITERAL
 from crashguard.code.names.file_names import FileNames
@@ -74,20 +75,24 @@ def _is_inlined(member: Member) -> bool:
 
 def _required(code: Code, use: Use, member: Member) -> int:
     """By the app's own @RequiresApi."""
-    program = code.program
-    marked: list[tuple[FileNames | None, Definition | ClassTree | None]] = []
+    levels = [0]
     if _is_marked(member) and member.value is None and "const" not in member.modifiers:
-        marked.append((program.file_of(member), program.definition(member)))
-    loads_class = use.name == CONSTRUCTOR or (use.kind == CALL and use.receiver and use.receiver.form == CLASS)
-    if loads_class and (owner := program.find_class(member.owner)) and _is_marked(owner):
-        marked.append(program.class_tree(member.owner) or (None, None))
-    levels = [
-        value.operands[0].constant
-        for home, declared in marked
-        if home and declared
-        for _, value in code.flow.analysis.file(home.path).annotations(member.owner, declared, "RequiresApi")
-        if value.operands
-    ]
+        levels.append(_stated(code.flow, member.owner, code.program.file_of(member), code.program.definition(member)))
+    if use.name == CONSTRUCTOR or (use.kind == CALL and use.receiver and use.receiver.form == CLASS):
+        levels.append(marked_level(code.flow, member.owner))
+    return max(levels)
+
+
+def marked_level(flow: FileFlow, name: str) -> int:
+    """By the @RequiresApi of one of the app's classes."""
+    known = flow.program.find_class(name) if name else None
+    declared = flow.program.class_tree(name) if known and _is_marked(known) else None
+    return _stated(flow, name, *declared) if declared else 0
+
+
+def _stated(flow: FileFlow, owner: str, home: FileNames | None, declared: Definition | ClassTree | None) -> int:
+    marks = flow.analysis.file(home.path).annotations(owner, declared, "RequiresApi") if home and declared else ()
+    levels = (value.operands[0].constant for _, value in marks if value.operands)
     return max((level for level in levels if isinstance(level, int)), default=0)
 
 

@@ -46,6 +46,8 @@ def missing_classes(context: Context, folder: str, named_by: Callable[[Element],
             continue
         if _is_stale(context, reference) or _is_superseded(context, reference, namesakes):
             continue
+        if reference.is_new and not namesakes and _is_compiled_against(context, simple):
+            continue
         causes = [file for gone, file in removed.get(simple, {}).items() if reference.means(gone)]
         places = [place for place in context.mentions(f"class {simple}") if place[0].endswith(CODE_SUFFIXES)]
         places = [] if reference.is_new else [*places, *((file, 0) for file in causes)]
@@ -53,6 +55,12 @@ def missing_classes(context: Context, folder: str, named_by: Callable[[Element],
         # A scan cannot tell an entry that is misspelt from one whose class went long ago.
         is_leftover = reference.is_internal and not namesakes and not context.change.revision.span.base
         yield Fault(simple, detail, (*places, reference.place), severity=HINT if is_leftover else None)
+
+
+def _is_compiled_against(context: Context, simple: str) -> bool:
+    """Then the class is generated, or else the build fails."""
+    sources = context.app.sources(context.app.users([simple]))
+    return any(simple in line for _, source in sources for line in source.tokens)
 
 
 def has_component_factory(context: Context) -> bool:

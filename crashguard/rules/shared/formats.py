@@ -9,7 +9,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
 from crashguard.rules.shared import resources
 from crashguard.rules.shared.format_strings import ANYTHING, CHARACTER, FLOAT, INTEGER, Format, formats_of
-from crashguard.source.file import Source
+from crashguard.source.change import FileChange
 from crashguard.symbols import ARRAY
 
 # How many of their arguments come before those to format.
@@ -109,26 +109,24 @@ def edited(context: Context, translations: bool) -> set[str]:
     for file in context.changed("resource"):
         if "/values" not in file.path or ("/values/" in file.path) == translations or "%" not in file.added_text:
             continue
-        before = _with_percent(file.old_path, file.before)
-        for name, entry in _with_percent(file.path, file.after).items():
-            if name in before and _content(before[name], name) == _content(entry, name):
+        for name in _with_percent(file):
+            was = next(resources.seek(file.old_path, file.before, name), None)
+            now = next(resources.seek(file.path, file.after, name), None)
+            new = formats_of(now, name) if now else []
+            if [text[2:] for text in new] == [text[2:] for text in (formats_of(was, name) if was else [])]:
                 continue
-            new = [text[2:] for text in formats_of(entry, name)]
-            old = [text[2:] for text in formats_of(before[name], name)] if name in before else []
-            existed = name in resources.definitions(file.before)[1]
-            if new != old and (_strays(context, formats_of(entry, name), name) if translations else existed):
+            if _strays(context, new, name) if translations else was:
                 names.add(name)
     return names
 
 
-def _with_percent(path: str, source: Source) -> dict[str, resources.Entry]:
-    text, starts = resources.definitions(source)
-    entries = ((name, resources.Entry(path, text, start)) for name, start in starts.items())
-    return {name: e for name, e in entries if name.startswith(("string/", "plurals/")) and "%" in _content(e, name)}
-
-
-def _content(entry: resources.Entry, resource: str) -> str:
-    return entry.text[entry.start : max(entry.start, entry.text.find(f"</{resource.partition('/')[0]}>", entry.start))]
+def _with_percent(file: FileChange) -> set[str]:
+    """The strings and plurals around the added lines that hold a percent sign."""
+    lines, found = file.after.bare_lines, set()
+    for row in (row for row in file.added if "%" in lines[row]):
+        start = next((i for i in range(row, -1, -1) if "<string" in lines[i] or "<plurals" in lines[i]), row)
+        found |= resources.defined_in("\n".join(lines[start : row + 1]))
+    return {name for name in found if name.startswith(("string/", "plurals/"))}
 
 
 def _strays(context: Context, translated: list[Format], resource: str) -> bool:

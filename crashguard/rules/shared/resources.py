@@ -28,7 +28,7 @@ class Entry(NamedTuple):
     """A definition in a file of values."""
 
     path: str
-    text: str  # of the whole file, without comments
+    text: str  # of the whole file, with no comment within the definition
     start: int  # of what follows the start tag
 
     @property
@@ -86,8 +86,26 @@ def definitions(source: Source) -> tuple[str, dict[str, int]]:
     return source.bare_text, {_name(tag): tag.end() for tag in re.finditer(_DEFINITION, source.bare_text)}
 
 
+def defined_in(text: str) -> set[str]:
+    return set(map(_name, re.finditer(_DEFINITION, text)))
+
+
 def _name(tag: re.Match[str]) -> str:
     return f"{tag[1] or tag[2]}/{tag[3].replace('.', '_')}"
+
+
+def seek(path: str, source: Source, resource: str) -> Iterator[Entry]:
+    """Blanking a file's comments takes longer than the search, so it is done only where one is in the way."""
+    text, (kind, _, name) = source.text, resource.partition("/")
+    if name not in text and name.replace("_", ".") not in text:
+        return
+    for named in re.finditer(f"""name=["']{name.replace("_", "[_.]")}["']""", text):
+        start = text.rfind("<", 0, named.start())
+        is_commented = text.rfind("<!--", 0, start + 4) > text.rfind("-->", 0, start)
+        tag = None if is_commented else re.compile(_DEFINITION).match(text, start)
+        if tag and _name(tag) == resource:
+            holds_comment = "<!--" in text[start : text.find(f"</{kind}>", start)]
+            yield Entry(path, source.bare_text if holds_comment else text, tag.end())
 
 
 class Resources:
@@ -132,13 +150,7 @@ class Resources:
         """Translations are most of an app, so for a few names they are searched, and neither indexed nor kept."""
         if path not in self._texts:
             self._texts[path] = self._app.peek(path)
-        source, name = self._texts[path], resource.partition("/")[2]
-        if name in source.text or name.replace("_", ".") in source.text:
-            text = source.bare_text
-            for named in re.finditer(f"""name=["']{name.replace("_", "[_.]")}["']""", text):
-                tag = re.compile(_DEFINITION).match(text, text.rfind("<", 0, named.start()))
-                if tag and _name(tag) == resource:
-                    yield Entry(path, text, tag.end())
+        return seek(path, self._texts[path], resource)
 
     def files(self, resource: str) -> Iterator[str]:
         """Lazily, and the likeliest default first, as most questions end there. A file may come twice."""
@@ -184,8 +196,7 @@ def edits(context: Context) -> Edits:
         for (path, source, lines), named, defined in zip(sides, found[2:4], found[:2], strict=True):
             named |= named_in("\n".join([_from_its_start(source, line) for line in lines]))
             if (folder := folder_of(path)) == "values":
-                text = "\n".join([source.bare_lines[line] for line in lines])
-                defined |= set(map(_name, re.finditer(_DEFINITION, text)))
+                defined |= defined_in("\n".join([source.bare_lines[line] for line in lines]))
             elif folder in _FILES and source.text and not source.is_code:
                 defined.add(f"{folder}/{stem_of(path)}")
     for file in context.change.files if found.newly_named else ():

@@ -93,10 +93,12 @@ def kind_of(path: str) -> str:
     return "manifest" if path.endswith("AndroidManifest.xml") else folder_of(path).partition("-")[0]
 
 
-def changed_roots(context: Context, *kinds: str, holding: tuple[str, ...] = ("<",)) -> Iterator[Tag]:
+def changed_roots(context: Context, *kinds: str, touching: tuple[str, ...] = ("",)) -> Iterator[Tag]:
+    """Of the files in which a line with one of these words is added or deleted, or that are only moved."""
     for file in context.changed("resource", "manifest"):
         path, source = context.side(file)
-        if kind_of(path) in kinds and any(word in source.text for word in holding) and (root := _parse(path, source)):
+        is_concerned = kind_of(path) in kinds and (not file.hunks or any(map(file.changed_text.__contains__, touching)))
+        if is_concerned and (root := _parse(path, source)):
             yield root
 
 
