@@ -46,6 +46,8 @@ _NEEDS_LOOPER = {
     _BUILDERS: ("show", "create"),
 }
 _WITH_LOOPER = ("post", "postDelayed", "onHandleIntent")
+_ON_CONNECTIVITY_THREAD = ("onAvailable", "onLost", "onCapabilitiesChanged")
+_REGISTERING = ("registerNetworkCallback", "registerDefaultNetworkCallback", "requestNetwork")
 _UI_PACKAGES = ("android.widget.Toast", "androidx.lifecycle.MutableLiveData", "android.webkit.WebView", *_BUILDERS)
 
 
@@ -109,6 +111,10 @@ def _is_allowed(call: Use, touch: Use, start: Scope) -> bool:
     if call.is_caught("java.lang.RuntimeException", "java.lang.IllegalStateException") or _is_fresh(call):
         return True
     needs_looper = any(touch.name in names and touch.is_on(*owners) for owners, names in _NEEDS_LOOPER.items())
+    if start.name in _ON_CONNECTIVITY_THREAD:
+        takers = (use for name in _REGISTERING for use in call.file.uses_named(name))
+        if needs_looper or any(each.type_name == "android.os.Handler" for use in takers for each in use.arguments):
+            return True
     has_looper = start.name in _WITH_LOOPER or _is_marked(start, "JavascriptInterface")
     if has_looper and (needs_looper or touch.is_on(*_PLAYERS)):
         return True

@@ -34,6 +34,9 @@ _VOLLEY = " ".join(
 _REMOVE, _CANCEL = "removeCallbacks removeCallbacksAndMessages removeMessages", "cancel cancelAll"
 _INTERRUPT = "cancel interrupt shutdownNow"
 _ON_SCREEN = Timing(MAIN, until=STARTED)
+_ON_HOST = Timing(MAIN, True, True, HOST)
+# Many libraries give a `Task`, and their classes are not all known.
+_OF_ANY = ("addOnSuccessListener", "addOnFailureListener", "addOnCompleteListener", "addSnapshotListener")
 _MARKS = {
     **dict.fromkeys(("MainThread", "UiThread"), Timing(MAIN)),
     "WorkerThread": Timing(BACKGROUND),
@@ -97,6 +100,13 @@ def _calls() -> _Table:
             "com.google.android.gms.tasks.Task",
             "addOnSuccessListener addOnFailureListener addOnCompleteListener",
             _slow(MAIN, _CANCEL),
+        ),
+        ("com.google.firebase.firestore.Query", "addSnapshotListener", _slow(MAIN, "remove")),
+        ("androidx.activity.OnBackPressedDispatcher", "addCallback", _ON_HOST._replace(stops=("remove", "setEnabled"))),
+        (
+            f"{_ACTIVITY} androidx.core.view.MenuHost",
+            "addMenuProvider",
+            _ON_HOST._replace(stops=("removeMenuProvider",)),
         ),
         (_VOLLEY, "<init>", _slow(MAIN, _CANCEL)),
         ("androidx.lifecycle.LiveData", "observe", _ON_SCREEN),
@@ -167,7 +177,7 @@ def _callbacks() -> _Table:
         (
             "android.net.ConnectivityManager.NetworkCallback",
             "onAvailable onLost onCapabilitiesChanged",
-            _slow("", "unregisterNetworkCallback"),
+            _slow(BACKGROUND, "unregisterNetworkCallback"),
         ),
         (
             "android.bluetooth.BluetoothGattCallback",
@@ -197,7 +207,9 @@ def of_call(call: Use) -> Timing | None:
         return None
     if known := coroutines.of_call(call) or (call.name in streams.STEPS and streams.of_call(call)):
         return known
-    return next((_refined(call, timing) for owners, timing in _calls().get(call.name, ()) if call.is_on(*owners)), None)
+    is_any = call.member is None and call.name in _OF_ANY
+    rows = _calls().get(call.name, ())
+    return next((_refined(call, timing) for owners, timing in rows if is_any or call.is_on(*owners)), None)
 
 
 def of_callback(program: Program, function: Member) -> Timing | None:
@@ -211,8 +223,10 @@ def _refined(call: Use, timing: Timing) -> Timing:
     """By what the call is made on, and what else it is given."""
     first = call.arguments[0] if call.arguments else None
     if call.name == "observe" and first and coroutines.life_of(first) == HOST:
-        return Timing(MAIN, True, True, HOST, ("removeObserver", "removeObservers"))
-    if call.name.startswith("addOn") and len(call.arguments) > 1:  # Play services stop with an activity
+        return _ON_HOST._replace(stops=("removeObserver", "removeObservers"))
+    if timing.until == HOST and len(call.arguments) > 1 and all(coroutines.life_of(a) != HOST for a in call.arguments):
+        return _ON_SCREEN
+    if call.name in _OF_ANY and len(call.arguments) > 1:  # Play services stop with an activity
         return Timing(until=VIEW)
     if call.name != "execute" and call.is_on(f"{_EXECUTOR}Service", "java.util.concurrent.CompletableFuture"):
         return timing._replace(catches=True)

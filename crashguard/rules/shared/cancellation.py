@@ -18,6 +18,7 @@ MOMENTS = {
     **dict.fromkeys(("onDestroyView", "onDismiss"), VIEW),
     **dict.fromkeys(("onDestroy", "onDetach", "onDetachedFromWindow", "finish"), OWNER),
 }
+_BY_LISTENER = ("unregister", "removeO", "removeUpdates", "removeMenuProvider")  # which only this class has
 _CANCELLATION = "CancellationException"
 _CATCHES_IT = ("Exception", "Throwable", "RuntimeException", "IllegalStateException", _CANCELLATION)
 
@@ -41,6 +42,7 @@ def called_off(use: Use, scope: Scope, timing: Timing) -> int:
     related = [stop for stop in stops if any(each.origin and each.origin.member in fields for each in _parts(stop))]
     moment = min([timing.until, *map(moment_of, related)])
     is_shared = any(use.file.program.file_of(field) is not use.file.names for field in fields)
+    is_shared &= not all(name.startswith(_BY_LISTENER) for name in timing.stops)
     is_left = any(_is_handed_away(call) for call in calls)
     return 0 if moment == FOREVER and (is_shared or is_left) else moment
 

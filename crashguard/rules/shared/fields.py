@@ -118,7 +118,7 @@ def is_new(value: Value | None) -> bool:
 
 def is_only_called_on_new(code: Code, method: Member) -> bool:
     """Whether other files call it, and only on what they have just made."""
-    paths = [path for path in _naming(code, method.owner) if method.name in code.context.app.source(path).text]
+    paths = [path for path in naming(code, method.owner) if method.name in code.context.app.source(path).text]
     uses = [use for path in paths[:_MAX_USERS] for use in code.flow.analysis.file(path).uses_named(method.name)]
     calls = [use for use in uses if not use.member or use.member.owner == method.owner]
     return bool(calls) and all(is_new(use.receiver) for use in calls)
@@ -128,7 +128,7 @@ def is_kept_without_view(code: Code, fragment: str) -> bool:
     """Whether a graph, a back stack or a pager is seen to hold it."""
     if any(node.name == fragment for node in nodes(code.context)):
         return True
-    sources = (code.context.app.source(path) for path in [code.path, *_naming(code, fragment)[:_MAX_USERS]])
+    sources = (code.context.app.source(path) for path in [code.path, *naming(code, fragment)[:_MAX_USERS]])
     return any(word in source.text for source in sources for word in _KEEPERS)
 
 
@@ -141,14 +141,14 @@ def set_elsewhere(code: Code, field: Member) -> list[Use] | None:
 
 
 @remembered
-def _naming(code: Code, owner: str) -> list[str]:
+def naming(code: Code, owner: str) -> list[str]:
     return [path for path in code.context.app.users([owner.rpartition(".")[2]]) if path != code.path]
 
 
 @remembered
 def _set_elsewhere(code: Code, owner: str, name: str) -> list[Use] | None:
     app, setter = code.context.app, f"set{name[:1].upper()}{name[1:]}"
-    paths = [path for path in _naming(code, owner) if name in (text := app.source(path).text) or setter in text]
+    paths = [path for path in naming(code, owner) if name in (text := app.source(path).text) or setter in text]
     known = code.program.find_class(owner)
     if len(paths) > _MAX_USERS or not known or not known.modifiers.isdisjoint(("abstract", "open", "sealed")):
         return None

@@ -10,6 +10,7 @@ from crashguard.findings.context import remembered
 from crashguard.rules.shared import stages
 from crashguard.rules.shared.branching import asks_own_state, branches, deciding, returns_before
 from crashguard.rules.shared.dereferences import dereferenced
+from crashguard.rules.shared.early import may_precede
 from crashguard.rules.shared.fields import (
     INJECTED,
     NULLABLE,
@@ -40,6 +41,7 @@ from crashguard.symbols import Member
 # Why the field may be unset.
 NEVER, TOO_LATE, AWAITED, FROM_OUTSIDE, ON_EVENT = "never", "too late", "awaited", "from outside", "on event"
 SKIPPED_STAGE = "skipped stage"
+_DIALOG = "android.app.Dialog"
 _VARYING = ("checkSelfPermission", "SDK_INT", "hasExtra", "getBooleanExtra", "getBoolean", "isConnected")
 
 
@@ -122,11 +124,15 @@ def _needs_value(use: Use, read: Use) -> bool:
 
 def _gaps_at(code: Code, life: Life, read: Use, use: Use, field: Member) -> Iterator[Gap]:
     manner = manner_of(code, field)
-    if manner != VALUED and not code.program.is_a(life.owner, *stages.COMPONENTS, "android.app.Dialog"):
-        is_early = any(each.stage == stages.CONSTRUCTION and not each.wait for each in life.moments(read))
-        if not is_early and "private" not in field.modifiers:
+    is_open = "private" not in field.modifiers and not code.program.is_a(life.owner, *stages.COMPONENTS, _DIALOG)
+    if is_open or manner == VALUED or "final" in field.modifiers:  # then only its constructor shows what is too early
+        moments = life.moments(read) if may_precede(code, life, read) else ()
+        if not any(each.stage.rank <= stages.BUILT and not each.wait for each in moments):
             return
     writes = writes_of(code, life, field)
+    sure = min(filter(_is_sure, writes), key=lambda write: write.position, default=None)
+    if sure and not may_precede(code, life, read, sure):
+        return
     for moment in life.moments(read):
         if manner in (VALUED, INJECTED) and (moment.wait or moment.stage.rank > stages.VIEW_MADE):
             continue
@@ -151,6 +157,11 @@ def _gaps_at(code: Code, life: Life, read: Use, use: Use, field: Member) -> Iter
                 FROM_OUTSIDE,
                 Moment(stages.EVENT, (), (others[0],), OUTSIDE, _name(others[0])),
             )
+
+
+def _is_sure(write: Moment) -> bool:
+    is_regular = not write.wait and write.stage.is_regular and write.stage.rank <= stages.RESUMED
+    return is_regular and not any(branches(use) or returns_before(use) for use in write.path)
 
 
 def _name(use: Use) -> str:
@@ -180,10 +191,16 @@ def writes_of(code: Code, life: Life, field: Member) -> list[Moment]:
     return found
 
 
+def _is_in_menu(write: Moment) -> bool:
+    return write.stage.name in ("onCreateOptionsMenu", "onPrepareOptionsMenu")
+
+
 def _judge(life: Life, field: Member, read: Moment, writes: list[Moment]) -> tuple[str, Moment | None]:
     if not writes:
         return NEVER, None
     stage = stages.EVENT if read.wait else read.stage
+    if read.wait == OBSERVED and read.stage.rank <= stages.STARTED and all(map(_is_in_menu, writes)):
+        return TOO_LATE, writes[0]  # a value that is at hand, as after a rotation, comes as the screen starts
     is_starting = (stage.rank < stages.IN_USE and stage.is_regular) or stage.rank < stages.ATTACHED
     reasons: dict[str, Moment] = {}
     for write in writes:

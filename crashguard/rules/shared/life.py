@@ -203,6 +203,8 @@ def _wait(scope: Scope, use: Use) -> str:
         return _wait(scope.parent, use) or UNKNOWN if scope.parent and is_handed_on else UNKNOWN
     for call in takers(use, scope):
         if call.member and call.member.key:
+            if use.kind == WRITE and use.callback is scope:
+                return POSTED
             continue
         owner = call.member.owner if call.member else ""
         if call.name == "lazy":

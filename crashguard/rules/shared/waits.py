@@ -155,10 +155,11 @@ class Waits:
             if known and known.thread == BACKGROUND and slowness.has_worked(use, inner):
                 return Wait(scope, SOON, "on a background thread, which goes on when its coroutine is cancelled")
         enclosing = {call for each in use.scope for call in each.calls}
-        last = next((each for each in reversed(waiting) if each not in enclosing and each.order < use.order), None)
-        if last and last.name != "awaitCancellation" and (how := cancellation.goes_on_after(last, use)):
+        passed = [each for each in waiting if each not in enclosing and each.order < use.order]
+        if passed and passed[-1].name != "awaitCancellation" and (how := cancellation.goes_on_after(passed[-1], use)):
             # A cancelled `delay` resumes at once, before the view is taken down.
-            return Wait(scope, SOON if last.name == "delay" else SLOW, how)
+            is_late = any(each.name != "delay" and cancellation.goes_on_after(each, use) for each in passed)
+            return Wait(scope, SLOW if is_late else SOON, how)
         return None
 
     def _in_unknown_scope(self, use: Use, scope: Scope) -> Wait | None:
