@@ -18,7 +18,7 @@ def find(code: Code) -> Iterator[Claim]:
             yield call, "The block of `callbackFlow` ends without `awaitClose`, while its channel is open"
     for call in code.calls(f"{coroutines.FLOWS}.FlowCollector", "emit", "emitAll"):
         builder = next((scope for scope in call.scope if scope.kind == "lambda" and scope.name == "flow"), None)
-        if builder and call.receiver and call.receiver.form == "parameter" and (other := _context_left(call, builder)):
+        if builder and not call.explicit and (other := _context_left(call, builder)):
             yield call, f"`flow` emits from within `{other}`, which is not the context that collects it"
 
 
