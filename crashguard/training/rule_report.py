@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from crashguard.files import write_atomically
-from crashguard.findings.rule import Rule
+from crashguard.findings.rule import SEVERITIES, Rule
 from crashguard.history.messages import Purpose
 from crashguard.rules import all_rules
 from crashguard.training.dataset import Dataset, LabelledFinding
@@ -13,13 +13,22 @@ from crashguard.training.dataset import Dataset, LabelledFinding
 Hit = tuple[str, Dataset, LabelledFinding]
 _INTRODUCTION = """# Crash rules
 
-A rule reports only what the change causes, on the nearest changed line; old faults stay quiet. An `error` will crash
-when it is reached, and makes the level high. A `warning` often crashes. Rules ask about [types and flow](analysis.md),
-and need no build. [Settings](settings.md) says how to silence one.
+A rule reports only what the change causes, on the nearest changed line; old faults stay quiet. Rules ask about
+[types and flow](analysis.md), and need no build. [Settings](settings.md) says how to silence one.
+
+| Severity | Meaning | Where it shows |
+| --- | --- | --- |
+| `error` | It will crash when it is reached. | Everywhere. It makes the level high, and trips `fail_on`. |
+| `warning` | It can usually crash in ordinary use. | Everywhere. |
+| `hint` | A suspicion with a reason, which is often wrong. | In `scan`, with `-v`, and folded in a pull request's comment. |
+
+Errors and warnings are the *findings*. A rule is listed with its highest severity, and gives a lower one where the
+evidence is weaker. The [model card](../models/README.md#eight-other-apps) says how many crashes they find, and how
+often they are right.
 """
 _FIGURES = """The [training command](../models/README.md#training) writes the figures. They are for the training apps'
 commits that add Java or Kotlin, and the warnings were chosen on those apps. *Hit rate* is the commits in 1,000 with a
-finding. *Fixed* is the findings on a line that a crash fix later repaired, and *lift* how much likelier that is than
+finding or hint. *Fixed* is those on a line that a crash fix later repaired, and *lift* how much likelier that is than
 for any added line. Lift understates errors, which are mostly cured in another file, such as the manifest.
 """
 
@@ -29,7 +38,7 @@ def rules_page(datasets: dict[str, Dataset]) -> Iterator[str]:
     for app, dataset in datasets.items():
         for finding in dataset.findings:
             hits[finding.finding.rule].append((app, dataset, finding))
-    rules = sorted(all_rules().values(), key=lambda rule: (rule.severity, rule.name))
+    rules = sorted(all_rules().values(), key=lambda rule: (SEVERITIES.index(rule.severity), rule.name))
     yield _INTRODUCTION
     if datasets:
         yield from _figures(rules, datasets, hits)
