@@ -177,6 +177,14 @@ def test_the_demo_shows_a_quiet_commit_a_warning_and_an_error(repo):
     assert all(word in result.out for word in ("low crash risk", "warning", "[undeclared-activity]"))
 
 
+def test_a_line_to_read_can_throw(repo):
+    body = ["val a = 1", "try {", "risky(a)", "} catch (e: Exception) {", "}", "view?.requestLayout()", "view!!.id"]
+    repo.stage({f"{SRC}/K.kt": "\n".join(["fun f(view: android.view.View?) {", *body, "}"])})
+    lines = repo.check()["lines"]
+    assert [line["code"] for line in lines if line["score"]] == ["view!!.id"]
+    assert len(lines) == 5
+
+
 def test_a_short_function_far_to_the_right_is_scored(repo):
-    repo.stage({f"{SRC}/K.kt": f"class K {{\n{' ' * 40}fun f() = 1\n}}\n"})
+    repo.stage({f"{SRC}/K.kt": f"class K {{\n{' ' * 40}fun f() = g()\n}}\n"})
     assert 0 < repo.check()["lines"][0]["score"] < 1

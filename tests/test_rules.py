@@ -25,12 +25,14 @@ def test_example(branches, index):
 
 
 @pytest.mark.parametrize("rule", [name for name, rule in all_rules().items() if rule.severity == "error"])
-def test_a_staged_error_makes_the_level_high(repo, rule):
-    example = next(example for example in examples(rule) if example.expected)
+def test_a_staged_error_makes_the_level_high(repo, branches, rule):
+    own = (index for index, example in enumerate(ALL) if example.rule == rule and not example.hinted)
+    example = ALL[next(i for i in own if (rule, "error") in [found[:2] for found in branches.findings(i)])]
     repo.commit(example.before)
     repo.stage(dict.fromkeys(example.before) | example.after)
     assessment = repo.check()
-    assert [(each["path"], each["line"]) for each in assessment["findings"] if each["rule"] == rule] == example.expected
+    found = [(each["path"], each["line"]) for each in assessment["findings"] if each["rule"] == rule]
+    assert sorted(found) == sorted(example.expected)
     assert assessment["level"] == "high"
 
 

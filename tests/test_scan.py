@@ -19,7 +19,9 @@ APP = {
     "app/build.gradle": GRADLE % 34,
     MANIFEST: '<manifest xmlns:android="http://schemas.android.com/apk/res/android"><application/></manifest>\n',
 }
-GONE = APP[MANIFEST].replace("<application/>", '<application><activity android:name=".Gone"/></application>')
+GONE = APP[MANIFEST].replace(
+    "<application/>", '<application><activity android:name=".Gone" android:exported="true"/></application>'
+)
 
 
 def faulty(name, decode='android.graphics.BitmapFactory.decodeFile("a")', comment=""):
