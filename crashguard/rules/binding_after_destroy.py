@@ -1,16 +1,15 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.moments import OWNER, VIEW
-from crashguard.code.flow.scope import Scope
+from crashguard.code.flow.moments import VIEW
 from crashguard.code.flow.use import Use
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.shared.back_stack import may_outlive_view
+from crashguard.rules.shared.back_stack import weighed
 from crashguard.rules.shared.dereferences import NULL_POINTER, dereferenced
 from crashguard.rules.shared.lifecycle import ATTACHED, FRAGMENTS, goes_with_view
-from crashguard.rules.shared.surroundings import clearings, entries, is_guarded, method_name, own_field
-from crashguard.rules.shared.waits import SLOW, SOON, Waits
+from crashguard.rules.shared.surroundings import clearings, entries, is_guarded, method_name, neighbours, own_field
+from crashguard.rules.shared.waits import Waits, first_claims
 from crashguard.symbols import Member
 
 _BINDINGS = ("androidx.viewbinding.ViewBinding", "androidx.databinding.ViewDataBinding")
@@ -23,23 +22,17 @@ def find(code: Code) -> Iterator[Claim]:
     if not any(code.program.is_a(name, *FRAGMENTS) for name in code.classes):
         return
     waits: dict[str, Waits] = {}
-    reported: set[Scope] = set()
+    late = []
     seen: set[object] = set()
     for read, use, holder in sorted(_needs(code), key=lambda need: need[1].order):
         answers = {**ATTACHED, holder: True}
-        if (early := _in_teardown(read, use, holder, answers)) and use.function not in seen:
+        if use.function not in seen and (early := _in_teardown(read, use, holder, answers)):
             seen.add(use.function)
             yield early
-        wait = waits.setdefault(holder, Waits(VIEW, answers, NULL_POINTER)).before(read)
-        if wait and (wait.scope, use.function) not in seen:
-            seen.add((wait.scope, use.function))
-            if wait.grade == SLOW and wait.until == OWNER and not may_outlive_view(code, _fragment_of(use)):
-                wait = wait.at_most(SOON)
-            yield use, f"`{read.name}` is used {wait.text}, so the view may be destroyed", wait.once(reported)
-
-
-def _fragment_of(use: Use) -> str:
-    return next((scope.owner for scope in use.scope if use.file.program.is_a(scope.owner or "?", *FRAGMENTS)), "?")
+        if wait := waits.setdefault(holder, Waits(VIEW, answers, NULL_POINTER)).before(read):
+            detail = f"`{read.name}` is used {wait.text}, so the view may be destroyed"
+            late.append((use, detail, weighed(code, use, wait)))
+    yield from first_claims(late)
 
 
 def _needs(code: Code) -> Iterator[tuple[Use, Use, str]]:
@@ -70,6 +63,12 @@ def _in_teardown(read: Use, use: Use, holder: str, answers: dict[str, bool]) -> 
             writes = (write for field in fields for write in clearings(entry, field) if write.scope.member)
             if any(write.function is entry.function and write.order < entry.order for write in writes):
                 return use, f"`{read.name}` is used after `onDestroyView` has set `{holder}` to null"
+        is_inherited = read.member is not None and read.file.program.file_of(read.member) not in (None, read.file.names)
+        if is_inherited and holder != read.name and name in ("onDestroyView", "onCreate") and not any(read.tested()):
+            if name == "onCreate":
+                return use, f"`{read.name}` is used in `onCreate`, before the fragment has a view"
+            if _follows_clearing_super(entry, read):
+                return use, f"`{read.name}` is used after `onDestroyView` has set `{holder}` to null"
         if (
             name in _AFTERWARDS
             and read.name != "getView"
@@ -79,6 +78,11 @@ def _in_teardown(read: Use, use: Use, holder: str, answers: dict[str, bool]) -> 
             severity = _AFTERWARDS[name] if entry is read or not any(read.conditions()) else HINT
             return use, f"`{read.name}` is used in `{name}`, which can follow the end of the view", severity
     return None
+
+
+def _follows_clearing_super(entry: Use, read: Use) -> bool:
+    supers = (use for use in neighbours(entry) if use.name == "onDestroyView" and use.order < entry.order)
+    return any(use.member and use.member.key for use in supers) and not read.is_caught(NULL_POINTER)
 
 
 def _is_cleared(use: Use, field: Member) -> bool:

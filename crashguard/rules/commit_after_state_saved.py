@@ -1,13 +1,12 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.moments import STARTED
-from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS, ILLEGAL_STATE
 from crashguard.rules.shared.surroundings import entries, is_guarded, method_name, neighbours
-from crashguard.rules.shared.waits import SLOW, SOON, Waits
+from crashguard.rules.shared.waits import SLOW, SOON, Waits, first_claims
 
 _COMMITS = {
     "FragmentTransaction": ("commit", "commitNow"),
@@ -22,7 +21,7 @@ _NOT_SAVED = {"isStateSaved": False, "isResumed": True, "isAtLeast": True}
 
 def find(code: Code) -> Iterator[Claim]:
     waits = Waits(STARTED, _NOT_SAVED, ILLEGAL_STATE)
-    reported: set[Scope] = set()
+    waiting = []
     for owner, names in _COMMITS.items():
         for call in code.calls((f"androidx.fragment.app.{owner}", f"android.app.{owner}"), *names):
             allows_loss = call.argument("allowStateLoss")
@@ -35,11 +34,9 @@ def find(code: Code) -> Iterator[Claim]:
                 severity = HINT if late in (*_RESULTS, *_UNTIED) else WARNING
                 yield call, f"A fragment transaction is committed in `{late}`, when the state may be saved", severity
             elif wait and wait.grade >= SOON:
-                yield (
-                    call,
-                    f"A fragment transaction is committed {wait.text}, so the state may be saved",
-                    wait.once(reported),
-                )
+                detail = f"A fragment transaction is committed {wait.text}, so the state may be saved"
+                waiting.append((call, detail, wait))
+    yield from first_claims(waiting)
 
 
 def _late_method(use: Use) -> str:

@@ -5,7 +5,7 @@ from crashguard.code.flow.moments import MAIN
 from crashguard.code.flow.use import CALL, Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
-from crashguard.rules.shared.descent import Descent, calls_on
+from crashguard.rules.shared.descent import Descent
 from crashguard.rules.shared.lifecycle import ILLEGAL_STATE
 
 _PACKAGES = ("androidx.room", "android.arch.persistence.room")
@@ -19,7 +19,7 @@ _DEFERRED = (
 def find(code: Code) -> Iterator[Claim]:
     calls = [(use, use) for use in code.uses if _blocks(use)]
     descent = Descent(_blocks_unguarded, _PACKAGES, by_fields=True)
-    calls += [(call, inner) for call in calls_on(code, MAIN) if (inner := descent.reached_by(call))]
+    calls += descent.from_thread(code, MAIN)
     seen = set()
     for call, inner in sorted(calls, key=lambda pair: pair[0].order):
         start = next((scope for scope, known in starts(call) if known.thread == MAIN), None)

@@ -1,17 +1,13 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.scope import Scope
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
 from crashguard.rules.shared.attachment import late_needs
-from crashguard.rules.shared.waits import SOON
+from crashguard.rules.shared.waits import SOON, first_claims
 
 
 def find(code: Code) -> Iterator[Claim]:
-    reported: set[Scope] = set()
-    for call, use, wait in late_needs(code):
-        if wait.grade >= SOON:
-            yield use, f"`{call.name}()` is used {wait.text}, so the fragment may be detached", wait.once(reported)
+    return first_claims(need for need in late_needs(code) if need[2].grade >= SOON)
 
 
 RULE = Rule(

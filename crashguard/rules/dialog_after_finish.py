@@ -4,11 +4,11 @@ from crashguard.code.flow.moments import FOREVER, HOST
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import HINT, Claim, Rule
+from crashguard.findings.rule import Claim, Rule
 from crashguard.rules.shared.cancellation import moment_of
 from crashguard.rules.shared.lifecycle import ACTIVITY, ALIVE, FRAGMENTS
 from crashguard.rules.shared.surroundings import neighbours
-from crashguard.rules.shared.waits import SLOW, SOON, Wait, Waits
+from crashguard.rules.shared.waits import SLOW, SOON, Wait, Waits, first_claims
 
 _WINDOWS = (
     *("android.app.Dialog", "android.app.AlertDialog.Builder", "androidx.appcompat.app.AlertDialog.Builder"),
@@ -18,19 +18,34 @@ _OWNERS = (ACTIVITY, *FRAGMENTS, "android.os.AsyncTask")
 
 
 def find(code: Code) -> Iterator[Claim]:
-    reported: set[Scope] = set()
+    return first_claims(_late_calls(code))
+
+
+def _late_calls(code: Code) -> Iterator[tuple[Use, str, Wait]]:
     waits = Waits(HOST, ALIVE, "android.view.WindowManager.BadTokenException")
     for call in code.calls(_WINDOWS, "show", "showAtLocation", "showAsDropDown"):
         if (wait := waits.before(call)) and _counts(wait) and not _is_an_overlay(call):
             is_sure = call.is_in(*_OWNERS) and not _asks_fragment_first(call, wait.scope)
-            severity = wait.once(reported) if is_sure else HINT
-            yield call, f"A dialog is shown {wait.text}, so the activity may be gone", severity
+            detail = f"A dialog is shown {wait.text}, so the activity may be gone"
+            yield call, detail, wait if is_sure else wait.at_most(SOON)
     waits = Waits(HOST, ALIVE, "java.lang.IllegalArgumentException")
     for call in code.calls("android.app.Dialog", "dismiss"):
         source = call.receiver.origin if call.receiver else None
         wait = None if source and source.name == "getDialog" else waits.before(call)  # a fragment lets go of its own
         if wait and _counts(wait) and all(moment_of(each) == FOREVER for each in code.flow.uses_named("dismiss")):
-            yield call, f"A dialog is dismissed {wait.text}, so its window may be gone", wait.once(reported)
+            # The dialog keeps the user on the screen, so it takes a rotation.
+            is_sure = wait.grade == SLOW and not _handles_rotation(code, call)
+            detail = f"A dialog is dismissed {wait.text}, so its window may be gone"
+            yield call, detail, wait if is_sure else wait.at_most(SOON)
+
+
+def _handles_rotation(code: Code, call: Use) -> bool:
+    owners = {scope.owner for scope in call.scope}
+    return any(
+        "orientation" in element.attributes.get("android:configChanges", "")
+        and code.context.component_class(path, element.name) in owners
+        for path, element in code.context.components("activity")
+    )
 
 
 def _counts(wait: Wait) -> bool:

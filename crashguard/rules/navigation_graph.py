@@ -6,6 +6,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Claim, Place, Rule
 from crashguard.rules.shared import stages
+from crashguard.rules.shared.fields import naming
 from crashguard.rules.shared.graphs import Node, nodes
 from crashguard.rules.shared.life import life_of
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
@@ -37,6 +38,12 @@ def find(code: Code) -> Iterator[Claim]:
                 )
 
 
+def _is_also_a_child(code: Code, fragment: str) -> bool:
+    """One that code makes, as a pager does, navigates on behalf of the destination around it."""
+    made = f"{fragment.rpartition('.')[2]}("
+    return any(f" {made}" in code.context.app.source(path).text for path in naming(code, fragment))
+
+
 def _problem(code: Code, call: Use, graph: list[Node]) -> str:
     target = call.arguments[0].defined
     made = target.origin
@@ -57,6 +64,7 @@ def _problem(code: Code, call: Use, graph: list[Node]) -> str:
         and _is_own_controller(call)
         and not any(_offers(each, node) for each in here for node in found)
         and not any(value.origin and value.origin.name in _WHERE for value in call.tested())
+        and not _is_also_a_child(code, owner)
     ):
         return f"The action `{name}` belongs to another destination than `{owner.rpartition('.')[2]}`"
     if target.form == RESOURCE and len(found) == 1 and (given := _keys(call)) is not None:

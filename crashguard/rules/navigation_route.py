@@ -8,7 +8,7 @@ from crashguard.rules.shared.dereferences import dereferenced
 from crashguard.rules.shared.graphs import nodes
 from crashguard.rules.shared.routes import DECLARES, HOLE, Route, declares, pieces, route_of, routes, text_of
 from crashguard.rules.shared.type_arguments import class_asked_for
-from crashguard.rules.shared.widening import whole_if_changed
+from crashguard.rules.shared.widening import is_changed, whole_if_changed
 
 _CONTROLLER, _HANDLE = "androidx.navigation.NavController", "androidx.lifecycle.SavedStateHandle"
 _ADDRESSES = ("android.net.Uri", "java.net.URL", "java.net.URI", "java.io.File", "okhttp3.HttpUrl")
@@ -25,14 +25,12 @@ _TYPES = {
 def find(code: Code) -> Iterator[Claim]:
     if not code.is_kotlin:
         return
-    code = whole_if_changed(code, "composable(", "route =")
+    touched, code = code, whole_if_changed(code, "composable(", "composable<", "route =")
     for call in code.calls(_CONTROLLER, "navigate"):
-        if call.arguments and not call.is_caught("java.lang.IllegalArgumentException"):
-            yield from (
-                _by_text(code, call)
-                if call.arguments[0].type_name == "java.lang.String"
-                else _by_object(code, call, call.arguments[0])
-            )
+        is_new = code is not touched or is_changed(code, call)  # the search for destinations is slow
+        if call.arguments and is_new and not call.is_caught("java.lang.IllegalArgumentException"):
+            route = call.arguments[0]
+            yield from _by_text(code, call) if route.type_name == "java.lang.String" else _by_object(code, call, route)
     for call in code.named("NavHost", "createGraph", "deepLink", "navDeepLink", *DECLARES):
         if "startDestination" in call.labels:
             yield from _by_object(code, call, call.arguments[call.labels.index("startDestination")])
@@ -96,6 +94,15 @@ def _by_object(code: Code, call: Use, route: Value) -> Iterator[Claim]:
         yield call, f"The class `{name}` is given as a route, where an instance of it is needed"
     elif call.name == "navigate" and known.modifiers.isdisjoint(("abstract", "sealed", "open")):
         yield from _unserialisable(code, call, known.name)
+        if any(each.name.endswith("Serializable") for each in known.annotations) and _has_no_destination(code, name):
+            yield call, f"No destination has the route `{name}`"
+
+
+def _has_no_destination(code: Code, name: str) -> bool:
+    app, words = code.context.app, (f"<{name}>", f".{name}>", f"{name}::class")
+    lines = (line for _, source in app.sources(app.search(words, (".kt",))) for line in source.lines)
+    is_named = any(word in line and "toRoute" not in line for line in lines for word in words)
+    return not is_named and bool(app.search(["composable<"], (".kt",)))
 
 
 def _unserialisable(code: Code, call: Use, name: str) -> Iterator[Claim]:

@@ -5,7 +5,7 @@ from crashguard.code.flow.moments import MAIN
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.shared.descent import Descent, calls_on
+from crashguard.rules.shared.descent import Descent
 
 _BLOCKING = {
     ("okhttp3.Call", "retrofit2.Call"): ("execute",),
@@ -27,7 +27,7 @@ _EXCEPTION = "android.os.NetworkOnMainThreadException"
 def find(code: Code) -> Iterator[Claim]:
     calls = [(call, call) for owners, names in _BLOCKING.items() for call in code.calls(owners, *names)]
     descent = Descent(_blocks, _PACKAGES, by_fields=True)
-    calls += [(call, inner) for call in calls_on(code, MAIN) if (inner := descent.reached_by(call))]
+    calls += descent.from_thread(code, MAIN)
     seen = set()
     for call, inner in sorted(calls, key=lambda pair: pair[0].order):
         if call.function in seen or _stays_local(inner):

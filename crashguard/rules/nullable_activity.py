@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import HINT, Claim, Rule
+from crashguard.findings.rule import Claim, Rule
 from crashguard.rules.shared.attachment import late_needs
 from crashguard.rules.shared.dereferences import dereferenced
 from crashguard.rules.shared.lifecycle import FRAGMENTS
 from crashguard.rules.shared.surroundings import is_guarded, method_name
-from crashguard.rules.shared.waits import SOON
+from crashguard.rules.shared.waits import SOON, first_claims
 
 _WITHOUT_VIEW = ("onAttach", "onCreate", "onCreateView", "onDestroy", "onDetach")
 
@@ -18,9 +18,7 @@ def find(code: Code) -> Iterator[Claim]:
             yield use, f"`{call.name}()` is used where it has been found to be null"
         elif call.name == "getView" and method_name(call) in _WITHOUT_VIEW and not is_guarded(use, {"getView": True}):
             yield use, f"`getView()` is null in `{method_name(call)}`"
-    for call, use, wait in late_needs(code):
-        if wait.grade < SOON:
-            yield use, f"`{call.name}()` is used {wait.text}, so the fragment may be detached", HINT
+    yield from first_claims(need for need in late_needs(code) if need[2].grade < SOON)
 
 
 RULE = Rule(

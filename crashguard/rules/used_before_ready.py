@@ -44,10 +44,10 @@ _MAX_DEPTH = 3
 def find(code: Code) -> Iterator[Claim]:
     if not any(code.program.is_a(name, *_CONTEXTS, *FRAGMENTS) for name in code.classes):
         return
-    said = set()
+    said: set[object] = set()
     for use, what in _in_construction(code):
-        if (function := running_scope(use)) not in said:
-            said.add(function)
+        if (cause := (use.scope.owner, what)) not in said and running_scope(use) not in said:
+            said.update([cause, running_scope(use)])
             yield use, f"{what} while the object is being constructed, before Android has attached it"
     calls = [use for use in code.calls(FRAGMENTS, *_OF_VIEW) if use.is_on_this]
     nulls = dict(dereferenced(code, [use for use in calls if use.name == "getView"]))

@@ -1,11 +1,13 @@
 from collections.abc import Iterator
 
+from crashguard.code.flow.use import Use
 from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import HINT, Claim, Place, Rule
 from crashguard.rules.shared.fields import is_marked
 from crashguard.rules.shared.life import life_of
+from crashguard.rules.shared.routes import declares
 from crashguard.rules.shared.stages import APPLICATION, VIEW_MODEL
 from crashguard.rules.shared.view_models import requests
 from crashguard.symbols import Member
@@ -18,6 +20,11 @@ def find(code: Code) -> Iterator[Claim]:
     program = code.program
     for call, model, is_own in requests(code):
         known, constructors = program.find_class(model), program.constructors(model)
+        if known and _needs_hilt_in_graph(code, call, known.name):
+            yield (
+                call,
+                f"`{model.rpartition('.')[2]}` is a @HiltViewModel, so a destination needs hiltViewModel",
+            )
         if not known or known.annotations or not known.modifiers.isdisjoint(("abstract", "sealed")):
             continue
         marks = {each.name for constructor in constructors for each in constructor.annotations}
@@ -35,6 +42,14 @@ def find(code: Code) -> Iterator[Claim]:
             yield call, f"`{name}` has constructor parameters, and is asked for without a factory"
         elif not _is_made_by_hand(code, name):
             yield call, f"`{name}` has constructor parameters, and is asked for without a factory", HINT
+
+
+def _needs_hilt_in_graph(code: Code, call: Use, model: str) -> bool:
+    """A back stack entry has the default factory, whatever its activity has."""
+    if call.name != "viewModel" or call.arguments or not any(declares(c) for scope in call.scope for c in scope.calls):
+        return False
+    is_usable = any(_is_usable(code, model, each) for each in code.program.constructors(model))
+    return not is_usable and is_marked(life_of(code, model), "HiltViewModel")
 
 
 def _is_usable(code: Code, model: str, constructor: Member) -> bool:

@@ -6,7 +6,7 @@ from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.shared.descent import Descent, calls_on
+from crashguard.rules.shared.descent import Descent
 from crashguard.rules.shared.surroundings import neighbours
 
 _BUILDERS = ("android.app.AlertDialog.Builder", "androidx.appcompat.app.AlertDialog.Builder")
@@ -21,6 +21,7 @@ _NEEDS_MAIN = {
         *("setImageBitmap", "setImageDrawable", "setImageResource", "append", "setError", "setChecked", "setEnabled"),
         *("setRefreshing", "requestLayout", "setLayoutParams", "scrollToPosition", "setCurrentItem", "requestFocus"),
     ),
+    ("android.widget.ArrayAdapter",): ("clear", "add", "addAll", "remove"),
     ("android.app.Activity",): ("setContentView", "setTitle", "recreate"),
     ("android.widget.BaseAdapter", "androidx.recyclerview.widget.RecyclerView.Adapter"): (
         *("notifyDataSetChanged", "notifyItemChanged", "notifyItemInserted", "notifyItemRemoved", "notifyItemMoved"),
@@ -29,6 +30,7 @@ _NEEDS_MAIN = {
     ("android.webkit.WebView",): (
         *("loadUrl", "loadData", "loadDataWithBaseURL", "evaluateJavascript", "reload", "goBack", "canGoBack"),
         *("getUrl", "getSettings", "clearCache", "clearHistory", "stopLoading", "destroy"),
+        *("setWebContentsDebuggingEnabled", "addJavascriptInterface", "postUrl"),
     ),
     ("androidx.lifecycle.LiveData",): ("setValue", "observe", "observeForever", "removeObserver", "removeObservers"),
     ("androidx.lifecycle.Lifecycle",): ("addObserver", "removeObserver"),
@@ -57,7 +59,7 @@ def find(code: Code) -> Iterator[Claim]:
     marked = {use for use in code.uses if use.member and use.member.annotations and _asks_for_main(use)}
     marked.difference_update(call for call, _ in touches)
     descent = Descent(_is_sure_touch, _UI_PACKAGES)
-    touches += [(call, touch) for call in calls_on(code, BACKGROUND) if (touch := descent.reached_by(call))]
+    touches += descent.from_thread(code, BACKGROUND)
     touches += [(call, call) for call in marked]
     seen = set()
     for call, touch in sorted(touches, key=lambda pair: pair[0].order):

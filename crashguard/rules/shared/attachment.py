@@ -1,33 +1,29 @@
 """What a fragment can do only while it is attached."""
 
-from crashguard.code.flow.moments import OWNER
+from crashguard.code.flow.moments import HOST, OWNER
 from crashguard.code.flow.use import CALL, Use
+from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
+from crashguard.rules.shared.back_stack import weighed
 from crashguard.rules.shared.dereferences import NULL_POINTER, dereferenced
 from crashguard.rules.shared.lifecycle import ATTACHED, FRAGMENTS, ILLEGAL_STATE
 from crashguard.rules.shared.surroundings import is_guarded
-from crashguard.rules.shared.waits import SOON, Wait, Waits
+from crashguard.rules.shared.waits import SLOW, SOON, Wait, Waits
 
 _THROWING = (
     *("requireActivity", "requireContext", "getString", "getText", "getResources", "startActivity", "requireHost"),
     *("getParentFragmentManager", "getChildFragmentManager", "requireFragmentManager", "requireParentFragment"),
-    *(
-        "startActivityForResult",
-        "requestPermissions",
-        "findNavController",
-        "getLayoutInflater",
-        "setFragmentResult",
-        "getLoaderManager",
-    ),
+    *("startActivityForResult", "requestPermissions", "findNavController", "getLayoutInflater", "setFragmentResult"),
+    *("getLoaderManager", "dismissAllowingStateLoss"),
 )
 _NULLABLE = ("getActivity", "getContext", "getFragmentManager")
 _MAX_HELPER_LINES = 15
 
 
 @remembered
-def late_needs(code: Code) -> list[tuple[Use, Use, Wait]]:
-    """For each callback the first call that needs the host, with the use at which it throws."""
+def late_needs(code: Code) -> list[tuple[Use, str, Wait]]:
+    """For each callback the first call that needs the host, as the use at which it throws."""
     hosts = [call for call in code.calls(FRAGMENTS, *_NULLABLE) if _is_kept(call)]
     needs = [(call, call) for call in code.calls(FRAGMENTS, *_THROWING) if _is_kept(call) and not _is_own(call)]
     needs += dereferenced(code, hosts)
@@ -42,12 +38,27 @@ def late_needs(code: Code) -> list[tuple[Use, Use, Wait]]:
             continue
         if call is use and _is_own(call) and not (wait.grade >= SOON and _helper_needs_host(call)):
             continue
-        # One of the app's Java functions may well make do with null.
-        is_passed = (
-            call.result in use.arguments and _is_own(use) and not any(p.type.nullable is False for p in use.parameters)
-        )
-        found[wait.scope, use.function] = call, use, wait if call.is_on_this and not is_passed else wait.at_most(SOON)
+        if wait.grade == SLOW and (not call.is_on_this or _makes_do_with_null(use, call)):
+            wait = wait.at_most(SOON)
+        detail = f"`{call.name}()` is used {wait.text}, so the fragment may be detached"
+        found[wait.scope, use.function] = use, detail, weighed(code, use, wait) if wait.until == HOST else wait
     return list(found.values())
+
+
+def _makes_do_with_null(use: Use, host: Use) -> bool:
+    """Whether the app's function tests the host, or only keeps it."""
+    if host.result not in use.arguments or not use.member or not use.member.key:
+        return False
+    given = next((p for p, value in zip(use.parameters, use.arguments, strict=False) if value is host.result), None)
+    definition = use.file.program.definition(use.member)
+    if not given or given.type.nullable is False:
+        return given is None
+    if not definition or not definition.body or use.name == t.CONSTRUCTOR:
+        return True
+    tests = (
+        node for node in t.walk(definition.body) if isinstance(node, t.Operation) and node.operator in ("==", "!=")
+    )
+    return any(isinstance(each, t.Name) and each.name == given.name for test in tests for each in test.operands)
 
 
 def _is_kept(call: Use) -> bool:

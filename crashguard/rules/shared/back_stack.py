@@ -1,9 +1,13 @@
 """Whether a fragment can outlive its view."""
 
+from crashguard.code.flow.moments import HOST, OWNER
+from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared.fields import naming
 from crashguard.rules.shared.graphs import nodes
+from crashguard.rules.shared.lifecycle import FRAGMENTS
+from crashguard.rules.shared.waits import SLOW, SOON, Wait
 from crashguard.source.file import Source
 
 _KEEPING = ("addToBackStack", "findNavController", "setRetainInstance", "retainInstance")
@@ -11,10 +15,21 @@ _MAX_USERS = 10
 _MAX_LINES_APART = 15
 
 
+def weighed(code: Code, use: Use, wait: Wait) -> Wait:
+    """Work that ends with the fragment or its activity does harm only if the view can go before these."""
+    if wait.grade < SLOW or wait.until not in (OWNER, HOST):
+        return wait
+    is_a = code.program.is_a
+    fragment = next((scope.owner for scope in use.scope if is_a(scope.owner or "?", *FRAGMENTS)), "?")
+    is_dialog = is_a(fragment, "androidx.fragment.app.DialogFragment")
+    goes_first = wait.until == HOST if is_dialog else _may_outlive_view(code, fragment)
+    return wait if goes_first else wait.at_most(SOON)
+
+
 @remembered
-def may_outlive_view(code: Code, fragment: str) -> bool:
+def _may_outlive_view(code: Code, fragment: str) -> bool:
     """It does on the back stack. One that no other file names yet is given the benefit of the doubt."""
-    if not code.context.after or code.program.is_a(fragment, "androidx.fragment.app.DialogFragment"):
+    if not code.context.after:
         return False  # a fault from before the change needs no tier
     app = code.context.app
     if any(word in line for line in app.source(code.path).tokens for word in _KEEPING):

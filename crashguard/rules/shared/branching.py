@@ -62,6 +62,8 @@ def asks_own_state(use: Use) -> bool:
 
 def _is_state(use: Use) -> bool:
     member = use.member
+    if member and ("const" in member.modifiers or member.modifiers >= {"static", "final"}):
+        return False
     if member is None or member.key:
-        return not member or not ("const" in member.modifiers or member.modifiers >= {"static", "final"})
+        return True
     return use.is_on_this and use.name not in ("getIntent", "getArguments", "requireArguments")

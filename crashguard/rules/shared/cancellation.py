@@ -54,6 +54,16 @@ def touched_in_teardown(use: Use, scope: Scope) -> int:
     return 0 if any(map(_is_handed_away, scope.calls)) else moment
 
 
+def lets_go_in_teardown(use: Use) -> bool:
+    """Whether the class, as it ends, hands itself or null to another of the app's, as one does to unregister."""
+    supers = (call for name in MOMENTS for call in use.file.uses_named(name) if call.is_on_this)
+    calls = (each for call in supers for each in neighbours(call) if each.kind == CALL and not each.is_on_this)
+    return any(
+        each.name.startswith("cancel") or any(given.form == "this" or given.null for given in each.arguments)
+        for each in calls
+    )
+
+
 def holders(scope: Scope, calls: list[Use]) -> Iterator[Member]:
     """The fields through which the work can be reached: the callback, what runs it, and the handle that it gets."""
     if scope.parent and scope.parent.kind == "field" and scope.parent.member:

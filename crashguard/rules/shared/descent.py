@@ -18,25 +18,24 @@ _SCREENS = (ACTIVITY, *FRAGMENTS, "androidx.lifecycle.ViewModel")
 _MAX_DEPTH = 3
 _MAX_FIELDS = 12
 _MAX_LINES = 80
-
-
-def calls_on(code: Code, thread: str) -> list[Use]:
-    """Those of functions in other files, from code that names the thread or belongs to a screen."""
-    return [use for use, threads in _calls_elsewhere(code) if thread in threads]
+_PARAMETERS = Member._fields.index("parameters")
 
 
 @remembered
-def _calls_elsewhere(code: Code) -> list[tuple[Use, set[str]]]:
-    found = []
-    threads: dict[Scope, set[str]] = {}
+def _calls_elsewhere(code: Code) -> dict[Scope, list[Use]]:
+    """Those of functions in other files, from code that names its thread or belongs to a screen."""
+    found: dict[Scope, list[Use]] = {}
     for use in code.uses:
         member = use.member
         if use.kind == CALL and member and member.key and code.program.file_of(member) is not code.flow.names:
-            if (runner := running_scope(use)) not in threads:
-                is_named = any(timing_of(use, scope) for scope in use.scope if _is_called(scope.kind, scope.inline))
-                threads[runner] = use.threads if is_named or use.is_in(*_SCREENS) else set()
-            found.append((use, threads[runner]))
-    return found
+            found.setdefault(running_scope(use), []).append(use)
+    return {runner: calls for runner, calls in found.items() if _named_thread(calls[0]) or calls[0].is_in(*_SCREENS)}
+
+
+def _named_thread(use: Use) -> str:
+    """As far as it can be told without the callers of its function."""
+    timings = (timing_of(use, scope) for scope in use.scope if _is_called(scope.kind, scope.inline))
+    return next((known.thread for known in timings if known and known.thread != SAME), "")
 
 
 class Descent:
@@ -46,6 +45,17 @@ class Descent:
         self._is_sought, self._packages, self._by_fields = is_sought, packages, by_fields
         self._found: dict[int, Use | None] = {}
         self._promising: dict[str, bool] = {}
+
+    def from_thread(self, code: Code, thread: str) -> Iterator[tuple[Use, Use]]:
+        """Each call that is made on the thread, with what it reaches. Its callers are looked at last."""
+        for calls in _calls_elsewhere(code).values():
+            if _named_thread(calls[0]) in (thread, ""):
+                promising = (call for call in calls if call.member and self._may_reach(code.program, call.member))
+                for call in promising:
+                    if thread not in call.threads:
+                        break
+                    if reached := self.reached_by(call):
+                        yield call, reached
 
     def reached_by(self, call: Use, depth: int = 1) -> Use | None:
         member = call.member
@@ -62,7 +72,7 @@ class Descent:
     def _uses_of(self, call: Use, member: Member) -> list[Use]:
         program = call.file.program
         home = program.file_of(member)
-        if not home or not self._is_promising(program, home, member.owner):
+        if not home or not self._may_reach(program, member):
             return []
         definition = program.definition(member)
         if not definition or len(definition.lines) > _MAX_LINES:
@@ -71,7 +81,10 @@ class Descent:
         indices = (index for index, (_, each) in enumerate(file.syntax.all_definitions) if each is definition)
         return [use for index in indices for use in file.function(index).uses]
 
-    def _is_promising(self, program: Program, home: FileNames, owner: str) -> bool:
+    def _may_reach(self, program: Program, member: Member) -> bool:
+        home, owner = program.file_of(member), member.owner
+        if not home or "abstract" in member.modifiers:
+            return False
         key = f"{home.path} {owner}"
         if key not in self._promising:
             homes = homes_of_fields(program, home, owner) if self._by_fields else ()
@@ -83,9 +96,8 @@ class Descent:
 
 
 def homes_of_fields(program: Program, home: FileNames, owner: str) -> Iterator[FileNames]:
-    members = (
-        each for name in home.summary.members(owner[len(home.prefix) :]) for each in program.declared(owner, name)
-    )
+    rows = home.summary.members(owner[len(home.prefix) :])
+    members = (each for name in rows if rows[name][0][_PARAMETERS] is None for each in program.declared(owner, name))
     types = [member.type.name for member in members if member.parameters is None and member.type]
     own = [name for name in dict.fromkeys(types) if "." in name and not name.startswith(("java", "kotlin", "android"))]
     return filter(None, (program.home_of(name, home.path) for name in own[:_MAX_FIELDS]))

@@ -116,6 +116,7 @@ def is_new(value: Value | None) -> bool:
     return made.name == t.CONSTRUCTOR or (is_factory and bool(made.member.key))
 
 
+@remembered
 def is_only_called_on_new(code: Code, method: Member) -> bool:
     """Whether other files call it, and only on what they have just made."""
     paths = [path for path in naming(code, method.owner) if method.name in code.context.app.source(path).text]
@@ -130,6 +131,16 @@ def is_kept_without_view(code: Code, fragment: str) -> bool:
         return True
     sources = (code.context.app.source(path) for path in [code.path, *naming(code, fragment)[:_MAX_USERS]])
     return any(word in source.text for source in sources for word in _KEEPERS)
+
+
+def may_be_set_unnamed(code: Code, field: Member) -> bool:
+    """By a file that reaches the object without naming its class, as through a binding."""
+    if "private" in field.modifiers:
+        return False
+    words = [f"{field.name} =", f"set{field.name[:1].upper()}{field.name[1:]}("]
+    paths = (path for path in code.context.app.users(words) if path != code.path)
+    lines = (line for path in paths for line in code.context.app.source(path).tokens)
+    return any(pair == (".", field.name) or f"{pair[1]}(" == words[1] for line in lines for pair in pairwise(line))
 
 
 def set_elsewhere(code: Code, field: Member) -> list[Use] | None:

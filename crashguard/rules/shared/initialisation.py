@@ -33,7 +33,7 @@ from crashguard.rules.shared.life import (
     class_of,
     life_of,
 )
-from crashguard.rules.shared.surroundings import own_field
+from crashguard.rules.shared.surroundings import own_field, running_scope
 from crashguard.rules.shared.ways_around import FINISHED, FIRST_START, ONE_PATH, share_loop, way_around
 from crashguard.rules.shared.widening import with_readers
 from crashguard.symbols import Member
@@ -191,6 +191,12 @@ def writes_of(code: Code, life: Life, field: Member) -> list[Moment]:
     return found
 
 
+def _is_set_up_by(write: Use, read: Moment) -> bool:
+    """Whether the callback that reads is written down in the one that writes."""
+    writer = running_scope(write)
+    return any(writer in use.scope for use in read.path)
+
+
 def _is_in_menu(write: Moment) -> bool:
     return write.stage.name in ("onCreateOptionsMenu", "onPrepareOptionsMenu")
 
@@ -206,6 +212,8 @@ def _judge(life: Life, field: Member, read: Moment, writes: list[Moment]) -> tup
     for write in writes:
         if write.wait and write.wait == read.wait and write.callback == read.callback:
             return "", None  # one callback has both
+        if write.wait and read.wait and write.path and _is_set_up_by(write.path[-1], read):
+            return "", None
         if (
             write.wait == UNKNOWN
             and (stage.rank > stages.BUILT or write.position < read.position)

@@ -182,6 +182,8 @@ class Life:
 
 def _is_like(one: Member, other: Member) -> bool:
     first, second = one.parameters, other.parameters
+    if one.owner != other.owner and "private" in one.modifiers | other.modifiers:
+        return False
     if first is None or second is None or len(first) != len(second):
         return first == second
     return one.owner != other.owner or first == second

@@ -39,6 +39,14 @@ def is_slow(waiting: Use) -> bool:
     return _goes_far(waiting, member) if member and member.key else waiting.name != "first"
 
 
+def blocks_screen(use: Use) -> bool:
+    """Whether it is in a task that does local work behind a progress dialog, which the user cannot walk away from."""
+    program = use.file.program
+    homes = filter(None, map(program.home_of, (use.scope.owner, *program.ancestors(use.scope.owner))))
+    imported = [name for home in homes for names in home.summary.imports.values() for name in names]
+    return "android.app.ProgressDialog" in imported and not any(name.startswith(_NETWORK) for name in imported)
+
+
 def _goes_far(call: Use, function: Member) -> bool:
     """Whether one of the app's suspending functions has to do with the network, a timer or another thread."""
     program = call.file.program

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from crashguard.code.flow.circumstances import takers
-from crashguard.code.flow.moments import FOREVER
+from crashguard.code.flow.moments import FOREVER, is_long
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, READ, Use
 from crashguard.rules.shared.cancellation import moment_of
@@ -14,6 +14,7 @@ _UNTIED = (
     *("onLoadFinished", "onSharedPreferenceChanged", "onReceive", "setUserVisibleHint", "handleMessage", "onChange"),
     *("onDismissed", "onDestroyActionMode", "onSingleTapConfirmed", "onAnimationUpdate", "onProgressChanged"),
     *("onHiddenChanged", "onPrepareOptionsMenu", "onPageStarted", "onLocationChanged", "onServiceDisconnected", "run"),
+    *("onMapReady", "onStyleLoaded"),
 )
 _LATE_SETTERS = ("setOnDismissListener", "setOnPreparedListener", "setOnCompletionListener", "evaluateJavascript")
 _ON_SCREEN = (
@@ -36,6 +37,8 @@ _SUBSCRIBED = ("register", "unregister")
 
 def registration(use: Use, function: Member) -> tuple[Use, int] | None:
     """The call by which the file hands a listener to something that lives on, and when it takes it back."""
+    if function.name == "handleMessage":
+        return _delayed_message(use)
     is_subscriber = any(annotation.name == "Subscribe" for annotation in function.annotations)
     names = _SUBSCRIBED if is_subscriber else _REGISTERED.get(function.name)
     if names is None:
@@ -47,6 +50,13 @@ def registration(use: Use, function: Member) -> tuple[Use, int] | None:
     if call is None or (removals and min(removals) == FOREVER):
         return None
     return call, min(removals, default=FOREVER)
+
+
+def _delayed_message(use: Use) -> tuple[Use, int] | None:
+    sends = (call for name in ("sendMessageDelayed", "sendEmptyMessageDelayed") for call in use.file.uses_named(name))
+    call = next((each for each in sends if each.arguments and is_long(each.arguments[-1])), None)
+    removals = (each for name in ("removeMessages", "removeCallbacksAndMessages") for each in use.file.uses_named(name))
+    return (call, min(map(moment_of, removals), default=FOREVER)) if call else None
 
 
 def is_called_from_outside(use: Use, scope: Scope) -> bool:

@@ -15,14 +15,20 @@ from crashguard.rules.shared.fields import (
     is_new,
     is_only_called_on_new,
     manner_of,
+    may_be_set_unnamed,
+    naming,
 )
 from crashguard.rules.shared.initialisation import Gap, gaps
 from crashguard.rules.shared.life import AT_ONCE, LISTENER
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
+from crashguard.rules.shared.surroundings import neighbours
 from crashguard.rules.shared.ways_around import FINISHED, FIRST_START, ONE_PATH
 
 IN_USE, IN_TEARDOWN, ON_RECREATION = "in use", "in teardown", "on recreation"
 _DIALOGS = ("androidx.fragment.app.DialogFragment", "android.app.DialogFragment")  # never kept without their view
+_CLOSING = ("onDismiss", "onCancel")
+_FOR_RESULT = ("launch", "startActivityForResult", "startIntentSenderForResult")
+_OF_ITEMS = ("onItemClick", "onItemLongClick", "onItemSelected", "onListItemClick", "onContextItemSelected")
 _Verdict = tuple[Gap, str, Severity]
 
 
@@ -49,9 +55,17 @@ def _verdicts(code: Code) -> list[_Verdict]:
 
 def _kind(code: Code, gap: Gap) -> str:
     is_fragment = code.program.is_a(gap.owner, *FRAGMENTS)
-    if gap.cause == FIRST_START or (gap.cause == why.FROM_OUTSIDE and is_fragment):
+    if gap.cause == FIRST_START or _is_lost_while_away(code, gap) or (gap.cause == why.FROM_OUTSIDE and is_fragment):
         return ON_RECREATION
     return IN_TEARDOWN if not gap.read.wait and gap.read.stage.rank >= stages.ENDING else IN_USE
+
+
+def _is_lost_while_away(code: Code, gap: Gap) -> bool:
+    """Whether it is set as another activity is started, and needed for the result."""
+    is_result = gap.read.callback == "registerForActivityResult" or gap.read.stage.name == "onActivityResult"
+    if gap.cause != why.ON_EVENT or not is_result or not gap.write or not gap.write.path:
+        return False
+    return any(use.name in _FOR_RESULT and use.member and not use.member.key for use in neighbours(gap.write.path[-1]))
 
 
 def _cause(code: Code, gap: Gap) -> str:
@@ -62,6 +76,8 @@ def _cause(code: Code, gap: Gap) -> str:
         return "it is not injected yet"
     if gap.cause == why.FROM_OUTSIDE and _kind(code, gap) == ON_RECREATION:
         return f"only {writer} sets it, which does not run when Android recreates the fragment"
+    if _is_lost_while_away(code, gap):
+        return f"only {writer} sets it, and Android may recreate the screen before the result comes"
     return {
         why.TOO_LATE: "it is only set further down"
         if writer == gap.read.title
@@ -79,6 +95,8 @@ def _cause(code: Code, gap: Gap) -> str:
 def _severity(code: Code, gap: Gap) -> Severity | None:
     if not _is_worth_saying(code, gap):
         return None
+    if _is_lost_while_away(code, gap):
+        return WARNING
     is_certain = gap.cause in (why.NEVER, FIRST_START) or (gap.cause == why.TOO_LATE and _rank(gap) <= stages.BUILT)
     return WARNING if (is_certain or gap.is_plain) and _is_likely(code, gap) else HINT
 
@@ -94,14 +112,18 @@ def _is_viewless(code: Code, gap: Gap) -> bool:
 def _is_worth_saying(code: Code, gap: Gap) -> bool:
     read, is_a = gap.read, code.program.is_a
     if gap.cause == why.NEVER:
-        return _is_likely(code, gap) or manner_of(code, gap.field) == LATE
+        is_plausible = _is_likely(code, gap) or manner_of(code, gap.field) == LATE
+        return is_plausible and not may_be_set_unnamed(code, gap.field)
     if gap.cause == FINISHED:
         return read.stage.name == "onDestroy" and not read.wait
     if gap.cause == why.SKIPPED_STAGE:
         return not (_is_viewless(code, gap) and is_a(gap.owner, *_DIALOGS))
+    if gap.cause == why.FROM_OUTSIDE and is_a(gap.owner, *FRAGMENTS):  # a host that finds it again sets it again
+        return not read.wait or is_a(gap.owner, *_DIALOGS) or _is_doubted(gap) or _is_set_by_maker(code, gap)
     if gap.cause == why.FROM_OUTSIDE:  # a class with a method to set it up mostly has callers that use it
-        is_called_back = is_a(gap.owner, *stages.COMPONENTS) and read.wait in (AT_ONCE, LISTENER)
-        return is_called_back or is_a(gap.owner, *FRAGMENTS) or _is_doubted(gap)
+        return (is_a(gap.owner, *stages.COMPONENTS) and read.wait in (AT_ONCE, LISTENER)) or _is_doubted(gap)
+    if gap.cause == why.AWAITED:  # a list has no items until its data has come
+        return (read.callback or read.stage.name) not in _OF_ITEMS
     return True
 
 
@@ -111,19 +133,27 @@ def _is_likely(code: Code, gap: Gap) -> bool:
     if cause == why.NEVER:
         return read.stage != stages.EVENT or read.wait == LISTENER or is_a(gap.owner, *stages.COMPONENTS)
     if cause == why.SKIPPED_STAGE:
-        return (
-            _is_viewless(code, gap) and read.stage.name != "onHiddenChanged" and is_kept_without_view(code, gap.owner)
-        )
+        return _is_viewless(code, gap) and is_ending and is_kept_without_view(code, gap.owner)
+    if cause == why.TOO_LATE and rank > stages.BUILT and _has_setter_for_others(code, gap):
+        return False
     if cause == why.AWAITED:
         return rank <= stages.RESUMED or (is_ending and _is_doubted(gap))
     if cause == why.FROM_OUTSIDE and is_a(gap.owner, *FRAGMENTS):
         is_retained = "etainInstance" in code.context.app.source(code.path).text
-        return not read.wait and read.stage.is_regular and not is_retained and _is_set_by_maker(code, gap)
+        is_reached = read.wait == LISTENER or (not read.wait and (read.stage.is_regular or read.stage.name in _CLOSING))
+        return is_reached and not is_retained and _is_set_by_maker(code, gap)
     if cause == ONE_PATH:
         return (rank != stages.IN_USE and gap.varies_by_user) or (is_ending and _is_doubted(gap))
     if cause in (why.ON_EVENT, why.FROM_OUTSIDE):
         return is_ending and (_is_doubted(gap) or (cause == why.ON_EVENT and is_a(gap.owner, ACTIVITY, *FRAGMENTS)))
     return True
+
+
+def _has_setter_for_others(code: Code, gap: Gap) -> bool:
+    setter = gap.write.path[-1].function if gap.write and len(gap.write.path) > 1 else None
+    if not setter or not setter.parameters or not setter.modifiers.isdisjoint(("private", "protected", "override")):
+        return False
+    return any(setter.name in code.context.app.source(path).text for path in naming(code, gap.owner))
 
 
 def _is_set_by_maker(code: Code, gap: Gap) -> bool:

@@ -1,6 +1,6 @@
 """Whether code can run when the screen that wrote it down has stopped, lost its view, or gone."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from crashguard.code.flow import coroutines
 from crashguard.code.flow.circumstances import takers, timing_of, ways_in
@@ -8,14 +8,15 @@ from crashguard.code.flow.moments import BACKGROUND, FOREVER, OWNER, STARTED, Ti
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.timing import of_call
 from crashguard.code.flow.use import Use
-from crashguard.findings.rule import HINT, WARNING, Severity
+from crashguard.findings.rule import HINT, WARNING, Claim, Severity
 from crashguard.rules.shared import cancellation, handovers, slowness, strangers
-from crashguard.rules.shared.surroundings import is_guarded
+from crashguard.rules.shared.surroundings import entries, is_guarded
 from crashguard.symbols import Member
 
 # How strong the evidence is: code that we cannot follow keeps it, it is queued, or it waits for long.
 KEPT, SOON, SLOW = range(3)
 _MAX_DEPTH = 3
+_MAX_CLAIMS = 2
 _BRIEF = ("yield", "emit", "send", "withLock", "coroutineScope", "supervisorScope")
 
 
@@ -36,14 +37,24 @@ class Wait:
     def severity(self) -> Severity:
         return WARNING if self.grade == SLOW else HINT
 
-    def once(self, reported: set[Scope]) -> Severity:
-        """Only the first place that a callback reaches interrupts."""
-        severity = HINT if self.scope in reported else self.severity
-        reported.update([self.scope] if severity == WARNING else [])
-        return severity
-
     def at_most(self, grade: int) -> Wait:
         return self if self.grade <= grade else Wait(self.scope, grade, self.when, self.until, self.through)
+
+
+def first_claims(found: Iterable[tuple[Use, str, Wait]]) -> Iterator[Claim]:
+    """The first place that a callback reaches throws, and hides the others. The next may be on another branch."""
+    claims: dict[Scope, list[Claim]] = {}
+    functions = set()
+    for use, detail, wait in sorted(found, key=lambda each: (-each[2].grade, _place(each[0], each[2].scope))):
+        earlier = claims.setdefault(wait.scope, [])
+        if len(earlier) < _MAX_CLAIMS and (wait.scope, use.function) not in functions:
+            functions.add((wait.scope, use.function))
+            earlier.append((use, detail, HINT if earlier else wait.severity))
+    return (claim for each in claims.values() for claim in each)
+
+
+def _place(use: Use, callback: Scope) -> tuple[int, int]:
+    return min((entry.line for entry in entries(use) if callback in entry.scope), default=use.line), use.order
 
 
 def _strongest(waits: Iterable[Wait | None]) -> Wait | None:
@@ -183,10 +194,16 @@ class Waits:
             return Wait(scope, SLOW, text, until) if until > self._lasts else None
         if not strangers.is_called_from_outside(use, scope):
             return None
-        found = _strongest(self.before(way, depth + 1, True) for way in handovers.calls_of_base(use, function))
-        if found and found.grade >= SOON:
-            return Wait(scope, SOON, f"in `{function.name}`, which is called from `{found.scope.name}`")
+        calls = handovers.calls_of_base(use, function)
+        if (found := _strongest(self.before(way, depth + 1, True) for way in calls)) and found.grade >= SOON:
+            is_sure = self._all_wait_long(calls, depth) and not cancellation.lets_go_in_teardown(use)
+            text = f"in `{function.name}`, which is called from `{found.scope.name}`"
+            return Wait(scope, SLOW if is_sure else SOON, text)
         return Wait(scope, KEPT, f"in `{function.name}`, which another object may call back at any time")
+
+    def _all_wait_long(self, calls: list[Use], depth: int) -> bool:
+        waits = (self.before(call, depth + 1, True) for call in calls)
+        return all(wait and wait.grade == SLOW for wait in waits) and not any(map(slowness.blocks_screen, calls))
 
     def _in_handed(
         self, use: Use, scope: Scope, method: Member | None, depth: int, waited: Use | None
@@ -203,7 +220,9 @@ class Waits:
         name = scope.name or (method.name if method else "a callback")
         if found and found.grade >= SOON:
             until = cancellation.touched_in_teardown(use, scope)
-            grade = KEPT if until != FOREVER else found.grade if is_traced else SOON
+            is_sure = is_traced or self._all_wait_long(kept, depth)
+            is_sure = is_sure and not any(map(slowness.blocks_screen, [*at_once, *kept]))
+            grade = KEPT if until != FOREVER else found.grade if is_sure else SOON
             return Wait(scope, grade, found.when, found.until, name), True
         if at_once and not found:
             return None, all(run.callback is None and not _is_in_lambda(run) for run in at_once)

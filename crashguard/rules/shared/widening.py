@@ -5,6 +5,7 @@ Both sides of the change get the same, so what was wrong before stays quiet.
 
 from itertools import pairwise
 
+from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code, select
 from crashguard.findings.context import remembered
 from crashguard.source.change import FileChange
@@ -16,11 +17,21 @@ def change_of(code: Code) -> FileChange | None:
     return next((file for file in context.change.code_files if context.side(file)[0] == code.path), None)
 
 
+def is_changed(code: Code, use: Use) -> bool:
+    """Whether the change touches one of its lines, on this side."""
+    file, span = change_of(code), use.at.range()
+    if not file:
+        return True
+    places = (hunk.new if code.context.after else hunk.old for hunk in file.hunks)
+    last = max([span.end.line, *(each.origin.line for each in use.arguments if each.origin)]) + 1
+    return any(place.start <= last and place.stop > span.start.line for place in places)
+
+
 def whole_if_changed(code: Code, *words: str) -> Code:
     """The whole file, if a changed line of it has one of the words."""
     file = change_of(code)
-    is_changed = file and file.before.text and any(word in file.changed_text for word in words)
-    return _whole(code) if is_changed else code
+    has_word = file and file.before.text and any(word in file.changed_text for word in words)
+    return _whole(code) if has_word else code
 
 
 @remembered
