@@ -10,7 +10,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import HINT, WARNING, Claim, Fault, Rule
 from crashguard.rules.shared import older_devices
-from crashguard.rules.shared.api_needs import class_level, is_supplied, marked_level, need
+from crashguard.rules.shared.api_needs import IN_LIBRARIES, class_level, is_supplied, marked_level, need
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.symbols import Class, Member
 
@@ -25,17 +25,23 @@ def find(code: Code) -> Iterator[Claim]:
     for use, name, level in _too_new(code):
         if not (lowest := code.context.level(code.path, "minSdk")):
             continue
-        if (use.scope, use.function, name) in told:
+        if (place := (use.function, id(use.tests), level if use.name in IN_LIBRARIES else name)) in told:
             continue
-        told.add((use.scope, use.function, name))
+        told.add(place)
         detail = f"{name} needs API level {level}, and minSdk is `{lowest}`"
         if level <= use.state.lowest:
             yield use, f"{detail}, as Android calls this method whatever its annotation says"
         elif not _is_suppressed(use):
-            yield use, detail, HINT if _is_only_said(code, use) else WARNING
+            yield use, detail, HINT if _is_only_said(code, use) or _is_optional(use) else WARNING
         elif use.function not in hinted:
             hinted.add(use.function)
             yield use, f"{detail}; Lint is told to ignore it, and the file checks no version", HINT
+
+
+def _is_optional(use: Use) -> bool:
+    """Dynamic colours are mostly a setting, which only newer devices offer."""
+    tested = (each.origin for each in use.tested()) if use.name in IN_LIBRARIES else ()
+    return any(each and each.name != "isSystemInDarkTheme" for each in tested)
 
 
 def _is_only_said(code: Code, use: Use) -> bool:
@@ -129,6 +135,8 @@ def _may_check_version(test: Use) -> bool:
     """A helper that we cannot see through: one marked as a check, or a library's that has no object to ask about."""
     if test.member and any(annotation.name == "ChecksSdkIntAtLeast" for annotation in test.member.annotations):
         return test.member.key > 0
+    if test.name == "isDynamicColorAvailable":
+        return True
     is_free = not test.receiver or test.receiver.form == CLASS
     return not test.member and is_free and all(argument.constant is not None for argument in test.arguments)
 

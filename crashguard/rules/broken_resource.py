@@ -76,7 +76,8 @@ def _references(context: Context, root: Tag) -> Flaws:
             if (target := referred(tag.get(attribute))).partition("/")[0] in _NEVER[attribute]:
                 yield tag.place(attribute), f"`{attribute}` cannot be `@{target}`", WARNING
         if (target := _nested(tag)) and _leads_to(context, target, own, _MAX_NESTING):
-            yield tag.place("android:drawable"), f"`@{own}` holds itself", WARNING
+            yield tag.place("android:drawable"), f"`@{own}` holds itself", _if_used(context, own)
+            return
 
 
 def _nested(tag: Tag) -> str:

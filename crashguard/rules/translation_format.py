@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Iterator
 
 from crashguard.findings.changed_code import Code
@@ -6,6 +7,8 @@ from crashguard.findings.rule import HINT, WARNING, Fault, Rule
 from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.rules.shared import formats, resources
 from crashguard.rules.shared.format_strings import ANYTHING, FLOAT, INTEGER, Format
+
+_MAX_LANGUAGES = 2
 
 
 def find(code: Code) -> Iterator[tuple[int, str]]:
@@ -19,6 +22,17 @@ def find(code: Code) -> Iterator[tuple[int, str]]:
 
 
 def across(context: Context) -> Iterator[Fault]:
+    """A mistake in the default is copied into every language, and a few of them are enough to show it."""
+    now = {fault.key: fault for fault in reversed(list(_faults(context)))} if context.after else {}
+    old = {fault.key for fault in _faults(context.earlier)} if now else set()
+    told = Counter[str]()
+    for key in sorted(now.keys() - old):
+        told[resource := key.partition("/")[2]] += 1
+        if told[resource] <= _MAX_LANGUAGES:
+            yield now[key]
+
+
+def _faults(context: Context) -> Iterator[Fault]:
     edited = formats.edited(context.latest, translations=True) | formats.edited(context.latest, translations=False)
     calls = list(formats.calls_of(context, edited))
     unseen = formats.edited(context.latest, translations=True) - {call.resource for call in calls}

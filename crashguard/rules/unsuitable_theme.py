@@ -117,7 +117,9 @@ def _flag(chain: list[Tag], name: str) -> str:
 
 
 def _has_action_bar(chain: list[Tag], end: str) -> bool:
-    is_given = end.startswith(_COMPAT) and not any(word in end for word in ("NoActionBar", "Dialog", "Sheet"))
+    is_given = end.startswith(_COMPAT) and not any(
+        word in end for word in ("NoActionBar", "Dialog", "Sheet", "Leanback")
+    )
     return (
         is_given and _flag(chain, "windowActionBar") in ("", "true") and _flag(chain, "windowNoTitle") in ("", "false")
     )

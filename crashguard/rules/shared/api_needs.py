@@ -13,7 +13,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.symbols import PRIMITIVES, Class, Member
 
 _SHADOWING = ("removeFirst", "removeLast")  # with compileSdk 35 they take the place of Kotlin's extensions
-_IN_LIBRARIES = {"dynamicLightColorScheme": 31, "dynamicDarkColorScheme": 31}  # Compose Material 3's
+IN_LIBRARIES = {"dynamicLightColorScheme": 31, "dynamicDarkColorScheme": 31}  # Compose Material 3's
 _CLOSED_FROM = {  # the level at which each became AutoCloseable
     "android.content.res.TypedArray": 31,
     "android.media.MediaMetadataRetriever": 29,
@@ -46,7 +46,7 @@ def _of_library(code: Code, use: Use) -> Iterator[tuple[int, str]]:
     names = code.flow.names
     imported = (*names.imports.get(use.name, ()), *names.wildcards)
     if not (use.member and use.member.key) and any(each.startswith("androidx.compose.material3") for each in imported):
-        yield _IN_LIBRARIES[use.name], use.name
+        yield IN_LIBRARIES[use.name], use.name
 
 
 def _of_closing(code: Code, use: Use) -> Iterator[tuple[int, str]]:
@@ -65,7 +65,7 @@ def _of_pattern(code: Code, use: Use) -> Iterator[tuple[int, str]]:
         yield from ((24, f"The letter `{letter}` in a date pattern") for letter in _LATE_LETTERS & set(unquoted))
 
 
-_SPECIAL = dict.fromkeys(_IN_LIBRARIES, _of_library) | {"use": _of_closing, CONSTRUCTOR: _of_pattern}
+_SPECIAL = dict.fromkeys(IN_LIBRARIES, _of_library) | {"use": _of_closing, CONSTRUCTOR: _of_pattern}
 
 
 def _is_inlined(member: Member) -> bool:
