@@ -87,7 +87,8 @@ class Descent:
             return False
         key = f"{home.path} {owner}"
         if key not in self._promising:
-            homes = homes_of_fields(program, home, owner) if self._by_fields else ()
+            holds_data = self._by_fields and not program.is_a(owner, ACTIVITY, *FRAGMENTS, "android.view.View")
+            homes = homes_of_fields(program, home, owner) if holds_data else ()
             self._promising[key] = self._imports(home) or any(map(self._imports, homes))
         return self._promising[key]
 

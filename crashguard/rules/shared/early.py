@@ -50,5 +50,6 @@ def _starts_before(life: Life, member: Member, rank: int) -> bool:
         return True
     if stage := stages.stage_of(life.program, life.owner, member.name):
         return stage.after < rank
-    is_inherited = any(life.program.declared(base, member.name) for base in life.lineage[1:])
-    return is_inherited or member.name == "onCreatePreferences"
+    inherited = (each for base in life.lineage[1:] for each in life.program.declared(base, member.name))
+    is_hook = any(not each.modifiers.isdisjoint(("abstract", "protected")) for each in inherited)
+    return is_hook or member.name == "onCreatePreferences"

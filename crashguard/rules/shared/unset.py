@@ -19,7 +19,7 @@ from crashguard.rules.shared.fields import (
     naming,
 )
 from crashguard.rules.shared.initialisation import Gap, gaps
-from crashguard.rules.shared.life import AT_ONCE, LISTENER
+from crashguard.rules.shared.life import AT_ONCE, LISTENER, POSTED
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.rules.shared.surroundings import neighbours
 from crashguard.rules.shared.ways_around import FINISHED, FIRST_START, ONE_PATH
@@ -137,7 +137,8 @@ def _is_likely(code: Code, gap: Gap) -> bool:
     if cause == why.TOO_LATE and rank > stages.BUILT and _has_setter_for_others(code, gap):
         return False
     if cause == why.AWAITED:
-        return rank <= stages.RESUMED or (is_ending and _is_doubted(gap))
+        is_posted = gap.write is not None and gap.write.wait == POSTED
+        return rank <= stages.RESUMED or (is_ending and (is_posted or _is_doubted(gap)))
     if cause == why.FROM_OUTSIDE and is_a(gap.owner, *FRAGMENTS):
         is_retained = "etainInstance" in code.context.app.source(code.path).text
         is_reached = read.wait == LISTENER or (not read.wait and (read.stage.is_regular or read.stage.name in _CLOSING))

@@ -3,6 +3,7 @@
 Both sides of the change get the same, so what was wrong before stays quiet.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from crashguard.code.flow.use import Use
@@ -42,27 +43,37 @@ def _whole(code: Code) -> Code:
 def with_readers(code: Code) -> Code:
     """With the functions that name a field whose assignment the change deletes, stops calling or may now skip."""
     file = change_of(code)
-    if not file or (chosen := select(code.context, file)) is None:
+    if not file or (chosen := select(code.context, file)) is None or not (names := _less_surely_set(file)):
         return code
-    tokens, deleted = file.before.tokens, file.deleted_code
-    lines, called = set(deleted), {word for line in deleted for word, after in pairwise(tokens[line]) if after == "("}
-    adds_way = any(word in ("return", "if") for line in file.added_code for word in file.after.tokens[line])
+    now, listed = file.after.tokens, file.after.syntax.all_definitions
+    naming = [(owner, d.member) for owner, d in listed if any(not names.isdisjoint(now[line]) for line in d.lines)]
+    accessors = {member.name for _, member in naming if member.parameters is None} - names
+    naming += [(owner, d.member) for owner, d in listed if any(not accessors.isdisjoint(now[line]) for line in d.lines)]
+    return Code(code.context, code.path, chosen | {(owner, member.name) for owner, member in naming})
+
+
+def _less_surely_set(file: FileChange) -> set[str]:
+    before, after = file.before.tokens, file.after.tokens
+    lost, returns = set[tuple[str, str]](), []
+    for hunk in file.hunks:
+        added = {word for line in hunk.new for word in after[line]}
+        kept = set() if "if" in added or "->" in added else _pairs(after, hunk.new)
+        lost |= _pairs(before, hunk.old) - kept
+        returns += [hunk.old.start] if "return" in added else []
+    if not lost and not returns:
+        return set()
     fields = set()
-    for owner, definition in file.before.syntax.all_definitions:
-        member = definition.member
+    for _, definition in file.before.syntax.all_definitions:
+        member, lines = definition.member, definition.lines
         if member.parameters is None:
             fields.add(member.name)
-        elif member.name in called or (adds_way and (owner, member.name) in chosen and member.name.startswith("on")):
-            lines.update(definition.lines)
-    names = fields.intersection(word for line in lines for word, after in pairwise(tokens[line]) if after == "=")
-    if not names:
-        return code
-    now = file.after.tokens
-    listed = file.after.syntax.all_definitions
-    names |= {
-        d.member.name
-        for _, d in listed
-        if d.member.parameters is None and any(names.intersection(now[line]) for line in d.lines)
-    }
-    readers = {(o, d.member.name) for o, d in listed if any(names.intersection(now[line]) for line in d.lines)}
-    return Code(code.context, code.path, chosen | readers)
+        elif (member.name, "(") in lost:
+            lost |= {pair for pair in _pairs(before, lines) if pair[1] == "="}
+        elif member.name.startswith("on") and (start := next((each for each in returns if each in lines), None)):
+            lost |= {pair for pair in _pairs(before, range(start, lines.stop)) if pair[1] == "="}
+    return {name for name in fields if (name, "=") in lost}
+
+
+def _pairs(tokens: Sequence[Sequence[str]], lines: range) -> set[tuple[str, str]]:
+    """The words that are assigned or called."""
+    return {pair for line in lines for pair in pairwise(tokens[line]) if pair[1] in ("=", "(")}
