@@ -58,7 +58,8 @@ class Source:
 
     @property
     def syntax(self) -> FileTree:
-        return _trees.of(self)
+        """Empty for a file that is not code, and so for one that is not there."""
+        return _trees.of(self) if self.is_code else FileTree("java")
 
     @cached_property
     def _lexed(self) -> tuple[list[list[str]], dict[int, str]]:
