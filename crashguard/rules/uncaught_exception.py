@@ -9,18 +9,20 @@ from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared.escapes import is_worth_following, thrown_by
 from crashguard.rules.shared.failures import Failure, failures_of
 from crashguard.rules.shared.fates import CRASHES, LEAVES, MAY_CRASH, Fate, fate_of
-from crashguard.rules.shared.new_throwers import new_throwers
-from crashguard.rules.shared.throwers import ANY, OFFLINE, REFUSED, RUNTIME
+from crashguard.rules.shared.new_throwers import changed_words, new_throwers
+from crashguard.rules.shared.throwers import ANY, OFFLINE, REFUSED, RUNTIME, TAKEN
 
+_RECASTING = ("catch", "runCatching", "launch", "async", "LaunchedEffect", "CoroutineExceptionHandler")
 _HINT_DEPTH = 3
 _MAX_TRY_LINES = 8
 
 
 def find(code: Code) -> Iterator[Claim]:
     chosen = {function.scope.member.key for function in code.functions if function.scope.member}
+    words = changed_words(code.context.latest)
     for function in code.functions:
         claims: dict[int, tuple[Use, str, Severity]] = {}
-        for use, failure in _failures(code, function, chosen):
+        for use, failure in _failures(code, function, chosen, words):
             fate = fate_of(use, failure.exception)
             if tier := _tier(use, failure, fate):
                 known = claims.get(id(fate.place))
@@ -32,10 +34,13 @@ def find(code: Code) -> Iterator[Claim]:
 
 def _against_habit(code: Code) -> Iterator[Claim]:
     """The file's own belief: a call that it mostly wraps in a short try."""
-    if not any("catch" in line for line in code.context.app.source(code.path).tokens):
-        return
+    tokens = code.context.app.source(code.path).tokens
+    ends = [row for row, line in enumerate(tokens) if "catch" in line]
+    starts = ((row, end) for end in ends for row in range(max(0, end - _MAX_TRY_LINES), end) if "try" in tokens[row])
+    tried = {token for row, end in starts for line in tokens[row:end] for token in line}
+    tried.update(token for end in ends if "try" in tokens[end] for token in tokens[end])
     seen = set()
-    for use in code.uses:
+    for use in code.named(*sorted(tried)):
         member = use.member
         if use.kind != CALL or not member or not member.key or member.key in seen:
             continue
@@ -56,12 +61,14 @@ def _is_deliberate(code: Code, scope: Scope) -> bool:
     return code.is_kotlin or any(each == ANY or code.program.is_a(each, RUNTIME) for each in scope.catches)
 
 
-def _failures(code: Code, function: Function, chosen: set[int]) -> Iterator[tuple[Use, Failure]]:
+def _failures(code: Code, function: Function, chosen: set[int], words: set[str]) -> Iterator[tuple[Use, Failure]]:
+    is_recast = function.scope.name in words or not words.isdisjoint(_RECASTING)
     for use in function.uses:
         if use.state.dead or not (use.kind == CALL or (use.kind == JUMP and use.name == "throw")):
             continue
         found = failures_of(use) if use.kind == CALL else []
-        if not found and (use.kind == JUMP or is_worth_following(code.context, use)):
+        is_new = is_recast or use.name in words or use.name == "invoke"
+        if not found and (use.kind == JUMP or (is_new and is_worth_following(code.context, use))):
             # A function that is read anyway has the claim on its own line.
             member = use.member
             is_read = member and member.key in chosen and "abstract" not in member.modifiers
@@ -82,6 +89,8 @@ def _is_enforced(use: Use, failure: Failure) -> bool:
 
 
 def _tier(use: Use, failure: Failure, fate: Fate) -> Severity | None:
+    if failure.when == TAKEN:  # any test may be for such a row
+        return WARNING if fate.outcome == CRASHES and not use.tests else None
     if fate.outcome >= MAY_CRASH:
         return WARNING if fate.outcome == CRASHES and failure.is_common else HINT
     if fate.outcome != LEAVES or not (function := fate.place and fate.place.member):

@@ -5,6 +5,7 @@ from crashguard.code.flow.value import FUNCTION, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared.accesses import CONTAINERS, GROWTH, accesses, done_to, is_handled
+from crashguard.rules.shared.answers import why_unanswered
 from crashguard.rules.shared.bounds import ZERO, Bounds, identity, is_asked, size_of, term
 from crashguard.rules.shared.containers import name_of_foreign, source_of
 from crashguard.rules.shared.shortness import is_unprotected, why_short
@@ -30,7 +31,7 @@ def find(code: Code) -> Iterator[Claim]:
     seen = set[tuple[int, str]]()
     for use, container in sorted(takings(code), key=lambda pair: pair[0].order):
         key = id(use.function), identity(container)
-        if key not in seen and (claim := _judge(use, container)):
+        if key not in seen and (claim := _judge(code, use, container)):
             # The two arrays of a permission request are empty together.
             if claim[1] == HINT or (key[0], claim[0]) not in seen:
                 yield use, *claim
@@ -65,7 +66,7 @@ def takings(code: Code) -> Iterator[tuple[Use, Value]]:
             yield use, subject
 
 
-def _judge(use: Use, container: Value) -> tuple[str, Severity] | None:
+def _judge(code: Code, use: Use, container: Value) -> tuple[str, Severity] | None:
     if use.tests and Bounds(use).stated((size_of(container), 0), (ZERO, 0)) <= 0:
         is_stale = any(done_to(container, use, GROWTH)) or is_handled(use)
         return (
@@ -77,10 +78,12 @@ def _judge(use: Use, container: Value) -> tuple[str, Severity] | None:
         is_closed = is_enum and use.scope.nearest("lambda", "object")  # as when a menu gives back one of its labels
         is_open = not is_closed and is_unprotected(use, container)
         return (f"`{use.name}` throws if no element matches", HINT) if is_open else None
-    reason = why_short(use, container, 1)
+    if not is_unprotected(use, container):
+        return None
+    reason = why_unanswered(code.context, use, container) or why_short(use, container, 1)
     if not reason and container.type_name != ARRAY and (name := name_of_foreign(container)):
         reason = f"nothing shows that `{name}` has one", HINT
-    return (f"An element is taken, and {reason[0]}", reason[1]) if reason and is_unprotected(use, container) else None
+    return (f"An element is taken, and {reason[0]}", reason[1]) if reason else None
 
 
 RULE = Rule(

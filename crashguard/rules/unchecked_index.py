@@ -7,6 +7,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared import positions
 from crashguard.rules.shared.accesses import LIST, Access, accesses, nodes_around
+from crashguard.rules.shared.answers import why_unanswered
 from crashguard.rules.shared.bounds import ZERO, base, given_for, identity, measured, size_of, term
 from crashguard.rules.shared.containers import lineage, name_of_foreign, outside_source
 from crashguard.rules.shared.overruns import before_the_start, past_the_end
@@ -38,7 +39,7 @@ def find(code: Code) -> Iterator[Claim]:
     for access in accesses(code):
         key = id(access.use.function), identity(access.container)
         if key not in seen and (
-            claim := past_the_end(access) or before_the_start(access) or _too_few(access) or _uncompared(access)
+            claim := past_the_end(access) or before_the_start(access) or _too_few(code, access) or _uncompared(access)
         ):
             seen.add(key)
             yield access.use, *claim
@@ -74,14 +75,16 @@ def _unsure_input(search: Use) -> str:
     return ""
 
 
-def _too_few(access: Access) -> tuple[str, Severity] | None:
+def _too_few(code: Code, access: Access) -> tuple[str, Severity] | None:
     """The first and the last element are `unchecked-first`'s."""
     name, offset = term(access.index)
     is_from_end = name == size_of(access.container)
     needed = -offset if is_from_end else offset + access.room if name == ZERO else 0
     if needed <= access.room:
         return None
-    reason = why_short(access.use, access.container, needed)
+    reason = why_unanswered(code.context, access.use, access.container) or why_short(
+        access.use, access.container, needed
+    )
     is_cut = access.use.name == "substring" and (is_from_end or access.index is not access.use.arguments[0])
     if not reason and (is_cut or access.use.is_on(LIST)) and (name := name_of_foreign(access.container)):
         reason = f"nothing shows that `{name}` has as many", HINT

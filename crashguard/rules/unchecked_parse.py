@@ -7,6 +7,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared import outside_text as outside
+from crashguard.rules.shared.far_callers import far_calls
 from crashguard.rules.shared.fates import CAUGHT, fate_of
 from crashguard.rules.shared.recent_tests import recent_tests
 from crashguard.rules.shared.text_fields import calls_on_typed_state
@@ -80,7 +81,7 @@ def _parses(code: Code) -> Iterator[tuple[Use, Value, str, bool]]:
 
 
 def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool) -> tuple[str, Severity] | None:
-    trail = outside.trail_of(text, call)
+    trail = outside.trail_of(text, call) or _from_a_screen(code, call, text)
     if trail is None and code.is_kotlin and (names := calls_on_typed_state(call)):
         is_checked = any(name in (*_EXAMINING, *_EMPTINESS) or name.endswith("OrNull") for name in names)
         return outside.TYPED, HINT if is_checked else WARNING
@@ -111,6 +112,22 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
             "getPathSegments",
         ) else HINT
     return trail.kind, WARNING if trail.kind in (outside.LOCALISED, outside.CLIPBOARD) else HINT
+
+
+def _from_a_screen(code: Code, call: Use, text: Value) -> outside.Trail | None:
+    """A view model is handed its text from another file."""
+    function = call.function
+    if not function or "private" in function.modifiers or not call.is_in("androidx.lifecycle.ViewModel"):
+        return None
+    values = [text, *(text.origin.inputs[:1] if text.origin and text.origin.name == "trim" else ())]
+    if values[-1].form != "parameter" or not (name := values[-1].name):
+        return None
+    for caller in far_calls(code.context, call, function):
+        if (given := caller.argument(name)) and (trail := outside.trail_of(given, caller)):
+            trail.values[:0] = values
+            trail.calls.append(caller)
+            return trail
+    return None
 
 
 def _doubt(call: Use, text: Value, exception: str, is_address: bool) -> str:

@@ -28,12 +28,8 @@ _OFTEN_LACKING = (
 )
 _WEB = ("http", "https", "package", "content", "file")
 _CONTRACTS = (
-    "OpenDocument",
-    "OpenDocumentTree",
-    "OpenMultipleDocuments",
-    "CreateDocument",
-    "GetContent",
-    "TakePicture",
+    *("OpenDocument", "OpenDocumentTree", "OpenMultipleDocuments", "CreateDocument", "GetContent"),
+    *("TakePicture", "TakePicturePreview", "CaptureVideo", "PickContact"),
 )
 _TABS = "androidx.browser.customtabs.CustomTabsIntent"
 _STARTS = ("startActivity", "startActivityForResult")

@@ -13,7 +13,7 @@ from crashguard.rules.shared.failures import Failure, failures_of, is_request, r
 from crashguard.rules.shared.fates import LEAVES, local_fate
 from crashguard.rules.shared.recent_tests import was_asked
 from crashguard.rules.shared.stream_chains import is_stream, recovers, upstream
-from crashguard.rules.shared.throwers import ANY, IO, REFUSED, RUNTIME
+from crashguard.rules.shared.throwers import ANY, IO, OFFLINE, REFUSED, RUNTIME
 from crashguard.symbols import Member
 
 DECLARED, OWN = "by its declaration", "by the app's own `throw`"
@@ -36,6 +36,8 @@ def is_worth_following(context: Context, use: Use) -> bool:
     if use.name in _AWAITING and any(map(is_stream, use.inputs)):
         return True
     if not member or not member.key or member.parameters is None:
+        return False
+    if any(each.name == "Query" for each in member.annotations):
         return False
     if "suspend" in member.modifiers or member.throws or any(each.name == "Throws" for each in member.annotations):
         return True
@@ -95,6 +97,8 @@ def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[
                     name = cause.exception if thrown.form == PARAMETER else thrown.type_name
                     return [Failure(name, cause.when, True, cause.path)] if name else []
     name = thrown.type_name
+    if _is_told_of_a_failed_request(jump):
+        return [Failure(name or RUNTIME, OFFLINE, True, ("throw",))]
     if thrown.form == PARAMETER or not program.is_a(name or "?", ANY):
         return []
     if _replaces_a_return(context, jump):
@@ -105,6 +109,13 @@ def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[
     if (name == ANY or program.is_a(name, RUNTIME)) and not program.home_of(name):
         return []
     return [Failure(name, OWN, False, ("throw",))]
+
+
+def _is_told_of_a_failed_request(jump: Use) -> bool:
+    function = jump.scope.member
+    if not function or function.name != "onFailure":
+        return False
+    return jump.file.program.is_a(function.owner, "retrofit2.Callback", "okhttp3.Callback")
 
 
 def _replaces_a_return(context: Context, jump: Use) -> bool:

@@ -5,6 +5,7 @@ from crashguard.code.flow.value import RESOURCE
 from crashguard.code.names.program import Program
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.rules.shared import outside_text
+from crashguard.rules.shared.constraints import is_refused_twice
 from crashguard.rules.shared.recent_tests import recent_tests
 from crashguard.rules.shared.throwers import (
     ANY,
@@ -18,6 +19,7 @@ from crashguard.rules.shared.throwers import (
     REFUSED,
     SECURITY,
     SYSTEM,
+    TAKEN,
     throwers,
 )
 from crashguard.symbols import Member
@@ -64,6 +66,8 @@ def failures_of(call: Use) -> list[Failure]:
 def _failures(call: Use) -> list[Failure]:
     member = call.member
     if member and member.key:
+        if member.annotations and is_refused_twice(call):
+            return [Failure("android.database.sqlite.SQLiteConstraintException", TAKEN, True)]
         if "suspend" in member.modifiers and call.receiver and call.receiver.type_name == "okhttp3.Call":
             return [Failure(IO, OFFLINE, True)] if _gives_plain_result(call) else []
         return request_failures(call) if "suspend" in member.modifiers else []
@@ -73,7 +77,9 @@ def _failures(call: Use) -> list[Failure]:
                 return _of_decoder(call, exception)
             if (when == OFFLINE and _stays_local(call)) or (when == FILES and _is_known_to_exist(call)):
                 return []
-            return [Failure(exception, when, when == OFFLINE)]
+            if when == FILES and _reads_what_it_may_not_have_written(call):
+                return [Failure(exception, "until the file has been written", True)]
+            return [Failure(exception, when, when == OFFLINE or _plays_from_the_web(call))]
     if call.name == "await" and (not member or member.owner == _TASKS) and _imports_task_await(call):
         return [Failure(ANY, "when the task fails", True)]
     if call.name in _CREDENTIALS and call.is_on("androidx.credentials.CredentialManager"):
@@ -96,9 +102,36 @@ def _failures(call: Use) -> list[Failure]:
         return [Failure(ARGUMENT, "for a locale without a country", False)] if is_open else []
     if member and member.throws and (thrown := next((each for each in member.throws if each in SYSTEM), None)):
         parts = (value.origin for each in call.arguments for value in each.ingredients() if value.origin)
+        if thrown == SYSTEM[0] and call.arguments and _names_another_app(call.arguments[0].constant, call):
+            return [Failure(thrown, "when that app is not installed", True)]
         if not any(map(_names_the_app, parts)):
             return [Failure(thrown, "when the system lacks or refuses what it asks for", False)]
     return []
+
+
+def _reads_what_it_may_not_have_written(call: Use) -> bool:
+    """A file of a fixed name, which the first run of the app lacks."""
+    if call.scope.nearest("if", "switch"):
+        return False
+    if call.name == "openFileInput":
+        return bool(call.arguments) and call.arguments[0].constant is not None
+    made = call.receiver.defined.origin if call.receiver and call.name.startswith("read") else None
+    if not made or made.name != CONSTRUCTOR or len(made.arguments) != 2 or made.arguments[1].constant is None:
+        return False
+    folder = made.arguments[0].origin
+    is_touched = any(each.order < call.order for each in made.result.uses if each.function is call.function)
+    return bool(folder and folder.name in ("getFilesDir", "getCacheDir")) and not is_touched
+
+
+def _plays_from_the_web(call: Use) -> bool:
+    steps = call.receiver.history() if call.receiver and call.name == "prepare" else ()
+    sources = (each.arguments[0] for each in steps if each.name == "setDataSource" and each.arguments)
+    return any(str(each.constant).startswith("http") for each in sources)
+
+
+def _names_another_app(name: object, call: Use) -> bool:
+    own = call.file.names.prefix.split(".")[:2]
+    return isinstance(name, str) and name.split(".")[:2] not in (own, ["android"], ["com", "android"])
 
 
 def _names_the_app(use: Use) -> bool:

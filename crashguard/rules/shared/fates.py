@@ -12,7 +12,7 @@ _PARENTS = ("coroutineScope", "withContext", "withTimeout", "withTimeoutOrNull",
 _RETHROWING = (
     *(*_PARENTS, "supervisorScope", "runInterruptible", "withLock", "withPermit", "withTransaction", "forEach"),
     *("collect", "collectLatest", "runInTransaction", "whenStarted", "whenResumed", "remember", "edit"),
-    *("suspendCoroutine", "suspendCancellableCoroutine"),
+    *("suspendCoroutine", "suspendCancellableCoroutine", "update", "updateAndGet", "getAndUpdate"),
 )
 _COROUTINE_ROOTS = (
     "LaunchedEffect",
@@ -25,6 +25,7 @@ _COROUTINE_ROOTS = (
 _THREADS = ("java.lang.Thread", "kotlin.concurrent", "java.util.concurrent.Executor", "java.util.TimerTask")
 _CALLED_BACK = ("run", "doInBackground", "handleMessage", "getView", "loadInBackground")
 _SHIELDED = ("android.os.Binder", "android.database.sqlite.SQLiteOpenHelper")  # their callers get the exception
+_REQUEST_CALLBACKS = ("retrofit2.Callback", "okhttp3.Callback")
 _MAX_DEPTH = 3
 _MAX_CALLERS = 6
 
@@ -70,6 +71,9 @@ def fate_of(use: Use, exception: str, depth: int = 0) -> Fate:
     scope = fate.place
     if fate.outcome != LEAVES or not scope or not (member := scope.member):
         return fate
+    if member.name == "onResponse" and (program := use.file.program).is_a(member.owner, "okhttp3.Callback"):
+        if program.is_a(exception, "java.io.IOException"):  # OkHttp only logs it
+            return Fate(CAUGHT)
     if _is_called_by_system(use, scope, member):
         fate.outcome = CRASHES
         return fate
@@ -91,7 +95,7 @@ def _is_called_by_system(use: Use, scope: Scope, member: Member) -> bool:
         return False
     if member.name == "run" and scope.parent and scope.parent.calls:
         return any(_runs_by_itself(call) and call.name not in _CATCHING for call in scope.parent.calls)
-    if member.name in ("onResponse", "onFailure") and program.is_a(member.owner, "retrofit2.Callback"):
+    if member.name in ("onResponse", "onFailure") and program.is_a(member.owner, *_REQUEST_CALLBACKS):
         return True
     declarers = (each.owner for each in program.members(member.owner, member.name) if not each.key)
     return any(owner.startswith(("android.", "androidx.", *_THREADS)) for owner in declarers)

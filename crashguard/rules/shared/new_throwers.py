@@ -1,13 +1,16 @@
 """The functions that a change makes throw, and whose callers may not expect it."""
 
 from crashguard.code.flow.definitions import Function
+from crashguard.code.flow.use import CALL
 from crashguard.findings.changed_code import Code, select, users_of
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import Place
-from crashguard.rules.shared.escapes import MAX_DEPTH, failing, let_out
-from crashguard.rules.shared.failures import Failure
+from crashguard.rules.shared.escapes import MAX_DEPTH, failing, is_worth_following, let_out
+from crashguard.rules.shared.failures import Failure, failures_of
 from crashguard.rules.shared.stream_chains import is_stream
+from crashguard.source.change import FileChange
 
+_CATCHING = ("catch", "runCatching", "onErrorReturn", "onErrorReturnItem", "onErrorResumeNext", "onErrorComplete")
 _MAX_NAMES = 5
 _DEPTH = MAX_DEPTH - 2  # every changed function is asked, so the search is a shallow one
 
@@ -18,6 +21,8 @@ def new_throwers(context: Context) -> list[tuple[str, Place]]:
     found = []
     for file in context.change.code_files:
         if not (file.before.text and file.after.text and file.before.is_code and file.after.is_code):
+            continue
+        if not _may_start_to_throw(context, file):
             continue
         chosen = select(context, file)
         if not (suspects := _letting_out(Code(context, file.path, chosen), _DEPTH)):
@@ -31,6 +36,28 @@ def new_throwers(context: Context) -> list[tuple[str, Place]]:
                 place = file.path, next(lines, file.hunks[0].new.start)
                 found += [(each, place) for each in _with_callers(context, name)]
     return found
+
+
+@remembered
+def changed_words(context: Context) -> set[str]:
+    """Only a call that one of these names can fare otherwise than before the change."""
+    found = {name for name, _ in new_throwers(context)} if context.change.revision.span.base else set()
+    for file in context.change.code_files:
+        found.update(token for line in file.added for token in file.after.tokens[line])
+        found.update(token for line in file.deleted for token in file.before.tokens[line])
+    return found
+
+
+def _may_start_to_throw(context: Context, file: FileChange) -> bool:
+    if any(token in _CATCHING for line in file.deleted for token in file.before.tokens[line]):
+        return True
+    added = set(file.added)
+    uses = (use for use in Code(context, file.path, select(context, file)).uses if use.line in added)
+    calls = (use for use in uses if use.kind == CALL or use.name == "throw")
+    return any(
+        use.name == "throw" or is_stream(use.result) or is_worth_following(context, use) or failures_of(use)
+        for use in calls
+    )
 
 
 def _letting_out(code: Code, depth: int) -> dict[str, tuple[Function, list[Failure]]]:

@@ -39,7 +39,7 @@ _ANSWERS = {  # which are empty in ordinary use
     "org.jsoup.nodes.Element": "select getElementsByTag getElementsByClass",
 }
 _STREAMS = ("observe", "observeForever", "collect", "collectLatest", "subscribe", "addOnSuccessListener")
-_QUERIES = ("Query", "GET", "POST")
+QUERIES = ("Query", "GET", "POST")
 _MAX_DEPTH = 2
 
 
@@ -133,7 +133,7 @@ def _is_in_a_loop(use: Use) -> bool:
 
 
 def _of_own(use: Use, member: Member, needed: int, depth: int) -> Reason | None:
-    if any(annotation.name in _QUERIES for annotation in member.annotations):
+    if any(annotation.name in QUERIES for annotation in member.annotations):
         return f"the query `{member.name}` can give too few", WARNING
     if use.kind == READ and "computed" not in member.modifiers:
         return _of_field(use, member)

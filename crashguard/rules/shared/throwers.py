@@ -33,10 +33,12 @@ _DECODERS = (
     (_MOSHI, "com.squareup.moshi.JsonAdapter", "fromJson"),
     (KOTLINX, "kotlinx.serialization.json.Json", "decodeFromString decodeFromStream parseToJsonElement"),
 )
+TAKEN = "when a row has the same value in a unique column"
 FILES, _MEDIA = "when the file cannot be opened", "on media that it cannot read"
 _NO_WEB_VIEW = "while the system's WebView is missing or being updated"
 _MOODY = (  # these throw on some devices, or in some states of one
     (IO, FILES, "java.io.FileInputStream java.io.FileOutputStream java.util.zip.ZipFile", CONSTRUCTOR),
+    (IO, FILES, "android.content.Context", "openFileInput"),
     (IO, FILES, "java.io.File", "copyTo createNewFile readText readLines readBytes inputStream"),
     (IO, _MEDIA, "android.media.ExifInterface androidx.exifinterface.media.ExifInterface", CONSTRUCTOR),
     (IO, _MEDIA, "android.media.MediaPlayer android.media.MediaExtractor", "setDataSource prepare"),

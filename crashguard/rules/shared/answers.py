@@ -1,0 +1,76 @@
+"""Whether a list is what a database or a server has answered, through repositories, streams and results."""
+
+from collections.abc import Iterator
+
+from crashguard.code.flow.use import Use
+from crashguard.code.flow.value import EITHER, PARAMETER, Value
+from crashguard.findings.context import Context
+from crashguard.findings.rule import WARNING
+from crashguard.rules.shared.bodies import bodies
+from crashguard.rules.shared.containers import source_of
+from crashguard.rules.shared.shortness import QUERIES, Reason
+from crashguard.rules.shared.stream_chains import is_stream
+from crashguard.rules.shared.surroundings import neighbours
+
+_RUNNING = ("withContext", "runCatching", "runBlocking", "async", "coroutineScope")
+_PASSING = (
+    *("execute", "await", "blockingGet", "getOrThrow", "getOrNull", "getOrDefault", "getOrElse", "onFailure"),
+    *("flowOn", "asLiveData", "subscribeOn", "observeOn", "distinctUntilChanged", "catch", "stateIn"),
+)
+_TAKING = (
+    *("observe", "observeForever", "collect", "collectLatest", "subscribe", "onEach", "onSuccess"),
+    *("map", "mapLatest", "flatMap", "flatMapLatest", "switchMap"),
+)
+_MAX_COST = 12
+_COST_OF_CALL = 3
+
+
+def why_unanswered(context: Context, use: Use, container: Value) -> Reason | None:
+    if not use.file.program.is_a(container.type_name or "java.util.List", "java.util.Collection"):
+        return None
+    if query := _query_behind(context, container, use, 0):
+        return f"the query `{query}` can give too few", WARNING
+    read = source_of(container).origin
+    while read and read.member and read.member.key and read.receiver and not read.arguments:
+        if query := _query_behind(context, read.receiver, use, _COST_OF_CALL):
+            return f"the answer to `{query}` need not hold as many", WARNING
+        read = read.receiver.origin
+    return None
+
+
+def _query_behind(context: Context, value: Value, user: Use, cost: int) -> str:
+    """The name of the method of Room or Retrofit."""
+    if cost > _MAX_COST:
+        return ""
+    made = (value := source_of(value)).origin
+    if made and made.member and any(annotation.name in QUERIES for annotation in made.member.annotations):
+        return made.name
+    if made and made.name == "body" and made.is_on("retrofit2.Response"):
+        return made.name
+    earlier = _earlier(context, value, user)
+    return next(filter(None, (_query_behind(context, each, at, cost + more) for each, at, more in earlier)), "")
+
+
+def _earlier(context: Context, value: Value, user: Use) -> Iterator[tuple[Value, Use, int]]:
+    if value.form in (EITHER, "?:", "?."):
+        yield from ((each, user, 1) for each in value.operands[:2])
+    elif value.form == PARAMETER:
+        calls = (call for scope in user.scope if value in scope.parameters for call in scope.calls)
+        yield from ((c.receiver, c, 1) for c in calls if c.name in _TAKING and c.receiver and _holds(c.receiver))
+    elif not (made := value.origin) or not (member := made.member):
+        return
+    elif member.key:
+        if "suspend" in member.modifiers or _holds(value):
+            results = (function.result for function in bodies(made.file.analysis, context, member))
+            yield from ((each, each.origin or made, _COST_OF_CALL) for each in results)
+    elif made.name in _RUNNING and made.arguments:
+        key = made.arguments[-1].key
+        scopes = (scope for use in neighbours(made) for scope in use.scope if scope.value and scope.value.key == key)
+        if result := next((scope.result for scope in scopes), None):
+            yield result, made, 1
+    elif made.receiver and (made.name in _PASSING or (made.name == "first" and is_stream(made.receiver))):
+        yield made.receiver, made, 1
+
+
+def _holds(value: Value) -> bool:
+    return is_stream(value) or value.type_name.endswith(("LiveData", "StateFlow", "kotlin.Result"))
