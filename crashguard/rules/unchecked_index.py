@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import pairwise
 
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import PARAMETER
@@ -13,6 +14,7 @@ from crashguard.rules.shared.containers import lineage, name_of_foreign, outside
 from crashguard.rules.shared.overruns import before_the_start, past_the_end
 from crashguard.rules.shared.positions import Absence, negative_indexings
 from crashguard.rules.shared.shortness import is_unprotected, why_short
+from crashguard.rules.shared.surroundings import neighbours
 from crashguard.symbols import ARRAY
 
 _BY_POSITION = (
@@ -87,11 +89,18 @@ def _too_few(code: Code, access: Access) -> tuple[str, Severity] | None:
     )
     is_cut = access.use.name == "substring" and (is_from_end or access.index is not access.use.arguments[0])
     if not reason and (is_cut or access.use.is_on(LIST)) and (name := name_of_foreign(access.container)):
-        reason = f"nothing shows that `{name}` has as many", HINT
+        reason = f"nothing shows that `{name}` has as many", WARNING if is_cut and _is_abridged(access.use) else HINT
     if not reason:
         return None
     detail = f"`{needed}` elements or characters are needed, and {reason[0]}"
     return (detail, reason[1]) if is_unprotected(access.use, access.container) else None
+
+
+def _is_abridged(cut: Use) -> bool:
+    """Dots after it show that the text is of any length."""
+    values = (part for use in neighbours(cut) for each in use.inputs for part in each.ingredients())
+    joined = (pairwise(value.operands) for value in values if value.form in ("+", "template"))
+    return any(one.origin is cut and other.constant in ("...", "…") for pairs in joined for one, other in pairs)
 
 
 def _uncompared(access: Access) -> tuple[str, Severity] | None:

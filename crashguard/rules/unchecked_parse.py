@@ -2,13 +2,14 @@ from collections.abc import Iterator
 
 from crashguard.code.flow.use import CALL, Use
 from crashguard.code.flow.value import Value
+from crashguard.code.names.view_binding import field_name
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared import outside_text as outside
-from crashguard.rules.shared.far_callers import far_calls
-from crashguard.rules.shared.fates import CAUGHT, fate_of
+from crashguard.rules.shared.far_callers import far_calls, outcome_in_app
+from crashguard.rules.shared.fates import CAUGHT, LEAVES, MAY_CRASH, fate_of
 from crashguard.rules.shared.recent_tests import recent_tests
 from crashguard.rules.shared.text_fields import calls_on_typed_state
 from crashguard.source.xml import elements
@@ -83,12 +84,14 @@ def _parses(code: Code) -> Iterator[tuple[Use, Value, str, bool]]:
 def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool) -> tuple[str, Severity] | None:
     trail = outside.trail_of(text, call) or _from_a_screen(code, call, text)
     if trail is None and code.is_kotlin and (names := calls_on_typed_state(call)):
-        is_checked = any(name in (*_EXAMINING, *_EMPTINESS) or name.endswith("OrNull") for name in names)
+        is_checked = any(name not in (call.name, "trim", "toString") for name in names)
         return outside.TYPED, HINT if is_checked else WARNING
     if trail is None:
         if _checks(call, [text], []) - set(_EMPTINESS):
             return None
-        return (doubt, HINT) if (doubt := _doubt(call, text, exception, is_address)) else None
+        if not (doubt := _doubt(call, text, exception, is_address)):
+            return None
+        return doubt, WARNING if is_address and _is_fatal_address(code, call, text, exception) else HINT
     checks = _checks(call, trail.values, trail.calls)
     if checks - set(_EMPTINESS) or (exception == _PATTERN and trail.kind != outside.TYPED):
         return None
@@ -99,8 +102,10 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
             return _TYPED_SETTING, HINT if checks else WARNING
         return None
     if trail.kind == outside.TYPED:
-        # A field for numbers takes only digits, so there it is nearly enough that it is not empty.
-        is_checked = (checks and exception == _NUMBER) or _is_checked_elsewhere(call, source)
+        # A field for numbers takes only digits, so there it is enough that it is neither empty nor long.
+        is_checked = (checks and exception == _NUMBER and _is_short(code, source)) or _is_checked_elsewhere(
+            call, source
+        )
         return trail.kind, HINT if is_checked else WARNING
     if trail.kind == outside.LINK:
         parts = (each.origin for each in trail.values[-1].ingredients() if each.origin)
@@ -128,6 +133,43 @@ def _from_a_screen(code: Code, call: Use, text: Value) -> outside.Trail | None:
             trail.calls.append(caller)
             return trail
     return None
+
+
+def _is_fatal_address(code: Code, call: Use, text: Value, exception: str) -> bool:
+    """A URL is mostly made for a request, and the handler for that takes a malformed one too."""
+    made = [each.origin.name for each in text.ingredients() if each.origin]
+    if (
+        "build" in made
+        or "getString" in made
+        or call.is_caught(exception)
+        or fate_of(call, exception).outcome == CAUGHT
+    ):
+        return False
+    is_opened = any(each.name.startswith(("open", "read")) for each in call.result.uses)
+    least = MAY_CRASH if is_opened or exception == _URL or call.name == "toHttpUrl" else LEAVES
+    return outcome_in_app(code.context, call, exception) >= least
+
+
+def _is_short(code: Code, source: Use | None) -> bool:
+    """Whether the layout or the file limits the length of the field."""
+    if code.flow.uses_named("setFilters") or code.flow.uses_named("filters"):
+        return True
+    field = source.receiver if source else None
+    read = field.origin if field else None
+    is_own = read and read.member and read.kind != CALL and code.program.file_of(read.member) is code.flow.names
+    given = [each.arguments[0] for each in code.flow.writes(read.member)] if read and read.member and is_own else []
+    parts = [part for each in (*given, *([field.defined] if field else [])) for part in each.ingredients()]
+    names = {field_name(each.name.rpartition("/")[2]) if not each.origin else each.origin.name for each in parts}
+    return not names.isdisjoint(_limited_fields(code.context))
+
+
+@remembered
+def _limited_fields(context: Context) -> set[str]:
+    sources = context.app.sources(context.app.users(["android:maxLength"], (".xml",)))
+    limited = (
+        each for _, source in sources for each in elements(source) or () if "android:maxLength" in each.attributes
+    )
+    return {field_name(each.attributes.get("android:id", "?").rpartition("/")[2]) for each in limited}
 
 
 def _doubt(call: Use, text: Value, exception: str, is_address: bool) -> str:

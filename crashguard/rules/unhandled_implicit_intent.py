@@ -1,10 +1,13 @@
 from collections.abc import Iterator
+from itertools import islice
 
 from crashguard.code.flow.use import Use
-from crashguard.code.flow.value import Value
+from crashguard.code.flow.value import CLASS, EITHER, PARAMETER, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared import outside_text
+from crashguard.rules.shared.bounds import given_for
+from crashguard.rules.shared.far_callers import far_calls, outcome_in_app
 from crashguard.rules.shared.fates import CAUGHT, fate_of
 from crashguard.rules.shared.intents import STARTERS, Intent, intent_argument, intents
 from crashguard.rules.shared.recent_tests import recent_tests, was_asked
@@ -20,12 +23,22 @@ _ALWAYS_HANDLED = (
         "android.content.pm.action.CONFIRM_INSTALL",
     ),
 )
-_OFTEN_LACKING = (
-    *(f"{_ACTION}SENDTO", f"{_ACTION}EDIT", f"{_ACTION}INSERT", f"{_ACTION}TRANSLATE", f"{_ACTION}WEB_SEARCH"),
-    *("android.speech.action.RECOGNIZE_SPEECH", "android.provider.MediaStore.RECORD_SOUND"),
-    *("android.speech.tts.engine.INSTALL_TTS_DATA", "android.speech.tts.engine.CHECK_TTS_DATA"),
-    *("android.media.action.DISPLAY_AUDIO_EFFECT_CONTROL_PANEL", "android.settings.NFC_SETTINGS"),
+_SELDOM_LACKING = (
+    *(f"{_ACTION}SEND", f"{_ACTION}SEND_MULTIPLE", f"{_ACTION}DIAL", f"{_ACTION}CALL", f"{_ACTION}INSTALL_PACKAGE"),
+    *("android.bluetooth.adapter.action.REQUEST_ENABLE", "android.bluetooth.adapter.action.REQUEST_DISCOVERABLE"),
+    *("android.app.action.ADD_DEVICE_ADMIN", "android.appwidget.action.APPWIDGET_BIND"),
+    *("android.appwidget.action.APPWIDGET_PICK", "android.appwidget.action.APPWIDGET_CONFIGURE"),
 )
+_SETTINGS = "android.settings."
+_OPTIONAL_SETTINGS = (  # which makers of phones leave out; they keep the others
+    *("REQUEST_IGNORE_BATTERY_OPTIMIZATIONS", "IGNORE_BATTERY_OPTIMIZATION_SETTINGS", "NFC_SETTINGS"),
+    *("NOTIFICATION_POLICY_ACCESS_SETTINGS", "ACTION_NOTIFICATION_LISTENER_SETTINGS", "USAGE_ACCESS_SETTINGS"),
+    *("MANAGE_APP_ALL_FILES_ACCESS_PERMISSION", "APP_LOCALE_SETTINGS", "APPLICATION_DEVELOPMENT_SETTINGS"),
+    *("VPN_SETTINGS", "CAST_SETTINGS", "USER_DICTIONARY_SETTINGS", "DATA_ROAMING_SETTINGS"),
+)
+_VIEWED = ("image/", "video/", "text/", "audio/")
+_MAX_DEPTH = 2
+_MAX_CALLERS = 4
 _WEB = ("http", "https", "package", "content", "file")
 _CONTRACTS = (
     *("OpenDocument", "OpenDocumentTree", "OpenMultipleDocuments", "CreateDocument", "GetContent"),
@@ -37,38 +50,39 @@ _ASKING = ("resolveActivity", "resolveActivityInfo", "queryIntentActivities")
 
 
 def find(code: Code) -> Iterator[Claim]:
+    warned = set()
+    for call, what, tier in sorted(_doubts(code), key=lambda each: each[0].order):
+        exception = "java.lang.IllegalArgumentException" if call.name == "openUri" else _NOT_FOUND
+        if was_asked(call, *_ASKING) or fate_of(call, exception).outcome == CAUGHT or call.is_caught(exception):
+            continue
+        if tier == WARNING and outcome_in_app(code.context, call, exception) == CAUGHT:
+            continue
+        is_sure = tier == WARNING and what not in warned and not _is_vetted(call)
+        warned.update([what] if is_sure else ())
+        yield call, f"No app may handle {what}", WARNING if is_sure else HINT
+
+
+def _doubts(code: Code) -> Iterator[tuple[Use, str, Severity]]:
     launches = list(code.calls("androidx.activity.result.ActivityResultLauncher", "launch"))
     starts = [each for each in code.named(*_STARTS) if not each.member or each.is_on(*STARTERS)]
     for call in (*starts, *launches):
-        given = intent_argument(call) if not _is_overridden_to_catch(call) else None
+        given = intent_argument(call)
         doubts = [doubt for each in intents(given, call) if (doubt := _doubt(code, call, each))] if given else []
-        if (
-            not doubts
-            or was_asked(call, *_ASKING)
-            or fate_of(call, _NOT_FOUND).outcome == CAUGHT
-            or call.is_caught(_NOT_FOUND)
-        ):
-            continue
-        what, tier = min(doubts, key=lambda doubt: doubt[1] == HINT)
-        yield call, f"No app may handle {what}", HINT if _is_vetted(call) else tier
+        if doubts and not _is_overridden_to_catch(call):
+            yield call, *min(doubts, key=lambda doubt: doubt[1] == HINT)
     for call in launches:
         made = (each.origin for each in call.receiver.defined.ingredients()) if call.receiver else ()
-        contract = next(
-            (each.title for each in made if each and each.title in _CONTRACTS and each.name == "<init>"), ""
-        )
-        if contract and not call.is_caught(_NOT_FOUND):
-            yield call, f"No app may handle `{contract}`", HINT
-    for call in code.named("launchUrl"):
-        parts = call.receiver.ingredients() if call.receiver else ()
-        if any(each.type_name.startswith(_TABS) for each in parts) and not call.is_caught(_NOT_FOUND):
-            yield call, "No app may handle this link", HINT
-    for call in code.calls("androidx.compose.ui.platform.UriHandler", "openUri"):
-        if (
-            call.arguments
-            and not _scheme(call.arguments[0])
-            and not call.is_caught("java.lang.IllegalArgumentException")
+        if contract := next(
+            (each for each in made if each and each.name == "<init>" and each.title in _CONTRACTS), None
         ):
-            yield call, "No app may handle this link", HINT
+            yield call, f"`{contract.title}`", WARNING
+    for call in code.named("launchUrl"):
+        parts = call.receiver.ingredients() if call.receiver and call.arguments else ()
+        if any(each.type_name.startswith(_TABS) for each in parts):
+            yield call, *_of_link(code, call, call.arguments[-1])
+    for call in code.calls("androidx.compose.ui.platform.UriHandler", "openUri"):
+        if call.arguments and _scheme(call.arguments[0]) not in _WEB:
+            yield call, *_of_link(code, call, call.arguments[0])
 
 
 def _is_overridden_to_catch(call: Use) -> bool:
@@ -106,8 +120,9 @@ def _doubt(code: Code, call: Use, intent: Intent) -> tuple[str, Severity] | None
         return _viewed(code, call, intent)
     if action in _ALWAYS_HANDLED:
         return None
-    is_lacking = action in _OFTEN_LACKING and all(each.name != action for _, each in code.context.components("action"))
-    return f"`{action}`", WARNING if is_lacking else HINT
+    is_kept = action.startswith(_SETTINGS) and action.removeprefix(_SETTINGS) not in _OPTIONAL_SETTINGS
+    is_own = any(each.name == action for _, each in code.context.components("action"))
+    return f"`{action}`", HINT if is_kept or is_own or action in _SELDOM_LACKING else WARNING
 
 
 def _own_action(code: Code, action: str, has_package: bool) -> tuple[str, Severity] | None:
@@ -130,24 +145,49 @@ def _own_action(code: Code, action: str, has_package: bool) -> tuple[str, Severi
 
 def _viewed(code: Code, call: Use, intent: Intent) -> tuple[str, Severity]:
     uris = [*intent.steps[0].arguments[1:2], *intent.given("setData", "setDataAndType")]
-    if scheme := _scheme(uris[-1]) if uris else "":
-        is_own = scheme in _WEB or any(
-            each.attributes.get("android:scheme") == scheme for _, each in code.context.components("data")
-        )
-        return f"a `{scheme}:` link", HINT if is_own else WARNING
-    types = [
-        step.arguments[-1].constant
-        for step in intent.steps
-        if step.name in ("setType", "setDataAndType") and step.arguments
+    typed = [
+        step.arguments[-1] for step in intent.steps if step.name in ("setType", "setDataAndType") and step.arguments
     ]
-    if types and not str(types[-1]).startswith(("image/", "video/", "text/", "audio/")):
-        return "a file of this type", WARNING
-    trail = outside_text.trail_of(_text_of(uris[-1]), call) if uris else None
+    if typed and not (uris and _scheme(uris[-1]) not in ("", *_WEB)):
+        is_shown = all(str(each.constant).startswith(_VIEWED) for each in typed[-1].alternatives())
+        return "a file of this type", HINT if is_shown else WARNING
+    return _of_link(code, call, uris[-1]) if uris else ("this link", HINT)
+
+
+def _of_link(code: Code, call: Use, uri: Value) -> tuple[str, Severity]:
+    if scheme := _scheme(uri):
+        schemes = (each.attributes.get("android:scheme") for _, each in code.context.components("data"))
+        return f"a `{scheme}:` link", HINT if scheme in _WEB or scheme in schemes else WARNING
+    trail = outside_text.trail_of(_text_of(uri), call)
     if trail and trail.kind in (outside_text.TYPED, outside_text.CLIPBOARD):
         return f"a link that is {trail.kind}", WARNING
     if call.function and call.function.name == "shouldOverrideUrlLoading":
         return "a link of a web page, which may have any scheme", WARNING
-    return "this link", HINT
+    is_data = not was_asked(call, "getScheme", "startsWith", "isNetworkUrl") and _is_data(code, call, uri, 0)
+    return "this link", WARNING if is_data else HINT
+
+
+def _is_data(code: Code, user: Use, uri: Value, depth: int) -> bool:
+    """Whether it is a property of one of the app's objects, and so any text that a server or a user gave."""
+    text = _text_of(uri)
+    if text.constant is not None or depth > _MAX_DEPTH:
+        return False
+    if text.form in (EITHER, "?:", "?."):
+        return any(_is_data(code, user, each, depth + 1) for each in text.operands[:2])
+    if text.form == PARAMETER:
+        scope = next((each for each in user.scope if text in each.parameters), None)
+        if scope and scope.inline:
+            return any(_is_data(code, call, call.receiver, depth) for call in scope.calls if call.receiver)
+        if not scope or not (function := scope.member):
+            return False
+        if given := list(given_for(user, text)):
+            return any(_is_data(code, user, each, depth + 1) for each in given)
+        calls = islice(far_calls(code.context, user, function), _MAX_CALLERS) if not depth else ()
+        return any((each := call.argument(text.name)) and _is_data(code, call, each, depth + 1) for call in calls)
+    made = text.origin
+    if not made or not made.member or made.arguments or not made.receiver or made.receiver.form in ("this", CLASS):
+        return False
+    return made.is_on("android.text.style.URLSpan") or bool(made.member.key and not made.member.receiver)
 
 
 def _text_of(uri: Value) -> Value:
@@ -170,7 +210,8 @@ RULE = Rule(
     severity="warning",
     exception="ActivityNotFoundException",
     about="An implicit intent is started, and the device may have no app for it. It is a warning for what many "
-    "phones lack, such as a map, a mail client, a store or a viewer, and a hint for a browser, a picker or a setting.",
+    "phones lack, such as a map, a mail client, a viewer, a picker or a camera, and for a link that comes with the "
+    "app's data. It is a hint for a fixed web address.",
     cure="Catch ActivityNotFoundException.",
     in_code=find,
 )

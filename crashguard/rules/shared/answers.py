@@ -7,7 +7,7 @@ from crashguard.code.flow.value import EITHER, PARAMETER, Value
 from crashguard.findings.context import Context
 from crashguard.findings.rule import WARNING
 from crashguard.rules.shared.bodies import bodies
-from crashguard.rules.shared.containers import source_of
+from crashguard.rules.shared.containers import is_new_and_empty, source_of
 from crashguard.rules.shared.shortness import QUERIES, Reason
 from crashguard.rules.shared.stream_chains import is_stream
 from crashguard.rules.shared.surroundings import neighbours
@@ -21,6 +21,9 @@ _TAKING = (
     *("observe", "observeForever", "collect", "collectLatest", "subscribe", "onEach", "onSuccess"),
     *("map", "mapLatest", "flatMap", "flatMapLatest", "switchMap"),
 )
+_COLLECTING = "collectAsState"
+_STATES = ("MutableStateFlow", "stateIn")
+_MAX_STEPS = 3
 _MAX_COST = 12
 _COST_OF_CALL = 3
 
@@ -30,12 +33,33 @@ def why_unanswered(context: Context, use: Use, container: Value) -> Reason | Non
         return None
     if query := _query_behind(context, container, use, 0):
         return f"the query `{query}` can give too few", WARNING
+    if state := _starting_empty(context, container, use):
+        return f"`{state}` starts with an empty list", WARNING
     read = source_of(container).origin
     while read and read.member and read.member.key and read.receiver and not read.arguments:
         if query := _query_behind(context, read.receiver, use, _COST_OF_CALL):
             return f"the answer to `{query}` need not hold as many", WARNING
         read = read.receiver.origin
     return None
+
+
+def _starting_empty(context: Context, container: Value, user: Use) -> str:
+    """The state whose first value reaches a collector, or a composable, before anything is loaded."""
+    value = source_of(container)
+    held = value.origin.receiver if value.origin and value.origin.name in ("value", "getValue") else None
+    held = value.operands[0] if value.form == "by" else held
+    if held and held.origin and held.origin.name.startswith(_COLLECTING):
+        state = held.origin.receiver
+    else:
+        state = next((each for each, _, _ in _earlier(context, value, user)), None) if value.form == PARAMETER else None
+    name = state.origin.name if state and state.origin else ""
+    for _ in range(_MAX_STEPS):
+        if not state or not (made := state.defined.origin):
+            break
+        if made.name in _STATES and made.arguments:
+            return name if is_new_and_empty(made.arguments[-1]) else ""
+        state = made.receiver if made.name in ("asStateFlow", "asLiveData") else None
+    return ""
 
 
 def _query_behind(context: Context, value: Value, user: Use, cost: int) -> str:

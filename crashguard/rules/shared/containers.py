@@ -3,6 +3,7 @@
 from crashguard.code.flow.use import CALL, Use
 from crashguard.code.flow.value import PARAMETER, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
+from crashguard.rules.shared import outside_text
 from crashguard.rules.shared.accesses import CONTAINERS, TEXT
 from crashguard.rules.shared.bounds import whole_number
 
@@ -12,15 +13,8 @@ KEEPS_SIZE = (
     *("toString", "trim", "toLowerCase", "toUpperCase", "lowercase", "uppercase", "toCharArray", "orEmpty", "stream"),
 )
 _MAKERS = ("listOf", "mutableListOf", "arrayListOf", "arrayOf", "intArrayOf", "setOf", "mutableSetOf", "emptyList")
-_OUTSIDE = {
-    "android.widget.TextView": "getText getEditableText",
-    "android.widget.SearchView androidx.appcompat.widget.SearchView": "getQuery",
-    "android.net.Uri": "getPath getLastPathSegment getQueryParameter getQuery getFragment",
-    "android.content.Intent": "getDataString",
-    "android.content.ClipData.Item": "getText coerceToText",
-    "java.io.File androidx.documentfile.provider.DocumentFile": "getName",
-}
-_TYPED = ("afterTextChanged", "onTextChanged", "onQueryTextChange", "doAfterTextChanged", "doOnTextChanged")
+_FILES = ("java.io.File", "androidx.documentfile.provider.DocumentFile")
+_FOREIGN = (outside_text.TYPED, outside_text.LINK, outside_text.CLIPBOARD, outside_text.SCRIPTED)
 BUILDERS = ("java.lang.StringBuilder", "java.lang.StringBuffer")
 _MAX_CHAIN = 12
 
@@ -67,13 +61,16 @@ def source_of(container: Value) -> Value:
 def outside_source(use: Use, text: Value) -> str:
     """The call or callback through which the user, a file's name or another app gave the text."""
     text = source_of(text)
-    if text.origin:
+    if text.origin and text.origin.name == "getName":
         makers = (part.origin for part in text.ingredients() if part.origin)
-        if any(each.name == "listFiles" and each.arguments for each in makers):
-            return ""  # a filter has chosen the names
-        return text.origin.name if is_listed(_OUTSIDE, text.origin) else ""
-    scope = next((scope for scope in use.scope if text in scope.parameters), None)
-    return scope.name if scope and scope.name in _TYPED else ""
+        is_chosen = any(each.name == "listFiles" and each.arguments for each in makers)  # by a filter
+        return "getName" if text.origin.is_on(*_FILES) and not is_chosen else ""
+    is_text = text.form not in ("+", "template") and use.file.program.is_a(text.type_name or "?", TEXT)
+    trail = outside_text.trail_of(text, use) if is_text else None
+    if not trail or trail.kind not in _FOREIGN or any(each.form in ("+", "template") for each in trail.values):
+        return ""
+    first = trail.values[-1]
+    return first.origin.name if first.origin else first.name or "it"
 
 
 def is_new_and_empty(value: Value) -> bool:

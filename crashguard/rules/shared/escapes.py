@@ -16,7 +16,7 @@ from crashguard.rules.shared.stream_chains import is_stream, recovers, upstream
 from crashguard.rules.shared.throwers import ANY, IO, OFFLINE, REFUSED, RUNTIME
 from crashguard.symbols import Member
 
-DECLARED, OWN = "by its declaration", "by the app's own `throw`"
+DECLARED, OWN, NEWLY = "by its declaration", "by the app's own `throw`", "where the function used to return"
 _AWAITING = (
     *("collect", "collectLatest", "first", "firstOrNull", "single", "toList", "last", "emitAll"),
     *("blockingGet", "blockingFirst", "blockingSingle", "blockingAwait", "await", "awaitFirst"),
@@ -102,7 +102,7 @@ def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[
     if thrown.form == PARAMETER or not program.is_a(name or "?", ANY):
         return []
     if _replaces_a_return(context, jump):
-        return [Failure(name, "where the function used to return", True, ("throw",))]
+        return [Failure(name, NEWLY, jump.scope.kind != "catch", ("throw",))]
     if was_asked(jump, "isSuccessful") and any(scope.kind in ("if", "switch") for scope in jump.scope):
         return [Failure(name, REFUSED, True, ("throw",))]
     # The platform's unchecked exceptions mostly mark what cannot happen.

@@ -10,16 +10,20 @@ from crashguard.rules.shared.recent_tests import recent_tests
 from crashguard.rules.shared.throwers import (
     ANY,
     ARGUMENT,
+    CANCELLED,
     FILES,
     HTTP,
     IO,
     KOTLINX,
+    MEDIA,
+    NO_COUNTRY,
     OFFLINE,
     PARENTS,
     REFUSED,
     SECURITY,
     SYSTEM,
     TAKEN,
+    UNINSTALLED,
     throwers,
 )
 from crashguard.symbols import Member
@@ -77,9 +81,11 @@ def _failures(call: Use) -> list[Failure]:
                 return _of_decoder(call, exception)
             if (when == OFFLINE and _stays_local(call)) or (when == FILES and _is_known_to_exist(call)):
                 return []
+            if when == MEDIA and _is_bundled(call):
+                return []
             if when == FILES and _reads_what_it_may_not_have_written(call):
                 return [Failure(exception, "until the file has been written", True)]
-            return [Failure(exception, when, when == OFFLINE or _plays_from_the_web(call))]
+            return [Failure(exception, when, when == OFFLINE)]
     if call.name == "await" and (not member or member.owner == _TASKS) and _imports_task_await(call):
         return [Failure(ANY, "when the task fails", True)]
     if call.name in _CREDENTIALS and call.is_on("androidx.credentials.CredentialManager"):
@@ -99,13 +105,11 @@ def _failures(call: Use) -> list[Failure]:
         is_open = locale.type_name == "java.util.Locale" and not (
             locale.origin and locale.origin.kind == READ and locale.origin.is_on("java.util.Locale")
         )
-        return [Failure(ARGUMENT, "for a locale without a country", False)] if is_open else []
+        return [Failure(ARGUMENT, NO_COUNTRY, False)] if is_open else []
     if member and member.throws and (thrown := next((each for each in member.throws if each in SYSTEM), None)):
         parts = (value.origin for each in call.arguments for value in each.ingredients() if value.origin)
-        if thrown == SYSTEM[0] and call.arguments and _names_another_app(call.arguments[0].constant, call):
-            return [Failure(thrown, "when that app is not installed", True)]
         if not any(map(_names_the_app, parts)):
-            return [Failure(thrown, "when the system lacks or refuses what it asks for", False)]
+            return [Failure(thrown, _when_refused(call, thrown), False)]
     return []
 
 
@@ -123,15 +127,18 @@ def _reads_what_it_may_not_have_written(call: Use) -> bool:
     return bool(folder and folder.name in ("getFilesDir", "getCacheDir")) and not is_touched
 
 
-def _plays_from_the_web(call: Use) -> bool:
-    steps = call.receiver.history() if call.receiver and call.name == "prepare" else ()
-    sources = (each.arguments[0] for each in steps if each.name == "setDataSource" and each.arguments)
-    return any(str(each.constant).startswith("http") for each in sources)
+def _is_bundled(call: Use) -> bool:
+    steps = call.receiver.history() if call.receiver and call.name == "prepare" else [call]
+    given = [part for step in steps for each in step.arguments for part in each.ingredients()]
+    return any(each.form == RESOURCE or each.type_name == "android.content.res.AssetFileDescriptor" for each in given)
 
 
-def _names_another_app(name: object, call: Use) -> bool:
-    own = call.file.names.prefix.split(".")[:2]
-    return isinstance(name, str) and name.split(".")[:2] not in (own, ["android"], ["com", "android"])
+def _when_refused(call: Use, thrown: str) -> str:
+    name = call.arguments[0].constant if call.arguments else None
+    is_present = isinstance(name, str) and name.split(".")[:2] in (call.file.names.prefix.split(".")[:2], ["android"])
+    if thrown == SYSTEM[0] and not is_present:
+        return UNINSTALLED
+    return CANCELLED if thrown == SYSTEM[1] else "when the system lacks or refuses what it asks for"
 
 
 def _names_the_app(use: Use) -> bool:

@@ -4,6 +4,7 @@ from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import Use
 from crashguard.rules.shared.coroutine_scopes import COROUTINES, is_handled
 from crashguard.rules.shared.failures import takes
+from crashguard.rules.shared.throwers import IO
 from crashguard.symbols import Member
 
 CAUGHT, UNKNOWN, LEAVES, MAY_CRASH, CRASHES = range(5)  # the gravest last
@@ -71,9 +72,9 @@ def fate_of(use: Use, exception: str, depth: int = 0) -> Fate:
     scope = fate.place
     if fate.outcome != LEAVES or not scope or not (member := scope.member):
         return fate
-    if member.name == "onResponse" and (program := use.file.program).is_a(member.owner, "okhttp3.Callback"):
-        if program.is_a(exception, "java.io.IOException"):  # OkHttp only logs it
-            return Fate(CAUGHT)
+    is_a = use.file.program.is_a
+    if member.name == "onResponse" and is_a(member.owner, "okhttp3.Callback") and is_a(exception, IO):
+        return Fate(CAUGHT)  # OkHttp only logs it
     if _is_called_by_system(use, scope, member):
         fate.outcome = CRASHES
         return fate

@@ -65,7 +65,7 @@ def why_short(use: Use, container: Value, needed: int, depth: int = 0) -> Reason
     """The reason goes on a sentence about what is taken."""
     value = source_of(container)
     made = value.origin
-    if (source := outside_source(use, value)) and (source != "getName" or needed > 1):
+    if (source := outside_source(use, value)) and (source not in ("getName", "getPath") or needed > 1):
         return f"the text from `{source}` can be too short", WARNING
     if _permission_request(use, value):
         return "the arrays of a permission request are empty when it is interrupted", WARNING
@@ -81,7 +81,8 @@ def why_short(use: Use, container: Value, needed: int, depth: int = 0) -> Reason
     if made.name == "split" and made.inputs:
         return _of_split(use, made, needed)
     if made.name == "getPathSegments" and made.receiver and made.receiver.origin:  # a provider's own is matched first
-        return "a link's path can have too few segments", HINT
+        is_received = made.receiver.origin.name == "getData" and not is_asked(use, [made.receiver])
+        return "a link's path can have too few segments", WARNING if is_received else HINT
     if is_listed(_ANSWERS, made):
         return f"`{made.name}` can give too few", WARNING
     if made.name in _FILTERS and made.is_on(*CONTAINERS):
@@ -113,6 +114,10 @@ def _of_split(use: Use, split: Use, needed: int) -> Reason | None:
         return None
     if source := outside_source(use, text):
         return f"the text from `{source}` need not hold the separator that it is split at", WARNING
+    read = source_of(text).origin
+    is_property = read and read.member and read.member.key and not read.arguments and read.explicit
+    if read and is_property and not read.is_on_this and [each.constant for each in split.arguments] == [" "]:
+        return f"`{read.name}` can be a single word", WARNING
     return "the text need not hold the separator that it is split at", HINT
 
 

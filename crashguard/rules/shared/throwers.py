@@ -34,40 +34,31 @@ _DECODERS = (
     (KOTLINX, "kotlinx.serialization.json.Json", "decodeFromString decodeFromStream parseToJsonElement"),
 )
 TAKEN = "when a row has the same value in a unique column"
-FILES, _MEDIA = "when the file cannot be opened", "on media that it cannot read"
-_NO_WEB_VIEW = "while the system's WebView is missing or being updated"
+FILES, MEDIA = "when the file cannot be opened", "on media that it cannot read"
+NO_COUNTRY, UNINSTALLED = "for a locale without a country", "when that app is not installed"
+CANCELLED = "when the app that made it has cancelled it"
+_TOO_SOON, _CAMERA_BUSY = "when nothing has been recorded yet", "when another app holds the camera"
+_PRIVATE_SOUND = "on a sound that the app may not read"
+ORDINARY = (MEDIA, NO_COUNTRY, UNINSTALLED, CANCELLED, _TOO_SOON, _CAMERA_BUSY, _PRIVATE_SOUND)  # many users meet them
 _MOODY = (  # these throw on some devices, or in some states of one
     (IO, FILES, "java.io.FileInputStream java.io.FileOutputStream java.util.zip.ZipFile", CONSTRUCTOR),
     (IO, FILES, "android.content.Context", "openFileInput"),
     (IO, FILES, "java.io.File", "copyTo createNewFile readText readLines readBytes inputStream"),
-    (IO, _MEDIA, "android.media.ExifInterface androidx.exifinterface.media.ExifInterface", CONSTRUCTOR),
-    (IO, _MEDIA, "android.media.MediaPlayer android.media.MediaExtractor", "setDataSource prepare"),
-    (IO, _MEDIA, "android.graphics.ImageDecoder android.provider.MediaStore.Images.Media", "decodeBitmap getBitmap"),
-    (ARGUMENT, _MEDIA, "android.media.MediaMetadataRetriever", "setDataSource"),
-    (RUNTIME, "when nothing has been recorded yet", "android.media.MediaRecorder", "stop"),
+    (IO, MEDIA, "android.media.ExifInterface androidx.exifinterface.media.ExifInterface", CONSTRUCTOR),
+    (IO, MEDIA, "android.media.MediaPlayer android.media.MediaExtractor", "setDataSource prepare"),
+    (IO, MEDIA, "android.graphics.ImageDecoder android.provider.MediaStore.Images.Media", "decodeBitmap getBitmap"),
+    (ARGUMENT, MEDIA, "android.media.MediaMetadataRetriever", "setDataSource"),
+    (RUNTIME, _TOO_SOON, "android.media.MediaRecorder", "stop"),
     (RUNTIME, "on a device without this effect", "android.media.audiofx.AudioEffect", CONSTRUCTOR),
-    (
-        RUNTIME,
-        _NO_WEB_VIEW,
-        "android.webkit.WebSettings android.webkit.WebView",
-        "getDefaultUserAgent setWebContentsDebuggingEnabled",
-    ),
-    (RUNTIME, _NO_WEB_VIEW, "android.webkit.ServiceWorkerController", "getInstance"),
     (SECURITY, "on Android 11, by a fault of the system", "android.net.ConnectivityManager", "getNetworkCapabilities"),
-    (
-        SECURITY,
-        "on a sound that the app may not read",
-        "android.media.RingtoneManager",
-        "getRingtone getActualDefaultRingtoneUri",
-    ),
+    (SECURITY, _PRIVATE_SOUND, "android.media.RingtoneManager", "getRingtone getActualDefaultRingtoneUri"),
     (
         ARGUMENT,
         "on an extreme aspect ratio",
         "android.app.Activity",
         "enterPictureInPictureMode setPictureInPictureParams",
     ),
-    (RUNTIME, "when another app holds the camera", "android.hardware.Camera", "open"),
-    (ARGUMENT, "on a file outside the provider's paths", "androidx.core.content.FileProvider", "getUriForFile"),
+    (RUNTIME, _CAMERA_BUSY, "android.hardware.Camera", "open"),
     (ARGUMENT, "on a link that is not HTTP, or with downloads off", "android.app.DownloadManager", "enqueue"),
     (
         _STATE,
