@@ -9,7 +9,7 @@ from crashguard.rules.shared.failures import Failure, failures_of
 from crashguard.rules.shared.far_callers import outcome_in_app
 from crashguard.rules.shared.fates import CAUGHT, CRASHES, LEAVES, MAY_CRASH, Fate, fate_of
 from crashguard.rules.shared.new_throwers import changed_words, new_throwers
-from crashguard.rules.shared.throwers import ANY, OFFLINE, ORDINARY, REFUSED, RUNTIME, TAKEN
+from crashguard.rules.shared.throwers import ANY, NO_COUNTRY, OFFLINE, ORDINARY, REFUSED, RUNTIME, TAKEN
 
 _RECASTING = ("catch", "runCatching", "launch", "async", "LaunchedEffect", "CoroutineExceptionHandler")
 _HINT_DEPTH = 3
@@ -72,7 +72,8 @@ def _tier(code: Code, use: Use, failure: Failure, fate: Fate) -> Severity | None
     if not is_likely or failure.when == NEWLY:
         return HINT
     outcome = outcome_in_app(code.context, use, failure.exception)
-    return None if outcome == CAUGHT else WARNING if _is_fatal(code, outcome) else HINT
+    is_unexpected = outcome == LEAVES and failure.when == NO_COUNTRY  # so no caller further up is ready for it
+    return None if outcome == CAUGHT else WARNING if is_unexpected or _is_fatal(code, outcome) else HINT
 
 
 def _is_fatal(code: Code, outcome: int) -> bool:

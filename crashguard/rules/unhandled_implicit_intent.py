@@ -3,6 +3,7 @@ from itertools import islice
 
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import CLASS, EITHER, PARAMETER, Value
+from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared import outside_text
@@ -47,6 +48,10 @@ _CONTRACTS = (
 _TABS = "androidx.browser.customtabs.CustomTabsIntent"
 _STARTS = ("startActivity", "startActivityForResult")
 _ASKING = ("resolveActivity", "resolveActivityInfo", "queryIntentActivities")
+_PROBING = (
+    *(*_ASKING, "getPackageInfo", "getApplicationInfo", "getLaunchIntentForPackage", "getInstalledPackages"),
+    *("hasSystemFeature", "isRecognitionAvailable", "isRoleAvailable"),
+)
 
 
 def find(code: Code) -> Iterator[Claim]:
@@ -92,12 +97,18 @@ def _is_overridden_to_catch(call: Use) -> bool:
 
 
 def _is_vetted(call: Use) -> bool:
-    """One of the app's own tests may ask whether the other app is there."""
-    tests = (value.origin for value in recent_tests(call) if value.origin and value.type_name == "boolean")
-    is_asked = was_asked(
-        call, "getPackageInfo", "getLaunchIntentForPackage", "hasSystemFeature", "isRecognitionAvailable"
-    )
-    return is_asked or any(test.member and test.member.key and test.member.parameters is not None for test in tests)
+    """A test, or one of the app's own, asks whether the other app is there."""
+    tests = [value.origin for value in recent_tests(call) if value.origin]
+    return any(test.name in _PROBING or _probes(test) for test in tests)
+
+
+def _probes(test: Use) -> bool:
+    member = test.member
+    if not member or not member.key or test.result.type_name != "boolean":
+        return False
+    if not (definition := test.file.program.definition(member)) or not definition.body:
+        return member.parameters is not None
+    return any(isinstance(node, t.Call) and node.name in _PROBING for node in t.walk(definition.body))
 
 
 def _doubt(code: Code, call: Use, intent: Intent) -> tuple[str, Severity] | None:
@@ -187,7 +198,9 @@ def _is_data(code: Code, user: Use, uri: Value, depth: int) -> bool:
     made = text.origin
     if not made or not made.member or made.arguments or not made.receiver or made.receiver.form in ("this", CLASS):
         return False
-    return made.is_on("android.text.style.URLSpan") or bool(made.member.key and not made.member.receiver)
+    return made.is_on("android.text.style.URLSpan", "android.webkit.WebView.HitTestResult") or bool(
+        made.member.key and not made.member.receiver
+    )
 
 
 def _text_of(uri: Value) -> Value:

@@ -4,6 +4,7 @@ from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import Use
 from crashguard.rules.shared.coroutine_scopes import COROUTINES, is_handled
 from crashguard.rules.shared.failures import takes
+from crashguard.rules.shared.lifecycle import ACTIVITY
 from crashguard.rules.shared.throwers import IO
 from crashguard.symbols import Member
 
@@ -98,7 +99,11 @@ def _is_called_by_system(use: Use, scope: Scope, member: Member) -> bool:
         return any(_runs_by_itself(call) and call.name not in _CATCHING for call in scope.parent.calls)
     if member.name in ("onResponse", "onFailure") and program.is_a(member.owner, *_REQUEST_CALLBACKS):
         return True
-    declarers = (each.owner for each in program.members(member.owner, member.name) if not each.key)
+    declarers = [each.owner for each in program.members(member.owner, member.name) if not each.key]
+    if (
+        not declarers and "override" in member.modifiers and not program.is_known(member.owner)
+    ):  # a library's base class
+        return bool(program.members(ACTIVITY, member.name))
     return any(owner.startswith(("android.", "androidx.", *_THREADS)) for owner in declarers)
 
 
