@@ -4,7 +4,7 @@ from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import HINT, Claim, Rule
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.bounds import ZERO, base, measured, range_of, term
 from crashguard.rules.shared.positions import absence_of, may_be_negative
 from crashguard.rules.shared.shortness import Reason
@@ -90,6 +90,9 @@ def _negative_row(call: Use) -> Reason | None:
     said = f"`{call.name}` refuses an index of -1"
     if container := measured(base(index)):
         reason = why_empty(call, container) if term(index)[1] < 0 else None
+        is_at_first_sight = any(scope.name == "LaunchedEffect" for scope in call.scope) and not call.tests
+        if is_at_first_sight and term(index)[1] < 0 and (reason or container.form == "by"):
+            return f"{said}, and the effect first runs before the list is loaded", WARNING
         return (f"{said}, and {reason[0]}", reason[1]) if reason else None
     absence = absence_of(base(index))
     if absence and absence.use and may_be_negative(call, index):

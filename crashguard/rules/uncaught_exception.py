@@ -8,19 +8,17 @@ from crashguard.rules.shared.escapes import NEWLY, is_worth_following, thrown_by
 from crashguard.rules.shared.failures import Failure, failures_of
 from crashguard.rules.shared.far_callers import outcome_in_app
 from crashguard.rules.shared.fates import CAUGHT, CRASHES, LEAVES, MAY_CRASH, Fate, fate_of
-from crashguard.rules.shared.new_throwers import changed_words, new_throwers
+from crashguard.rules.shared.new_throwers import may_fare_otherwise, new_throwers
 from crashguard.rules.shared.throwers import ANY, NO_COUNTRY, OFFLINE, ORDINARY, REFUSED, RUNTIME, TAKEN
 
-_RECASTING = ("catch", "runCatching", "launch", "async", "LaunchedEffect", "CoroutineExceptionHandler")
 _HINT_DEPTH = 3
 
 
 def find(code: Code) -> Iterator[Claim]:
     chosen = {function.scope.member.key for function in code.functions if function.scope.member}
-    words = changed_words(code.context.latest)
     for function in code.functions:
         claims: dict[int, tuple[Use, str, Severity]] = {}
-        for use, failure in _failures(code, function, chosen, words):
+        for use, failure in _failures(code, function, chosen):
             fate = fate_of(use, failure.exception)
             if tier := _tier(code, use, failure, fate):
                 known = claims.get(id(fate.place))
@@ -29,14 +27,13 @@ def find(code: Code) -> Iterator[Claim]:
         yield from claims.values()
 
 
-def _failures(code: Code, function: Function, chosen: set[int], words: set[str]) -> Iterator[tuple[Use, Failure]]:
-    is_recast = function.scope.name in words or not words.isdisjoint(_RECASTING)
+def _failures(code: Code, function: Function, chosen: set[int]) -> Iterator[tuple[Use, Failure]]:
     for use in function.uses:
         if use.state.dead or not (use.kind == CALL or (use.kind == JUMP and use.name == "throw")):
             continue
         found = failures_of(use) if use.kind == CALL else []
-        is_new = is_recast or use.name in words or use.name == "invoke"
-        if not found and (use.kind == JUMP or (is_new and is_worth_following(code.context, use))):
+        is_followed = not found and is_worth_following(code.context, use) and may_fare_otherwise(code.context, use)
+        if is_followed or use.kind == JUMP:
             # A function that is read anyway has the claim on its own line.
             member = use.member
             is_read = member and member.key in chosen and "abstract" not in member.modifiers

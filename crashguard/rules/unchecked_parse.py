@@ -116,7 +116,7 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
             "getHost",
             "getPathSegments",
         ) else HINT
-    return trail.kind, WARNING if trail.kind in (outside.LOCALISED, outside.CLIPBOARD) else HINT
+    return trail.kind, WARNING if trail.kind in (outside.LOCALISED, outside.CLIPBOARD, outside.DOCUMENT) else HINT
 
 
 def _from_a_screen(code: Code, call: Use, text: Value) -> outside.Trail | None:

@@ -27,6 +27,7 @@ _ALWAYS_HANDLED = (
 _SELDOM_LACKING = (
     *(f"{_ACTION}SEND", f"{_ACTION}SEND_MULTIPLE", f"{_ACTION}DIAL", f"{_ACTION}CALL", f"{_ACTION}INSTALL_PACKAGE"),
     *("android.bluetooth.adapter.action.REQUEST_ENABLE", "android.bluetooth.adapter.action.REQUEST_DISCOVERABLE"),
+    *(f"{_ACTION}RINGTONE_PICKER", f"{_ACTION}SET_WALLPAPER", f"{_ACTION}CREATE_SHORTCUT"),
     *("android.app.action.ADD_DEVICE_ADMIN", "android.appwidget.action.APPWIDGET_BIND"),
     *("android.appwidget.action.APPWIDGET_PICK", "android.appwidget.action.APPWIDGET_CONFIGURE"),
 )
@@ -55,7 +56,7 @@ _PROBING = (
 
 
 def find(code: Code) -> Iterator[Claim]:
-    warned = set()
+    warned = set[str]()
     for call, what, tier in sorted(_doubts(code), key=lambda each: each[0].order):
         exception = "java.lang.IllegalArgumentException" if call.name == "openUri" else _NOT_FOUND
         if was_asked(call, *_ASKING) or fate_of(call, exception).outcome == CAUGHT or call.is_caught(exception):
@@ -198,9 +199,9 @@ def _is_data(code: Code, user: Use, uri: Value, depth: int) -> bool:
     made = text.origin
     if not made or not made.member or made.arguments or not made.receiver or made.receiver.form in ("this", CLASS):
         return False
-    return made.is_on("android.text.style.URLSpan", "android.webkit.WebView.HitTestResult") or bool(
-        made.member.key and not made.member.receiver
-    )
+    if made.member.key:  # what is kept as a Uri has mostly been looked at
+        return not made.member.receiver and text.type_name != "android.net.Uri"
+    return made.is_on("android.text.style.URLSpan", "android.webkit.WebView.HitTestResult")
 
 
 def _text_of(uri: Value) -> Value:

@@ -24,7 +24,7 @@ _AWAITING = (
 _CLIENTS = ("okhttp3", "retrofit2", "java.net.", "io.ktor", "org.jsoup", "com.google.gson", "org.json", "kotlinx.ser")
 MAX_DEPTH = 5
 _MAX_REPLACED = 3  # lines
-_MAX_FOLLOWED = 8  # calls in one function
+_MAX_FOLLOWED = 5  # calls in one function
 
 
 def is_worth_following(context: Context, use: Use) -> bool:

@@ -5,10 +5,12 @@ from typing import NamedTuple
 from crashguard.code.flow.use import Use
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Place
+from crashguard.source.change import FileChange
 from crashguard.source.xml import Element
 
 _TYPE = "android:foregroundServiceType"
 _START = "startForeground"
+_DECIDING = (_START, "catch", "SDK_INT", "class")
 _COMPAT = "androidx.core.app.ServiceCompat"
 
 
@@ -26,7 +28,7 @@ def services(context: Context) -> list[Service]:
     """Those that can run; none unless the change bears on foreground services."""
     edits = "".join(file.changed_text for file in context.changed("manifest"))
     is_concerned = any(word in edits for word in ("<service", "foregroundServiceType", "FOREGROUND_SERVICE"))
-    is_concerned = is_concerned or any(f"{_START}(" in file.after.text for file in context.change.code_files)
+    is_concerned = is_concerned or any(map(_may_alter_a_start, context.change.code_files))
     if not (is_concerned or context.raising_target_sdk_to(28) or context.raising_target_sdk_to(34)):
         return []
     entries: dict[str, list[tuple[str, Element]]] = {}
@@ -34,6 +36,13 @@ def services(context: Context) -> list[Service]:
         if element.attributes.get("tools:node") != "remove" and element.attributes.get("android:enabled") != "false":
             entries.setdefault(context.component_class(path, element.name), []).append((path, element))
     return [_merged(context, name, found) for name, found in entries.items()]
+
+
+def _may_alter_a_start(file: FileChange) -> bool:
+    if f"{_START}(" not in file.after.text:
+        return False
+    lines = [*(file.after.tokens[line] for line in file.added), *(file.before.tokens[line] for line in file.deleted)]
+    return any(token in _DECIDING or token.startswith("FOREGROUND_SERVICE") for line in lines for token in line)
 
 
 def _merged(context: Context, name: str, entries: list[tuple[str, Element]]) -> Service:

@@ -1,7 +1,7 @@
 """The functions that a change makes throw, and whose callers may not expect it."""
 
 from crashguard.code.flow.definitions import Function
-from crashguard.code.flow.use import CALL
+from crashguard.code.flow.use import CALL, Use
 from crashguard.findings.changed_code import Code, select, users_of
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import Place
@@ -11,6 +11,7 @@ from crashguard.rules.shared.stream_chains import is_stream
 from crashguard.source.change import FileChange
 
 _CATCHING = ("catch", "runCatching", "onErrorReturn", "onErrorReturnItem", "onErrorResumeNext", "onErrorComplete")
+_RECASTING = (*_CATCHING, "launch", "async", "LaunchedEffect", "CoroutineExceptionHandler")
 _MAX_NAMES = 5
 _DEPTH = MAX_DEPTH - 2  # every changed function is asked, so the search is a shallow one
 
@@ -39,13 +40,22 @@ def new_throwers(context: Context) -> list[tuple[str, Place]]:
 
 
 @remembered
-def changed_words(context: Context) -> set[str]:
-    """Only a call that one of these names can fare otherwise than before the change."""
-    found = {name for name, _ in new_throwers(context)} if context.change.revision.span.base else set()
+def _changed_words(context: Context) -> set[str]:
+    found: set[str] = set()
     for file in context.change.code_files:
         found.update(token for line in file.added for token in file.after.tokens[line])
         found.update(token for line in file.deleted for token in file.before.tokens[line])
     return found
+
+
+def may_fare_otherwise(context: Context, call: Use) -> bool:
+    """Than before the change. Following a call takes other files, so an old one is left alone."""
+    words = _changed_words(context.latest)
+    if call.name in words or call.name == "invoke" or not words.isdisjoint(_RECASTING):
+        return True
+    if any(scope.member and scope.name in words for scope in call.scope):
+        return True
+    return any(name == call.name for name, _ in new_throwers(context.latest))
 
 
 def _may_start_to_throw(context: Context, file: FileChange) -> bool:

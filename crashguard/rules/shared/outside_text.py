@@ -8,7 +8,7 @@ from crashguard.rules.shared.text_fields import TEXT_FIELDS
 TYPED, LINK, CLIPBOARD = "what the user typed", "a part of a link", "the clipboard's text"
 SERVED, PICKED, SCRIPTED = "a server's answer", "a file that the user chose", "what a web page sent"
 LOCALISED, SETTING, STORED = "a number in the user's locale", "a setting", "text that was stored or sent"
-SHOWN = "the text of a view"
+SHOWN, DOCUMENT = "the text of a view", "a document's id, which can start with `raw:` or `msf:`"
 EDITABLE = "android.text.Editable"
 _FIELDS = ("android.widget.EditText", "android.widget.SearchView", "androidx.appcompat.widget.SearchView")
 _URI_PARTS = "getQueryParameter getLastPathSegment getPathSegments getPath getHost getFragment getQuery"
@@ -30,6 +30,7 @@ _ROWS = (
     (STORED, "android.media.ExifInterface androidx.exifinterface.media.ExifInterface", "getAttribute"),
     (STORED, "org.xmlpull.v1.XmlPullParser org.xml.sax.Attributes", "getAttributeValue nextText getText getValue"),
     (STORED, "java.io.File", "readText readLines"),
+    (DOCUMENT, "android.provider.DocumentsContract", "getDocumentId"),
     (SHOWN, "android.widget.TextView", "getText"),
     (LOCALISED, "java.text.NumberFormat", "format"),
 )

@@ -58,6 +58,7 @@ _MOODY = (  # these throw on some devices, or in some states of one
         "android.app.Activity",
         "enterPictureInPictureMode setPictureInPictureParams",
     ),
+    (SECURITY, "without access to notifications", "android.media.session.MediaSessionManager", "getActiveSessions"),
     (RUNTIME, _CAMERA_BUSY, "android.hardware.Camera", "open"),
     (ARGUMENT, "on a link that is not HTTP, or with downloads off", "android.app.DownloadManager", "enqueue"),
     (
