@@ -21,21 +21,36 @@ _MAX_NAMED = 5
 
 
 def find(code: Code) -> Iterator[Claim]:
-    hinted, told = set(), set()
+    hinted, told = set(), list[tuple[Use, int]]()
     for use, name, level in _too_new(code):
         if not (lowest := code.context.level(code.path, "minSdk")):
             continue
-        if (place := (use.function, id(use.tests), level if use.name in IN_LIBRARIES else name)) in told:
+        if any(needed >= level and _stands_for(earlier, use) for earlier, needed in told):
             continue
-        told.add(place)
+        told += [] if _is_suppressed(use) else [(use, level)]
         detail = f"{name} needs API level {level}, and minSdk is `{lowest}`"
         if level <= use.state.lowest:
-            yield use, f"{detail}, as Android calls this method whatever its annotation says"
+            severity = HINT if _is_internal(code, use.scope.owner) else WARNING
+            yield use, f"{detail}, as Android calls this method whatever its annotation says", severity
         elif not _is_suppressed(use):
             yield use, detail, HINT if _is_only_said(code, use) or _is_optional(use) else WARNING
         elif use.function not in hinted:
             hinted.add(use.function)
             yield use, f"{detail}; Lint is told to ignore it, and the file checks no version", HINT
+
+
+def _stands_for(earlier: Use, use: Use) -> bool:
+    """Whether it would throw first, or is the other half of a pair."""
+    if earlier.function is not use.function:
+        return False
+    is_pair = earlier.name in IN_LIBRARIES and use.name in IN_LIBRARIES
+    return is_pair or (earlier.scope in use.scope and earlier.state.highest >= use.state.highest)
+
+
+def _is_internal(code: Code, owner: str) -> bool:
+    """An activity that only the app starts, perhaps only on newer devices."""
+    entries = (each for _, each in code.context.components("activity") if owner.endswith(each.name or "?"))
+    return any(each.attributes.get("android:exported") != "true" for each in entries)
 
 
 def _is_optional(use: Use) -> bool:

@@ -61,7 +61,7 @@ def find(code: Code) -> Iterator[Claim]:
         if not calls:
             yield line_of(definition.name_at), f"{name} does not call super.{member.name}"
         elif skip:
-            yield skip, f"{name} can return without calling super.{member.name}"
+            yield skip, f"{name} can return without calling super.{member.name}", WARNING
 
 
 def _other_overrides(code: Code, function: Function, member: Member) -> Iterator[Claim]:

@@ -1,10 +1,11 @@
+import re
 from collections.abc import Iterator
 
 from crashguard.code.flow.scope import Scope
 from crashguard.code.syntax.tree import lines_of
 from crashguard.findings.changed_code import Code, select
 from crashguard.findings.context import Context
-from crashguard.findings.rule import HINT, Fault, Rule
+from crashguard.findings.rule import HINT, WARNING, Fault, Rule
 from crashguard.rules.shared import room, room_tables
 from crashguard.rules.shared.room_tables import Fact, Table
 
@@ -14,7 +15,14 @@ def find(context: Context) -> Iterator[Fault]:
         if before.version == after.version and (before.tables != after.tables or _is_edited(context, after)):
             faults = list(_faults(context, before, after))
             if faults and room.is_on_disk(context, after):
-                yield from (fault._replace(severity=HINT if _edits_migration(context) else None) for fault in faults)
+                severity = HINT if _edits_migration(context) else WARNING if _is_first(context, after) else None
+                yield from (fault._replace(severity=severity) for fault in faults)
+
+
+def _is_first(context: Context, database: room.Database) -> bool:
+    """The first version of both the app and its database, which no user may have yet."""
+    statements = (each for app in context.app.project.apps_of(database.path) for each in app.configuration.statements)
+    return database.version == 1 and any(re.fullmatch(r"versionCode\W+1\W*", each.text) for each in statements)
 
 
 def _edits_migration(context: Context) -> bool:

@@ -42,7 +42,9 @@ def across(context: Context) -> Iterator[Fault]:
         for line, name in _undeclared(code):
             # An activity that is being retired often keeps the helper that started it.
             if _simple(name) in withdrawn and name not in code.classes:
-                yield Fault(name, _detail(name), ((path, line), *context.mentions(_simple(name))))
+                is_live = any(_simple(each) in _declared(context) for each in code.classes)
+                severity = HINT if len(withdrawn) > 1 and not is_live else None  # a whole flow of screens is retired
+                yield Fault(name, _detail(name), ((path, line), *context.mentions(_simple(name))), severity=severity)
 
 
 def _detail(name: str) -> str:
