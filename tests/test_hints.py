@@ -9,6 +9,7 @@ from conftest import SRC
 from crashguard.cli import hook
 from crashguard.findings.rule import HINT, Rule
 from crashguard.rules import all_rules
+from crashguard.source.file import Source
 
 FILE = f"{SRC}/A.kt"
 
@@ -58,6 +59,18 @@ def test_a_hint_shows_to_those_who_ask(repo):
         assert "(two-tiers)" in folded.partition("</details>")[0]
         assert "`<b>`" in folded
     assert '<details id="two-tiers-hints">' in repo.crashguard("scan", "--format", "html").out
+
+
+def test_a_conversion_to_kotlin_gets_no_hints_and_only_new_findings(repo):
+    repo.commit({f"{SRC}/A.java": "class A { void a() {\nmaybe();\n} }\n"})
+    repo.stage({f"{SRC}/A.java": None, FILE: "class A { fun a() {\nsure()\n} }\n"})
+    assert repo.check()["findings"] == []
+    repo.stage({FILE: "class A { fun a() {\nmaybe()\nmaybe()\nsure()\n} }\n"})
+    assert (places(repo.check()["findings"]), repo.check()["hints"]) == ([(4, "warning")], [])
+
+
+def test_a_file_that_is_not_code_has_an_empty_tree():
+    assert Source("", b"<a/>", "resource").syntax.all_definitions == []
 
 
 def test_a_comment_silences_a_hint(repo):

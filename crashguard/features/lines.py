@@ -9,7 +9,7 @@ from typing import NamedTuple
 from crashguard.code.syntax.tokens import is_word
 from crashguard.features import dereferences, hazards, tokens
 from crashguard.features.surroundings import surroundings
-from crashguard.findings.rule import HINT, Finding
+from crashguard.findings.rule import Finding
 from crashguard.history.messages import Purpose
 from crashguard.history.past import DAY, Past
 from crashguard.source.app import App
@@ -38,7 +38,7 @@ class Line(NamedTuple):
 
     @property
     def can_throw(self) -> bool:
-        return any(word in self.words for word in (hazards.OPEN, "rule:any", "hint:any"))
+        return hazards.OPEN in self.words or "rule:any" in self.words
 
 
 def describe(change: Change, app: App, past: Past | None, findings: list[Finding]) -> list[Line]:
@@ -49,7 +49,7 @@ def describe(change: Change, app: App, past: Past | None, findings: list[Finding
     said = {(finding.path, finding.line - 1): finding for finding in findings}
     for line in lines if said else ():
         if found := said.get((line.path, line.row)):
-            line.words.extend(("hint:any" if found.severity == HINT else "rule:any", f"rule:{found.rule}"))
+            line.words.extend(("rule:any", f"rule:{found.rule}", f"severity:{found.severity}"))
     return lines
 
 
@@ -66,7 +66,7 @@ def _of_file(
         return
     source, wanted, flow = file.after, set(file.added_code), app.flow(file.path)
     former = change.former_paths.get(file.path)
-    converted = file.kind == "kotlin" and bool(former and former.endswith(".java"))
+    converted = change.converts(file.path)
     about_file: list[float] = [file.kind == "kotlin", former is None, converted, source.line_count, len(wanted)]
     about_file += [repeats.total(), *_history(past, file.path, change.revision.time)]
     functions = [flow.function(index) for index, _, _ in flow.syntax.touched_by([h.new for h in file.hunks if h.new])]

@@ -46,11 +46,14 @@ class Finder:
         hindered, self._hindered = self._hindered, {}
         suspects = [rule for rule in self._rules if after.get(rule.name)]
         before = self._faults(context.earlier, suspects) if suspects else {}
+        converted = {each for path in files if change.converts(path) for each in (path, change.former_paths[path])}
         findings = []
         for rule in suspects:
-            for fault in new_faults(after[rule.name], before.get(rule.name, ()), files):
+            for fault in new_faults(after[rule.name], before.get(rule.name, ()), files, converted):
                 finding = report(rule, fault, files)
                 if finding is None or (finding.path in generated and finding.severity != ERROR):
+                    continue
+                if finding.severity == HINT and finding.path in converted:  # each `!!` spells out an old assumption
                     continue
                 if not any(matches(path, self._ignore_paths) for path in (finding.path, fault.places[0][0])):
                     findings.append(finding)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from crashguard.findings.rule import Fault, Finding, Rule
 from crashguard.source.change import FileChange
@@ -11,13 +11,22 @@ from crashguard.source.file import Source
 _SILENCE = r"(?i)crashguard:\s*ignore\b[ \t:=(\[]*((?:[a-z]+(?:-[a-z]+)+[, ]*)*)"
 
 
-def new_faults(after: list[Fault], before: Iterable[Fault], files: dict[str, FileChange]) -> list[Fault]:
-    """Where there are more of a fault than before, those on added lines are the new ones."""
+def new_faults(
+    after: list[Fault], before: Iterable[Fault], files: dict[str, FileChange], converted: Set[str]
+) -> list[Fault]:
+    """Where there are more of a fault than before, those on added lines are the new ones.
+
+    A conversion to Kotlin changes the evidence and so the wording, so in those files all of a rule's faults are alike.
+    """
+
+    def key(fault: Fault) -> str:
+        return "" if fault.places[0][0] in converted else fault.key
+
     added = {path: set(files[path].added) for path in {fault.places[0][0] for fault in after} if path in files}
-    old, new = Counter(fault.key for fault in before), []
+    old, new = Counter(map(key, before)), []
     for fault in sorted(after, key=lambda fault: fault.places[0][1] in added.get(fault.places[0][0], ())):
-        old[fault.key] -= 1
-        if old[fault.key] < 0:
+        old[key(fault)] -= 1
+        if old[key(fault)] < 0:
             new.append(fault)
     return new
 

@@ -98,6 +98,10 @@ class Change(NamedTuple):
     def code_files(self) -> list[FileChange]:
         return [file for file in self.files if file.is_code]
 
+    def converts(self, path: str) -> bool:
+        """Whether the file was Java, and is now Kotlin."""
+        return path.endswith(".kt") and self.former_paths.get(path, "").endswith(".java")
+
 
 def former_paths(files: Sequence[FileDiff]) -> dict[str, str]:
     """Follows git's renames, and conversions from Java to Kotlin, which often change too much for git to see."""
