@@ -60,13 +60,14 @@ def _is_optional(use: Use) -> bool:
 
 
 def _is_only_said(code: Code, use: Use) -> bool:
-    """By the app's own @RequiresApi, where the function checks the version itself, or the mark is its class's."""
+    """By the app's own @RequiresApi, where the function checks the version itself, or a class or property has it."""
     member = use.member
     if not member or not member.key:
         return False
     definition = code.program.definition(member)
     nodes = walk(definition.body if definition else None)
-    return not _has_mark(member) or any(isinstance(node, Name | Select) and node.name == "SDK_INT" for node in nodes)
+    is_run = _has_mark(member) and member.parameters is not None
+    return not is_run or any(isinstance(node, Name | Select) and node.name == "SDK_INT" for node in nodes)
 
 
 def _is_suppressed(use: Use) -> bool:
@@ -131,6 +132,9 @@ def _is_guarded(use: Use, level: int, depth: int) -> bool:
     if any(value.origin and _may_check_version(value.origin) for value in use.tested()):
         return True
     if any(held and _level_of(use.file, guard.result) >= level for guard, held in use.guards()):
+        return True
+    shown = (use.state.type_of(each.operands[0]) for each in use.tested() if each.form == "is")
+    if any(known and class_level(use.file.program, known.name) >= level for known in shown):
         return True
     if any(_level_of(use.file, each) >= level for each in use.arguments if each.form != LITERAL and not each.null):
         return True  # the fault lies where that was made

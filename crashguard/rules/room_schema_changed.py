@@ -15,8 +15,19 @@ def find(context: Context) -> Iterator[Fault]:
         if before.version == after.version and (before.tables != after.tables or _is_edited(context, after)):
             faults = list(_faults(context, before, after))
             if faults and room.is_on_disk(context, after):
-                severity = HINT if _edits_migration(context) else WARNING if _is_first(context, after) else None
+                is_young = _is_first(context, after) or _is_untagged(context, before)
+                severity = HINT if _edits_migration(context) else WARNING if is_young else None
                 yield from (fault._replace(severity=severity) for fault in faults)
+
+
+def _is_untagged(context: Context, database: room.Database) -> bool:
+    """Whether the version came after the last tag, so that only testers may have it."""
+    repo, base = context.tree.reader.repo, context.change.revision.span.base
+    if not base or not (tag := repo.ask("describe", "--tags", "--abbrev=0", base)):
+        return False
+    stated = context.earlier.app.source(database.path).lines[database.line]
+    then = repo.ask("cat-file", "blob", f"refs/tags/{tag}:{database.path}") or ""
+    return "".join(stated.split()) not in "".join(then.split())
 
 
 def _is_first(context: Context, database: room.Database) -> bool:
@@ -87,7 +98,7 @@ RULE = Rule(
     exception="IllegalStateException",
     about="A table, column, key, index or view of a Room database changes, and the "
     "version stays the same. Room then refuses to open what is on the device, even with a destructive "
-    "fallback.",
+    "fallback. It is a warning where that version is newer than the last tag.",
     cure="Raise the @Database version, and add a migration.",
     in_app=find,
     source="androidx.room.RoomOpenHelper.checkIdentity",

@@ -11,8 +11,10 @@ from crashguard.findings.rule import HINT, Fault, Place
 from crashguard.project.files import UnreadableError
 from crashguard.project.graph import FOR_TESTS, TESTS
 from crashguard.project.layout import CODE_SUFFIXES
+from crashguard.rules.shared import resources
 from crashguard.source.app import App, classes_in
 from crashguard.source.change import FileChange
+from crashguard.source.paths import stem_of
 from crashguard.source.xml import Element, elements
 
 _GENERATED = r"_$|^(?:Hilt_|Dagger|Sentry|Flutter)"
@@ -54,7 +56,16 @@ def missing_classes(context: Context, folder: str, named_by: Callable[[Element],
         detail = f"{path.rpartition('/')[2]} names `{reference.written}`, and there is no such class"
         # A scan cannot tell an entry that is misspelt from one whose class went long ago.
         is_leftover = reference.is_internal and not namesakes and not context.change.revision.span.base
+        is_leftover = is_leftover or (not reference.is_new and _is_abandoned(context, path))
         yield Fault(simple, detail, (*places, reference.place), severity=HINT if is_leftover else None)
+
+
+def _is_abandoned(context: Context, path: str) -> bool:
+    """The app loads other files of its kind by name, and not this one."""
+    kind = resources.folder_of(path).partition("-")[0]
+    if path.endswith("Manifest.xml") or resources.may_be_used(context, f"{kind}/{stem_of(path)}"):
+        return False
+    return bool(context.app.users([f".{kind}"]))
 
 
 def _is_compiled_against(context: Context, simple: str) -> bool:
