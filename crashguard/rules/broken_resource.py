@@ -32,12 +32,19 @@ _MAX_NESTING = 6
 def find(context: Context) -> Iterator[Fault]:
     for file in context.changed("resource"):
         path, source = context.side(file)
-        may_lack = kind_of(path) == "values" and source.text.count("<plurals") > source.text.count('"other"')
-        if may_lack and "quantity" in file.changed_text and (root := root_of(context, path)):
+        is_concerned = kind_of(path) == "values" and "quantity" in file.changed_text
+        if is_concerned and _may_lack_quantity(path, source.text) and (root := root_of(context, path)):
             yield from (fault(*flaw) for flaw in _plurals(context, root))
     for kinds, words, check in _CHECKS:
         for root in changed_roots(context, *kinds, touching=words):
             yield from (fault(*flaw) for flaw in check(context, root))
+
+
+def _may_lack_quantity(path: str, text: str) -> bool:
+    """It spares parsing a translation."""
+    needed = [f'"{quantity}"' for quantity in quantities_of(resources.folder_of(path))]
+    plurals = (each.partition("</plurals")[0] for each in text.split("<plurals")[1:])
+    return any("<!--" in each or not ('"other"' in each or all(map(each.__contains__, needed))) for each in plurals)
 
 
 def _plurals(context: Context, root: Tag) -> Flaws:

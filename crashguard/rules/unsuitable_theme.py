@@ -62,9 +62,9 @@ def _causes(context: Context) -> list[Place]:
     """The changed lines that bear on an activity's theme, or on what it asks of one."""
     found = []
     for file in context.changed("manifest", "resource", "java", "kotlin"):
-        words = ("AppCompatActivity", _SET_BAR, *_SETS_THEME) if file.is_code else _IN_XML
+        sought = ("AppCompatActivity", _SET_BAR, *_SETS_THEME) if file.is_code else _IN_XML
         is_concerned = file.is_code or kind_of(file.path) in ("manifest", "values")
-        words = tuple(word for word in words if is_concerned and (word in file.before.text or word in file.after.text))
+        words = tuple(word for word in sought if is_concerned and (word in file.before.text or word in file.after.text))
         for hunk in file.hunks if words else ():
             lines = [*(file.before.lines[i] for i in hunk.old), *(file.after.lines[i] for i in hunk.new)]
             text = "\n".join([line for line in lines if not line.lstrip().startswith(("import ", "<string"))])

@@ -32,9 +32,10 @@ class Names:
         for name, given in self._locals.items():
             if isinstance(given, t.Call) and given.at is made.at:
                 return f"{name}.value"
-            inner = given.receiver if isinstance(given, t.Call | t.Select) else None
-            if inner and inner.at is made.at and (isinstance(given, t.Select) or given.form == "delegate"):
-                return name if not isinstance(given, t.Select) or given.name == "value" else ""
+            is_read = isinstance(given, t.Select) and given.name == "value"
+            is_read = is_read or (isinstance(given, t.Call) and given.form == "delegate")
+            if is_read and isinstance(given, t.Call | t.Select) and given.receiver and given.receiver.at is made.at:
+                return name
         return ""
 
     def declared_for(self, made: Use) -> Type | None:
