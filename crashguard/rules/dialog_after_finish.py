@@ -25,7 +25,8 @@ def _late_calls(code: Code) -> Iterator[tuple[Use, str, Wait]]:
     waits = Waits(HOST, ALIVE, "android.view.WindowManager.BadTokenException")
     for call in code.calls(_WINDOWS, "show", "showAtLocation", "showAsDropDown"):
         if (wait := waits.before(call)) and _counts(wait) and not _is_an_overlay(call):
-            is_sure = call.is_in(*_OWNERS) and not _asks_fragment_first(call, wait.scope)
+            is_on_activity = call.is_in(*_OWNERS) or any(scope.name == "runOnUiThread" for scope in call.scope)
+            is_sure = is_on_activity and not _asks_fragment_first(call, wait.scope)
             detail = f"A dialog is shown {wait.text}, so the activity may be gone"
             yield call, detail, wait if is_sure else wait.at_most(SOON)
     waits = Waits(HOST, ALIVE, "java.lang.IllegalArgumentException")
@@ -34,9 +35,17 @@ def _late_calls(code: Code) -> Iterator[tuple[Use, str, Wait]]:
         wait = None if source and source.name == "getDialog" else waits.before(call)  # a fragment lets go of its own
         if wait and _counts(wait) and all(moment_of(each) == FOREVER for each in code.flow.uses_named("dismiss")):
             # The dialog keeps the user on the screen, so it takes a rotation.
+            if not wait.through and wait.until == FOREVER and _is_never_cancelled(code, wait):
+                wait = Wait(wait.scope, SLOW, wait.when)
             is_sure = wait.grade == SLOW and not _handles_rotation(code, call)
             detail = f"A dialog is dismissed {wait.text}, so its window may be gone"
             yield call, detail, wait if is_sure else wait.at_most(SOON)
+
+
+def _is_never_cancelled(code: Code, wait: Wait) -> bool:
+    """A task that others cancel closes its dialog in `onCancelled`."""
+    task = wait.scope.member
+    return bool(task and task.name == "onPostExecute" and not code.program.declared(task.owner, "onCancelled"))
 
 
 def _handles_rotation(code: Code, call: Use) -> bool:

@@ -18,6 +18,7 @@ _THROWING = (
     *("getLoaderManager", "dismissAllowingStateLoss"),
 )
 _NULLABLE = ("getActivity", "getContext", "getFragmentManager")
+_STOPS = ("cancel", "dispose", "clear", "unsubscribe", "interrupt", "removeCallbacks", "removeCallbacksAndMessages")
 _MAX_HELPER_LINES = 15
 
 
@@ -38,11 +39,16 @@ def late_needs(code: Code) -> list[tuple[Use, str, Wait]]:
             continue
         if call is use and _is_own(call) and not (wait.grade >= SOON and _helper_needs_host(call)):
             continue
-        if wait.grade == SLOW and (not call.is_on_this or _makes_do_with_null(use, call)):
+        if wait.grade == SLOW and ((not call.is_on_this and _calls_off_work(call)) or _makes_do_with_null(use, call)):
             wait = wait.at_most(SOON)
         detail = f"`{call.name}()` is used {wait.text}, so the fragment may be detached"
         found[wait.scope, use.function] = use, detail, weighed(code, use, wait) if wait.until == HOST else wait
     return list(found.values())
+
+
+def _calls_off_work(use: Use) -> bool:
+    """In a class that holds a fragment, this may be in any method, which the fragment calls as it ends."""
+    return any(use.file.uses_named(name) for name in _STOPS)
 
 
 def _makes_do_with_null(use: Use, host: Use) -> bool:

@@ -1,6 +1,4 @@
-"""Whether code can run when its screen is gone."""
-
-from itertools import takewhile
+"""The classes of screens, and the questions that tell whether one is still there."""
 
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import Use
@@ -17,22 +15,6 @@ ATTACHED = {
     **dict.fromkeys(("isDetached", "isRemoving"), False),
 }
 ALIVE = {**ATTACHED, "isFinishing": False, "isDestroyed": False}
-_REMOVALS = ("removeCallbacks", "removeCallbacksAndMessages")
-_CANCELLATIONS = ("cancel", "dispose", "unsubscribe", "shutdownNow", "interrupt")
-_STREAMS = ("rx.", "io.reactivex.")
-_MAX_CHAIN = 30
-
-
-def late_callback(use: Use) -> Scope | None:
-    """The callback that leads to it, unless the class calls that off as it ends."""
-    callback = use.callback
-    if callback is None or any(map(is_listener, takewhile(lambda scope: scope is not callback, use.scope))):
-        return None
-    if any(call.member and call.member.owner.startswith(_STREAMS) and _is_kept(call) for call in callback.calls):
-        return None
-    names = _REMOVALS if callback.name.startswith("post") else _CANCELLATIONS
-    stops = (entry for name in names for stop in use.file.uses_named(name) for entry in entries(stop))
-    return None if any(method_name(stop) in TEARDOWN for stop in stops) else callback
 
 
 def is_listener(scope: Scope) -> bool:
@@ -40,18 +22,6 @@ def is_listener(scope: Scope) -> bool:
     return not scope.inline and any(
         call.name.startswith("set") and not (call.member and call.member.key) for call in scope.calls
     )
-
-
-def _is_kept(call: Use) -> bool:
-    """Whether the stream or its subscription goes to something that can end it."""
-    for _ in range(_MAX_CHAIN):
-        if not call.result.uses:
-            return False
-        following = call.result.uses[0]
-        if call.name == "subscribe" or following.receiver is not call.result or following.member is None:
-            break
-        call = following
-    return True
 
 
 def goes_with_view(use: Use, field: Member) -> bool:
