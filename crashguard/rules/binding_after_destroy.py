@@ -9,7 +9,7 @@ from crashguard.rules.shared.back_stack import weighed
 from crashguard.rules.shared.dereferences import NULL_POINTER, dereferenced
 from crashguard.rules.shared.lifecycle import ATTACHED, FRAGMENTS, goes_with_view
 from crashguard.rules.shared.surroundings import clearings, entries, is_guarded, method_name, neighbours, own_field
-from crashguard.rules.shared.waits import Waits, first_claims
+from crashguard.rules.shared.waits import Waits, first_claims, off_main_thread
 from crashguard.symbols import Member
 
 _BINDINGS = ("androidx.viewbinding.ViewBinding", "androidx.databinding.ViewDataBinding")
@@ -31,7 +31,7 @@ def find(code: Code) -> Iterator[Claim]:
             yield early
         if wait := waits.setdefault(holder, Waits(VIEW, answers, NULL_POINTER)).before(read):
             detail = f"`{read.name}` is used {wait.text}, so the view may be destroyed"
-            late.append((use, detail, weighed(code, use, wait)))
+            late.append((use, detail, off_main_thread(use, weighed(code, use, wait))))
     yield from first_claims(late)
 
 

@@ -28,12 +28,8 @@ def find(code: Code) -> Iterator[Claim]:
         ends = [name for each in cleared for entry in entries(each) if (name := method_name(entry)) in _ENDS]
         if ends:
             seen.add(wait.scope)
-            is_listener = wait.scope.member is not None and wait.scope.owner == field.owner
-            is_sure = (
-                wait.grade == SLOW
-                and not is_listener
-                and not (asks_own_state(use) and any(wait.scope in each for each in branches(use)))
-            )
+            is_asked = asks_own_state(use) and any(wait.scope in each for each in branches(use))
+            is_sure = wait.grade == SLOW and not is_asked
             yield (
                 use,
                 f"`{ends[0]}` sets `{field.name}` to null, and it is used {wait.text}",

@@ -9,7 +9,7 @@ from crashguard.rules.shared.back_stack import weighed
 from crashguard.rules.shared.dereferences import NULL_POINTER, dereferenced
 from crashguard.rules.shared.lifecycle import ATTACHED, FRAGMENTS, ILLEGAL_STATE
 from crashguard.rules.shared.surroundings import is_guarded
-from crashguard.rules.shared.waits import SLOW, SOON, Wait, Waits
+from crashguard.rules.shared.waits import SLOW, SOON, Wait, Waits, off_main_thread
 
 _THROWING = (
     *("requireActivity", "requireContext", "getString", "getText", "getResources", "startActivity", "requireHost"),
@@ -39,6 +39,7 @@ def late_needs(code: Code) -> list[tuple[Use, str, Wait]]:
             continue
         if call is use and _is_own(call) and not (wait.grade >= SOON and _helper_needs_host(call)):
             continue
+        wait = off_main_thread(use, wait)
         if wait.grade == SLOW and ((not call.is_on_this and _calls_off_work(call)) or _makes_do_with_null(use, call)):
             wait = wait.at_most(SOON)
         detail = f"`{call.name}()` is used {wait.text}, so the fragment may be detached"

@@ -134,7 +134,10 @@ def is_kept_without_view(code: Code, fragment: str) -> bool:
 
 
 def may_be_set_unnamed(code: Code, field: Member) -> bool:
-    """By a file that reaches the object without naming its class, as through a binding."""
+    """By code that could not be read, or by a file that does not name the class, as with a binding."""
+    starts = (line[:3] for line in code.context.app.source(code.path).tokens if len(line) > 2)
+    if any(name == field.name and sign == "=" and value != "null" for name, sign, value in starts):
+        return True
     if "private" in field.modifiers:
         return False
     words = [f"{field.name} =", f"set{field.name[:1].upper()}{field.name[1:]}("]

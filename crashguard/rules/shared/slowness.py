@@ -23,7 +23,7 @@ def has_worked(use: Use, scope: Scope) -> bool:
 def _is_work(call: Use) -> bool:
     member = call.member
     if member and member.key:
-        is_getter = not call.arguments and any(each.receiver is call.result for each in call.result.uses)
+        is_getter = not call.arguments and any(each.kind == CALL for each in call.result.uses)
         return not is_getter and call.name != t.CONSTRUCTOR
     return call.name in _WORK or bool(member and member.owner.startswith(_BLOCKING) and call.name != t.CONSTRUCTOR)
 

@@ -86,6 +86,8 @@ def may_keep(use: Use, scope: Scope, method: Member | None) -> bool:
     calls = takers(use, scope)
     if any(call.name in _LATE_SETTERS for call in calls):
         return True
+    if scope.name == "OnClickListener":
+        return False
     if method and (base := overridden(use, method)) and not base.key:
         return False
     for call in calls:

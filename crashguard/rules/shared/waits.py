@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from crashguard.code.flow import coroutines
 from crashguard.code.flow.circumstances import takers, timing_of, ways_in
-from crashguard.code.flow.moments import BACKGROUND, FOREVER, OWNER, STARTED, Timing
+from crashguard.code.flow.moments import BACKGROUND, FOREVER, MAIN, OWNER, STARTED, Timing
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.timing import of_call
 from crashguard.code.flow.use import Use
@@ -51,6 +51,17 @@ def first_claims(found: Iterable[tuple[Use, str, Wait]]) -> Iterator[Claim]:
             functions.add((wait.scope, use.function))
             earlier.append((use, detail, HINT if earlier else wait.severity))
     return (claim for each in claims.values() for claim in each)
+
+
+def off_main_thread(use: Use, wait: Wait) -> Wait:
+    """`runOnUiThread` tells that the code runs on a thread which does not keep step with the screen's teardown."""
+    calls = [call for call in (use, *takers(use, wait.scope)) if call.name == "runOnUiThread"]
+    if wait.grade == SLOW or not calls or calls[0].threads == {MAIN}:
+        return wait
+    if calls[0] is not use:
+        return Wait(wait.scope, SLOW, wait.when)
+    is_let_go = cancellation.touched_in_teardown(use, wait.scope) < FOREVER or cancellation.lets_go_in_teardown(use)
+    return wait if is_let_go else Wait(wait.scope, SLOW, f"{wait.when}, off the main thread", FOREVER, wait.through)
 
 
 def _place(use: Use, callback: Scope) -> tuple[int, int]:
@@ -234,7 +245,7 @@ _OUTLIVES = {True: "is tied to no screen", False: "goes on until the screen is d
 
 def _title(call: Use) -> str:
     """An anonymous class goes by the one that it extends."""
-    return call.member.owner.rpartition(".")[2] if call.member and call.name == "<init>" else call.name
+    return call.member.owner.rpartition(".")[2] if call.member and call.name == "<init>" else call.title
 
 
 def _is_made_on_host(call: Use) -> bool:
