@@ -65,7 +65,7 @@ def test_a_conversion_to_kotlin_gets_no_hints_and_only_new_findings(repo):
     repo.commit({f"{SRC}/A.java": "class A { void a() {\nmaybe();\n} }\n"})
     repo.stage({f"{SRC}/A.java": None, FILE: "class A { fun a() {\nsure()\n} }\n"})
     assert repo.check()["findings"] == []
-    repo.stage({FILE: "class A { fun a() {\nmaybe()\nmaybe()\nsure()\n} }\n"})
+    repo.stage({FILE: "class A { fun a() {\nmaybe()\nsure()\nsure()\n} }\n"})
     assert (places(repo.check()["findings"]), repo.check()["hints"]) == ([(4, "warning")], [])
 
 
