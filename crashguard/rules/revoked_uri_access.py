@@ -29,7 +29,7 @@ def find(code: Code) -> Iterator[Claim]:
         is_excused = passes_on or not (source == _STORED or call.name in _GRANTS)
         if fate.outcome == CAUGHT or call.is_caught(exception) or (is_excused and fate.outcome < MAY_CRASH):
             continue
-        is_foreign = is_file and not _is_just_made(uri)
+        is_foreign = is_file and call.name != "openOutputStream" and not _is_just_made(uri)
         tier = WARNING if fate.outcome == CRASHES and (source == _STORED or is_foreign) else HINT
         yield (
             call,

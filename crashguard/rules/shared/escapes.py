@@ -91,9 +91,10 @@ def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[
         )
         if (tried := next(tries, None)) and tried.catches:
             inner = (each for use in earlier if tried in use.scope for each in thrown_by(context, use, uses, depth + 1))
-            catches = tried.catches if len(tried.catches) == 1 else () if thrown.form == PARAMETER else tried.catches
+            catches, passed = _own_catch(tried, thrown)
             for cause in inner if catches else ():
-                if cause.is_common and takes(program, catches, cause.exception):
+                is_taken_before = passed and takes(program, passed, cause.exception)
+                if cause.is_common and takes(program, catches, cause.exception) and not is_taken_before:
                     name = cause.exception if thrown.form == PARAMETER else thrown.type_name
                     return [Failure(name, cause.when, True, cause.path)] if name else []
     name = thrown.type_name
@@ -109,6 +110,15 @@ def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[
     if (name == ANY or program.is_a(name, RUNTIME)) and not program.home_of(name):
         return []
     return [Failure(name, OWN, False, ("throw",))]
+
+
+def _own_catch(tried: Scope, thrown: Value) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What the clause that throws takes, and what those before it do. Of several, its variable tells which it is."""
+    if len(tried.catches) == 1:
+        return tried.catches, ()
+    named = (each.type_name for each in thrown.ingredients() if each.form == PARAMETER)
+    place = next((tried.catches.index(name) for name in named if name in tried.catches), None)
+    return ((), ()) if place is None else (tried.catches[place : place + 1], tried.catches[:place])
 
 
 def _is_told_of_a_failed_request(jump: Use) -> bool:

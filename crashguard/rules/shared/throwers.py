@@ -39,7 +39,22 @@ NO_COUNTRY, UNINSTALLED = "for a locale without a country", "when that app is no
 CANCELLED = "when the app that made it has cancelled it"
 _TOO_SOON, _CAMERA_BUSY = "when nothing has been recorded yet", "when another app holds the camera"
 _PRIVATE_SOUND = "on a sound that the app may not read"
-ORDINARY = (MEDIA, NO_COUNTRY, UNINSTALLED, CANCELLED, _TOO_SOON, _CAMERA_BUSY, _PRIVATE_SOUND)  # many users meet them
+_NO_EFFECT, _NO_SHORTCUTS = (
+    "on a device without this effect",
+    "in a locked profile, or once another launcher is the default",
+)
+# Many users meet these.
+ORDINARY = (
+    MEDIA,
+    NO_COUNTRY,
+    UNINSTALLED,
+    CANCELLED,
+    _TOO_SOON,
+    _CAMERA_BUSY,
+    _PRIVATE_SOUND,
+    _NO_EFFECT,
+    _NO_SHORTCUTS,
+)
 _MOODY = (  # these throw on some devices, or in some states of one
     (IO, FILES, "java.io.FileInputStream java.io.FileOutputStream java.util.zip.ZipFile", CONSTRUCTOR),
     (IO, FILES, "android.content.Context", "openFileInput"),
@@ -49,7 +64,7 @@ _MOODY = (  # these throw on some devices, or in some states of one
     (IO, MEDIA, "android.graphics.ImageDecoder android.provider.MediaStore.Images.Media", "decodeBitmap getBitmap"),
     (ARGUMENT, MEDIA, "android.media.MediaMetadataRetriever", "setDataSource"),
     (RUNTIME, _TOO_SOON, "android.media.MediaRecorder", "stop"),
-    (RUNTIME, "on a device without this effect", "android.media.audiofx.AudioEffect", CONSTRUCTOR),
+    (RUNTIME, _NO_EFFECT, "android.media.audiofx.AudioEffect", CONSTRUCTOR),
     (SECURITY, "on Android 11, by a fault of the system", "android.net.ConnectivityManager", "getNetworkCapabilities"),
     (SECURITY, _PRIVATE_SOUND, "android.media.RingtoneManager", "getRingtone getActualDefaultRingtoneUri"),
     (
@@ -63,7 +78,7 @@ _MOODY = (  # these throw on some devices, or in some states of one
     (ARGUMENT, "on a link that is not HTTP, or with downloads off", "android.app.DownloadManager", "enqueue"),
     (
         _STATE,
-        "in a locked profile, or once another launcher is the default",
+        _NO_SHORTCUTS,
         "android.content.pm.LauncherApps",
         "startShortcut getShortcuts getShortcutIconDrawable pinShortcuts",
     ),
