@@ -2,17 +2,15 @@ from collections.abc import Iterator
 
 from crashguard.code.flow.use import CALL, Use
 from crashguard.code.flow.value import Value
-from crashguard.code.names.view_binding import field_name
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
-from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared import outside_text as outside
 from crashguard.rules.shared.far_callers import far_calls, outcome_in_app
 from crashguard.rules.shared.fates import CAUGHT, LEAVES, MAY_CRASH, fate_of
+from crashguard.rules.shared.forms import EMPTINESS, EXAMINING, is_checked_elsewhere, is_short, name_of, typed_settings
 from crashguard.rules.shared.recent_tests import recent_tests
 from crashguard.rules.shared.text_fields import calls_on_typed_state
-from crashguard.source.xml import elements
 
 _NUMBER, _ARGUMENT = "java.lang.NumberFormatException", "java.lang.IllegalArgumentException"
 _PATTERN, _URL = "java.util.regex.PatternSyntaxException", "java.net.MalformedURLException"
@@ -39,8 +37,6 @@ _ADDRESSES = (  # these fail on much of what passes for a link
 )
 _REQUESTS = ((_ARGUMENT, "okhttp3.Request.Builder retrofit2.Retrofit.Builder", "url baseUrl"),)
 _TEXTS = ("java.lang.String", "java.lang.CharSequence", outside.EDITABLE)
-_EXAMINING = ("matches", "matcher", "isDigitsOnly", "all", "isValidUrl", "toHttpUrlOrNull", "contains", "startsWith")
-_EMPTINESS = ("equals", "isEmpty", "isNotEmpty", "isNullOrEmpty", "isBlank", "isNotBlank", "isNullOrBlank", "length")
 _TYPED_SETTING = "a setting that the user types"
 _RENAMED = "a name that a later version may lack"
 _CUTS = ("split", "substring", "substringAfter", "substringBefore", "substringAfterLast", "substringBeforeLast")
@@ -87,25 +83,23 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
         is_checked = any(name not in (call.name, "trim", "toString") for name in names)
         return outside.TYPED, HINT if is_checked else WARNING
     if trail is None:
-        if _checks(call, [text], []) - set(_EMPTINESS):
+        if _checks(call, [text], []) - set(EMPTINESS):
             return None
         if not (doubt := _doubt(call, text, exception, is_address)):
             return None
         return doubt, WARNING if is_address and _is_fatal_address(code, call, text, exception) else HINT
     checks = _checks(call, trail.values, trail.calls)
-    if checks - set(_EMPTINESS) or (exception == _PATTERN and trail.kind != outside.TYPED):
+    if checks - set(EMPTINESS) or (exception == _PATTERN and trail.kind != outside.TYPED):
         return None
     source = trail.values[-1].origin
     if trail.kind == outside.SETTING:
         key = source.arguments[0] if source and source.arguments else None
-        if key and _name_of(key) in _typed_settings(code.context):
+        if key and name_of(key) in typed_settings(code.context):
             return _TYPED_SETTING, HINT if checks else WARNING
         return None
     if trail.kind == outside.TYPED:
         # A field for numbers takes only digits, so there it is enough that it is neither empty nor long.
-        is_checked = (checks and exception == _NUMBER and _is_short(code, source)) or _is_checked_elsewhere(
-            call, source
-        )
+        is_checked = (checks and exception == _NUMBER and is_short(code, source)) or is_checked_elsewhere(call, source)
         return trail.kind, HINT if is_checked else WARNING
     if trail.kind == outside.LINK:
         parts = (each.origin for each in trail.values[-1].ingredients() if each.origin)
@@ -150,28 +144,6 @@ def _is_fatal_address(code: Code, call: Use, text: Value, exception: str) -> boo
     return outcome_in_app(code.context, call, exception) >= least
 
 
-def _is_short(code: Code, source: Use | None) -> bool:
-    """Whether the layout or the file limits the length of the field."""
-    if code.flow.uses_named("setFilters") or code.flow.uses_named("filters"):
-        return True
-    field = source.receiver if source else None
-    read = field.origin if field else None
-    is_own = read and read.member and read.kind != CALL and code.program.file_of(read.member) is code.flow.names
-    given = [each.arguments[0] for each in code.flow.writes(read.member)] if read and read.member and is_own else []
-    parts = [part for each in (*given, *([field.defined] if field else [])) for part in each.ingredients()]
-    names = {field_name(each.name.rpartition("/")[2]) if not each.origin else each.origin.name for each in parts}
-    return not names.isdisjoint(_limited_fields(code.context))
-
-
-@remembered
-def _limited_fields(context: Context) -> set[str]:
-    sources = context.app.sources(context.app.users(["android:maxLength"], (".xml",)))
-    limited = (
-        each for _, source in sources for each in elements(source) or () if "android:maxLength" in each.attributes
-    )
-    return {field_name(each.attributes.get("android:id", "?").rpartition("/")[2]) for each in limited}
-
-
 def _doubt(call: Use, text: Value, exception: str, is_address: bool) -> str:
     """About a text whose source is out of sight."""
     if is_address:
@@ -196,7 +168,7 @@ def _checks(call: Use, values: list[Value], callers: list[Use]) -> set[str]:
     names = {
         "isEmpty" if test.name in ("ifEmpty", "takeIf") else test.name
         for test in tests
-        if test.name in (*_EXAMINING, *_EMPTINESS, "ifEmpty", "takeIf")
+        if test.name in (*EXAMINING, *EMPTINESS, "ifEmpty", "takeIf")
         or test.name.endswith("OrNull")
         or not test.member
         or (test.member.key and test.kind == CALL)
@@ -205,51 +177,6 @@ def _checks(call: Use, values: list[Value], callers: list[Use]) -> set[str]:
         value for value in tested if value.form in ("==", "!=") and any(each.key in keys for each in value.operands)
     )
     return names | {"equals" for value in compared if any(each.constant == "" for each in value.operands)}
-
-
-def _is_checked_elsewhere(call: Use, source: Use | None) -> bool:
-    """A form is often validated in one function, and read in another."""
-    field = source.receiver.origin if source and source.receiver else None
-    if field is None or not field.member or field.kind == CALL:
-        return False
-    for other in call.file.uses_named(field.name):
-        if other.function is not call.function and any(_is_examined(each, 3) for each in other.result.uses):
-            return True
-    return any(
-        each.result.type_name == "boolean"
-        and each.is_on_this
-        and not each.arguments
-        and each.member
-        and each.member.key
-        for each in (value.origin for value in recent_tests(call))
-        if each
-    )
-
-
-def _is_examined(use: Use, depth: int) -> bool:
-    if use.name in (
-        *_EXAMINING,
-        *_EMPTINESS,
-        "setError",
-        "addTextChangedListener",
-        "doAfterTextChanged",
-    ) or use.name.endswith("OrNull"):
-        return True
-    return depth > 0 and any(_is_examined(each, depth - 1) for each in use.result.uses)
-
-
-def _name_of(key: Value) -> str:
-    resource = next((each.name for each in key.defined.ingredients() if each.form == "resource"), "")
-    return str(key.constant) if key.constant is not None else f"@{resource}"
-
-
-@remembered
-def _typed_settings(context: Context) -> set[str]:
-    """The keys of the EditTextPreferences."""
-    sources = context.app.sources(context.app.present(context.app.paths(".xml", containing="/xml/")))
-    found = (each for _, source in sources if "EditTextPreference" in source.text for each in elements(source) or ())
-    plain = (each for each in found if each.tag in ("EditTextPreference", "androidx.preference.EditTextPreference"))
-    return {each.attributes.get("android:key") or each.attributes.get("app:key", "") for each in plain}
 
 
 RULE = Rule(

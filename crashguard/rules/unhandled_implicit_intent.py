@@ -1,16 +1,13 @@
 from collections.abc import Iterator
-from itertools import islice
 
 from crashguard.code.flow.use import Use
-from crashguard.code.flow.value import CLASS, EITHER, PARAMETER, Value
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
-from crashguard.rules.shared import outside_text
-from crashguard.rules.shared.bounds import given_for
-from crashguard.rules.shared.far_callers import far_calls, outcome_in_app
+from crashguard.rules.shared.far_callers import outcome_in_app
 from crashguard.rules.shared.fates import CAUGHT, fate_of
 from crashguard.rules.shared.intents import STARTERS, Intent, intent_argument, intents
+from crashguard.rules.shared.links import WEB, of_link, scheme_of
 from crashguard.rules.shared.recent_tests import recent_tests, was_asked
 
 _NOT_FOUND, _ACTION = "android.content.ActivityNotFoundException", "android.intent.action."
@@ -39,9 +36,6 @@ _OPTIONAL_SETTINGS = (  # which makers of phones leave out; they keep the others
     *("VPN_SETTINGS", "CAST_SETTINGS", "USER_DICTIONARY_SETTINGS", "DATA_ROAMING_SETTINGS"),
 )
 _VIEWED = ("image/", "video/", "text/", "audio/")
-_MAX_DEPTH = 2
-_MAX_CALLERS = 4
-_WEB = ("http", "https", "package", "content", "file")
 _CONTRACTS = (
     *("OpenDocument", "OpenDocumentTree", "OpenMultipleDocuments", "CreateDocument", "GetContent"),
     *("TakePicture", "TakePicturePreview", "CaptureVideo", "PickContact"),
@@ -85,10 +79,10 @@ def _doubts(code: Code) -> Iterator[tuple[Use, str, Severity]]:
     for call in code.named("launchUrl"):
         parts = call.receiver.ingredients() if call.receiver and call.arguments else ()
         if any(each.type_name.startswith(_TABS) for each in parts):
-            yield call, *_of_link(code, call, call.arguments[-1])
+            yield call, *of_link(code, call, call.arguments[-1])
     for call in code.calls("androidx.compose.ui.platform.UriHandler", "openUri"):
-        if call.arguments and _scheme(call.arguments[0]) not in _WEB:
-            yield call, *_of_link(code, call, call.arguments[0])
+        if call.arguments and scheme_of(call.arguments[0]) not in WEB:
+            yield call, *of_link(code, call, call.arguments[0])
 
 
 def _is_overridden_to_catch(call: Use) -> bool:
@@ -160,63 +154,10 @@ def _viewed(code: Code, call: Use, intent: Intent) -> tuple[str, Severity]:
     typed = [
         step.arguments[-1] for step in intent.steps if step.name in ("setType", "setDataAndType") and step.arguments
     ]
-    if typed and not (uris and _scheme(uris[-1]) not in ("", *_WEB)):
+    if typed and not (uris and scheme_of(uris[-1]) not in ("", *WEB)):
         is_shown = all(str(each.constant).startswith(_VIEWED) for each in typed[-1].alternatives())
         return "a file of this type", HINT if is_shown else WARNING
-    return _of_link(code, call, uris[-1]) if uris else ("this link", HINT)
-
-
-def _of_link(code: Code, call: Use, uri: Value) -> tuple[str, Severity]:
-    if scheme := _scheme(uri):
-        schemes = (each.attributes.get("android:scheme") for _, each in code.context.components("data"))
-        return f"a `{scheme}:` link", HINT if scheme in _WEB or scheme in schemes else WARNING
-    trail = outside_text.trail_of(_text_of(uri), call)
-    if trail and trail.kind in (outside_text.TYPED, outside_text.CLIPBOARD):
-        return f"a link that is {trail.kind}", WARNING
-    if call.function and call.function.name == "shouldOverrideUrlLoading":
-        return "a link of a web page, which may have any scheme", WARNING
-    is_data = not was_asked(call, "getScheme", "startsWith", "isNetworkUrl") and _is_data(code, call, uri, 0)
-    return "this link", WARNING if is_data else HINT
-
-
-def _is_data(code: Code, user: Use, uri: Value, depth: int) -> bool:
-    """Whether it is a property of one of the app's objects, and so any text that a server or a user gave."""
-    text = _text_of(uri)
-    if text.constant is not None or depth > _MAX_DEPTH:
-        return False
-    if text.form in (EITHER, "?:", "?."):
-        return any(_is_data(code, user, each, depth + 1) for each in text.operands[:2])
-    if text.form == PARAMETER:
-        scope = next((each for each in user.scope if text in each.parameters), None)
-        if scope and scope.inline:
-            return any(_is_data(code, call, call.receiver, depth) for call in scope.calls if call.receiver)
-        if not scope or not (function := scope.member):
-            return False
-        if given := list(given_for(user, text)):
-            return any(_is_data(code, user, each, depth + 1) for each in given)
-        calls = islice(far_calls(code.context, user, function), _MAX_CALLERS) if not depth else ()
-        return any((each := call.argument(text.name)) and _is_data(code, call, each, depth + 1) for call in calls)
-    made = text.origin
-    if not made or not made.member or made.arguments or not made.receiver or made.receiver.form in ("this", CLASS):
-        return False
-    if made.member.key:  # what is kept as a Uri has mostly been looked at
-        return not made.member.receiver and text.type_name != "android.net.Uri"
-    return made.is_on("android.text.style.URLSpan", "android.webkit.WebView.HitTestResult")
-
-
-def _text_of(uri: Value) -> Value:
-    made = uri.defined.origin
-    return made.inputs[-1] if made and made.name in ("parse", "toUri") and made.inputs else uri
-
-
-def _scheme(uri: Value) -> str:
-    text = _text_of(uri)
-    if (made := text.origin) and made.name == "format":
-        text = next((each for each in made.inputs if isinstance(each.constant, str)), text)
-    while text.constant is None and text.form in ("+", "template") and text.operands:
-        text = text.operands[0]
-    scheme, colon, _ = str(text.constant or "").partition(":")
-    return scheme.lower() if colon and scheme.isalpha() else ""
+    return of_link(code, call, uris[-1]) if uris else ("this link", HINT)
 
 
 RULE = Rule(
