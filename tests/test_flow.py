@@ -1,7 +1,9 @@
 """What holds where a value is used: nullness, constants, SDK_INT, handlers and threads."""
 
 import pytest
-from programs import java, kotlin, probes
+from programs import Files, java, kotlin, probes
+
+from crashguard.code.flow.analysis import Analysis
 
 LATER = "new Handler().postDelayed(() -> {{ {} }}, 9);"
 NULLS = [
@@ -163,3 +165,73 @@ def test_an_extension_that_both_languages_call_runs_its_lambda_alike():
     (in_java,) = probes(files)
     in_kotlin = in_java.file.analysis.file("S.kt").uses_named("probe")[0]
     assert [in_kotlin.threads, in_java.threads] == [{"background"}] * 2
+
+
+SAME = [
+    (kotlin("probe(mutableListOf<File>(), mutableListOf<File>())"), False),
+    (kotlin("probe(childFragmentManager.beginTransaction(), childFragmentManager.beginTransaction())"), False),
+    (java("probe(all.next(), all.next());", "Iterator<File> all;"), False),
+    (java("probe(all.poll(), all.poll());", "Queue<File> all;"), False),
+    (java("probe(all.peek(), all.peek());", "Queue<File> all;"), True),
+    (java("int i = s.length(); probe(i, i++);"), True),
+    (java("int i = s.length(); probe(i, ++i);"), False),
+    (kotlin("var i = v.hashCode()\nprobe(i, i--)"), True),
+]
+
+
+@pytest.mark.parametrize(("files", "expected"), SAME)
+def test_whether_two_values_are_one(files, expected):
+    first, second = probes(files)[0].arguments
+    assert (first.key == second.key) is expected
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    ["val r = object : Runnable {\noverride fun run() { t = s }\n}", "fun load() { t = s }"],
+)
+def test_an_object_or_a_local_function_may_have_assigned_to_a_local(declaration):
+    (probe,) = probes(kotlin(f"var t: String? = null\n{declaration}\nprobe(t)"))
+    assert probe.is_null(probe.arguments[0]) is None
+
+
+def test_an_object_on_one_line_keeps_its_methods():
+    (probe,) = probes(kotlin("Thread(object : Runnable { override fun run() { probe() } }).start()"))
+    assert (probe.function.name, probe.threads) == ("run", {"background"})
+    assert [probe.is_in("java.lang.Runnable", anonymous=each) for each in (False, True)] == [False, True]
+
+
+LOCKS = [
+    (java("synchronized (v) { probe(); }"), True),
+    (java("synchronized (v) { log(); } probe();"), False),
+    (java("synchronized (v) { " + LATER.format("probe();") + " }"), False),
+    (java("", "synchronized void g() { probe(); }"), True),
+    (kotlin("synchronized(v) { s.let { probe() } }"), True),
+    (kotlin("", "@Synchronized fun g() { probe() }"), True),
+]
+
+
+@pytest.mark.parametrize(("files", "expected"), LOCKS)
+def test_whether_a_lock_is_held(files, expected):
+    assert probes(files)[0].is_locked is expected
+
+
+def test_finally_is_told_from_catch():
+    found = probes(java("try { log(); } catch (Exception e) { probe(); } finally { probe(); }"))
+    assert [probe.scope.is_finally for probe in found] == [False, True]
+
+
+@pytest.mark.parametrize(("call", "threads"), [("g()", {"background"}), ("g(1)", set()), ("g(n = 1)", set())])
+def test_a_default_value_runs_only_for_a_caller_that_gives_none(call, threads):
+    default, body = probes(kotlin(f"Thread {{ {call} }}", "fun g(n: Int = probe()) { probe() }"))
+    assert (default.threads, body.threads, body.tests) == (threads, {"background"}, None)
+
+
+def test_a_call_keeps_its_type_arguments():
+    assert [each.name for each in probes(kotlin("probe<File, Int>()"))[0].type_arguments] == ["java.io.File", "int"]
+
+
+def test_only_functions_that_have_the_whole_word_are_worked_out():
+    files = java("", "int n; void go() {} void a() { go(); } void b() { going(); log(n == 1); } void c() { n++; }")
+    flow = Analysis(Files(files)).file("A.java")
+    assert len(flow.uses_named("go")) == len(flow.writes(flow.function(0).scope.member)) == 1
+    assert sorted(each.scope.member.name for each in flow.functions.values()) == ["a", "c", "go", "n"]

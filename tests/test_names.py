@@ -98,3 +98,35 @@ def test_cycles_end():
 def test_a_type_that_doubles_at_each_call_stays_small():
     (probe,) = probes(kotlin("probe(c" + ".twice()" * 60 + ")", "fun <T> T.twice(): Pair<T, T> = x()"))
     assert len(repr(probe.arguments[0].type)) < 50_000
+
+
+OWNERS = [
+    ("listOf(1).forEach { log() }", "forEach", "kotlin.collections"),
+    ("mapOf(1 to 2).forEach { (a, b) -> log() }", "forEach", "kotlin.collections"),
+    ("mapOf(1 to 2).forEach { a, b -> log() }", "forEach", "java.util.Map"),
+    ('"a".split(":")', "split", "kotlin.text"),
+    ('"a".replace("a", "b")', "replace", "kotlin.text"),
+    ('"a".matches(Regex("a"))', "matches", "kotlin.text"),
+    ("LayoutInflater.from(c)", "from", "android.view.LayoutInflater"),
+    ("(v as okhttp3.Response).body?.string()", "string", "okhttp3.ResponseBody"),
+]
+
+
+@pytest.mark.parametrize(("code", "name", "owner"), OWNERS)
+def test_the_member_that_kotlin_means(code, name, owner):
+    found = uses(kotlin(code))
+    assert [use.member.owner for use in found if use.name == name] == [owner]
+    assert "getLayoutInflater" not in [use.name for use in found]
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"), [("probe(g(null))", FILE), ("probe(g(s))", FILE), ("if (s != null) probe(g(s))", "int")]
+)
+def test_what_may_be_null_picks_the_overload_that_takes_null(code, expected):
+    (probe,) = probes(kotlin(code, "fun g(a: String): Int = x()\nfun g(a: Any?): File = x()"))
+    assert probe.arguments[0].type_name == expected
+
+
+def test_kotlins_throws_is_javas():
+    found = uses(kotlin("g()", "@Throws(IOException::class, org.json.JSONException::class)\nfun g() {}"))
+    assert found[-1].member.throws == ("java.io.IOException", "org.json.JSONException")

@@ -9,6 +9,7 @@ from programs import java, kotlin, uses
 
 from crashguard.code.syntax.complexity import cyclomatic
 from crashguard.code.syntax.glance import kotlin_names, package_of
+from crashguard.code.syntax.parameters import parameter_annotations
 from crashguard.code.syntax.parsing import parse
 from crashguard.code.syntax.tokens import tokens_by_line
 
@@ -154,3 +155,21 @@ def test_a_glance_finds_the_package_and_the_top_level_names(header):
 def test_statements_that_are_refused_only_together_cost_only_their_block():
     entries = "when {\n  a > b -> for (i in a until b) // up\n    log(i)\n  a < b -> for (i in b until a) log(i)\n}"
     assert names(kotlin(f"step1()\n{entries}\nstep2()", "fun g() { step0() }")) == ["step0", "step1", "step2"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("java", 'interface A { void f(int a, @Path("b") @Size(1) int b, int... c); }'),
+        ("kotlin", 'interface A {\nfun f(a: Int = 1, @Path("b") @Size(1) b: Int, vararg c: Int)\n}'),
+        ("kotlin", 'class A(a: Int = 1, @Path("b") @Size(1) b: Int, vararg c: Int)'),
+    ],
+)
+def test_the_annotations_of_parameters(language, text):
+    file = parse(text, language)
+    found = parameter_annotations(file, file.all_definitions[0][1])
+    assert [[(each.name, each.arguments[0].value) for each in marks] for marks in found] == [
+        [],
+        [("Path", "b"), ("Size", 1)],
+        [],
+    ]

@@ -11,6 +11,7 @@ from crashguard.code.syntax import tree as t
 from crashguard.symbols import Member, Type
 
 _MAX_DEPTH = 8  # definitions that are being worked out for one another
+_MAX_SHARED_DEPTH = 3  # deeper, a function may lack types that it has when it is asked for itself
 _MAX_HELPER_LINES = 12
 _BOOLEAN = Type("boolean")
 
@@ -43,8 +44,11 @@ class Analysis:
             return None
         if (file := self.file(home.path)).analysis is not self:
             return None
+        place = None if given or this else self.program.place_of(member)
         self._depth += 1
         try:
+            if place is not None and (self._depth <= _MAX_SHARED_DEPTH or place in file.functions):
+                return file.function(place)
             written = self.program.as_declared(member)
             if written.receiver and not member.receiver:  # Java passes an extension's receiver as an argument
                 this, given = next(iter(given), None), given[1:]

@@ -47,7 +47,7 @@ class Pass:
         self.bounds: dict[str, Type] = {}  # of the type variables
         self.exits: list[Exit] = []
         self.tests: Tests = None
-        self.uses: list[Use] = []
+        self.uses = scope.neighbours
         self.scopes: list[Scope] = []
 
     def evaluate(self, node: t.Node) -> Value:

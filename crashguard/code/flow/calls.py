@@ -17,6 +17,20 @@ _LAMBDA = Type(FUNCTION_TYPE)
 _GIVES_ITS_LAMBDAS = ("let", "run", "with", "use")
 _ASSERTS_PRESENT = ("requireNonNull", "requireNotNull", "checkNotNull")
 _ASSERTS_TRUE = ("require", "check", "assert", "checkArgument", "checkState")
+# Kotlin hides these members of Java's, or prefers its own extension.
+_KOTLINS_OWN = frozenset(["forEach", "split", "replace", "replaceFirst", "matches", "lines"])
+# Calls of the platform that give something new each time.
+_FRESH = frozenset(
+    """
+    mutableListOf mutableSetOf mutableMapOf arrayListOf hashMapOf hashSetOf linkedMapOf linkedSetOf sortedMapOf
+    arrayOf arrayOfNulls intArrayOf byteArrayOf bundleOf mutableStateOf mutableStateListOf mutableStateMapOf
+    toMutableList toMutableSet toMutableMap clone iterator listIterator beginTransaction edit obtain obtainMessage
+    obtainStyledAttributes newBuilder buildUpon newCall newInstance inflate matcher openConnection rawQuery query
+    next previous poll pollFirst pollLast pop take removeFirst removeLast removeFirstOrNull removeLastOrNull removeAt
+    nextInt nextLong nextString nextName nextToken nextLine nextElement moveToNext moveToPrevious
+    read readLine readInt readLong readByte readString readParcelable readSerializable readObject
+    """.split()
+)
 _MAX_KEY = 200
 
 
@@ -62,7 +76,7 @@ class Calls(Lambdas):
         return None
 
     def _resolve(self, node: t.Call, receiver: Value | None, arguments: tuple[Value, ...]) -> Target:
-        name, types = node.name, [argument.type for argument in arguments]
+        name, types = node.name, self._types_given(arguments)
 
         def among(candidates: Sequence[Member], extended: Type | None = None) -> Choice | None:
             trailing = node.form == "trailing"
@@ -78,6 +92,8 @@ class Calls(Lambdas):
             known = self.types_of(each)
             for option in known:
                 if choice := among(self._members(each, option, name)):
+                    if name in _KOTLINS_OWN and self.is_kotlin and _is_hidden(choice.member, node):
+                        choice = among(self.lookup.extensions(name, self.scope.owner), option) or choice
                     return Target(choice, each)
             if (
                 self.is_kotlin
@@ -95,6 +111,16 @@ class Calls(Lambdas):
             if choice := among(scoped, receiver.type):
                 return Target(choice, receiver)
         return Target(None, receiver)
+
+    def _types_given(self, arguments: tuple[Value, ...]) -> list[Type | None]:
+        """Nullable only where that rules out an overload."""
+        types = [argument.type for argument in arguments]
+        for place, known in enumerate(types):
+            if not known or not known.nullable or known.name == "kotlin.Nothing":
+                continue
+            if not self.is_kotlin or self.state.is_null(arguments[place]) is False:
+                types[place] = Type(known.name, known.arguments)
+        return types
 
     def _members(self, receiver: Value, known: Type, name: str) -> Sequence[Member]:
         if receiver.name == "super" and (own := self.program.find_class(self.scope.owner)):
@@ -143,7 +169,7 @@ class Calls(Lambdas):
         if known and known.kind == "interface":  # Kotlin's `Runnable { }`
             member = Member(created.name, t.CONSTRUCTOR, None, (Parameter("", created),))
             return Target(Choice(member, member.parameters or ()) if len(arguments) == 1 else None, None, created)
-        types, trailing = [argument.type for argument in arguments], isinstance(node, t.Call) and bool(node.form)
+        types, trailing = self._types_given(arguments), isinstance(node, t.Call) and bool(node.form)
         return Target(
             choose(self.program, self.program.constructors(created.name), types, node.labels, trailing), None, created
         )
@@ -152,7 +178,8 @@ class Calls(Lambdas):
         choice, receiver, created = target
         member = choice.member if choice else None
         name = member.name if member else node.name if isinstance(node, t.Call) and not created else t.CONSTRUCTOR
-        key = "" if name == t.CONSTRUCTOR else self.key_of(name, member, receiver)
+        is_new = name == t.CONSTRUCTOR or (name in _FRESH and not (member and member.key))
+        key = "" if is_new else self.key_of(name, member, receiver)
         if key and arguments:
             key = f"{key}({','.join([argument.key for argument in arguments])})"
         result = Value(created, key if len(key) < _MAX_KEY else "", False if created else None)
@@ -160,6 +187,7 @@ class Calls(Lambdas):
         use.labels = node.labels
         if isinstance(node, t.Call):
             use.safe, use.explicit = node.safe, node.receiver is not None and not node.form.startswith("in")
+            use.written_types = node.type_arguments
         self.note_dereference(use)
         bindings: Bindings = {}
         if choice:
@@ -225,3 +253,11 @@ class Calls(Lambdas):
         if member and member.type and member.type.name == "kotlin.Nothing":
             self.state = self.state.ended()
         return result
+
+
+def _is_hidden(member: Member, call: t.Call) -> bool:
+    if call.name != "forEach":
+        return member.owner == "java.lang.String"
+    given = call.arguments[0] if call.arguments else None
+    takes_two = isinstance(given, t.Lambda) and len(given.parameters or ()) == 2
+    return not member.key and isinstance(given, t.Lambda | t.Reference) and not takes_two

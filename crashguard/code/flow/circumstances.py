@@ -3,13 +3,14 @@
 A guard counts if every known way in has it. A hazard counts if any way in has it.
 """
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from crashguard.code.flow import streams, timing
+from crashguard.code.flow.conditions import MAX_VALUES
 from crashguard.code.flow.scope import Scope
-from crashguard.code.flow.state import NULL, TRUTH
+from crashguard.code.flow.state import ANY_VERSION, NULL, TRUTH
 from crashguard.code.flow.value import Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.symbols import Member
@@ -19,19 +20,42 @@ if TYPE_CHECKING:
 
 _MAX_DEPTH = 3
 _MAX_WAYS = 8
-_MAX_TESTS = 100
 _CATCHING = ("runCatching", "mapCatching", "recoverCatching", "fromCallable", "fromAction", "fromRunnable")
 
 
 def ways_in(use: Use, scope: Scope, depth: int) -> list[Use]:
     """The calls of a function; for a lambda that the app's own function receives, the places where that one runs it."""
+    return list(_ways(use, scope, depth))
+
+
+def _ways(use: Use, scope: Scope, depth: int) -> Iterator[Use]:
     if depth >= _MAX_DEPTH:
-        return []
+        return
     if scope.kind == "lambda":
-        return [inner for call in scope.calls for inner in use.file.analysis.runs_of(call, scope.value)][:_MAX_WAYS]
-    if scope.kind != "function" or not scope.member or "override" in scope.member.modifiers:
-        return []
-    return [call for call in use.file.callers(scope.member) if call.function is not scope.member][:_MAX_WAYS]
+        if "runs" not in scope.answers:
+            runs = (inner for call in scope.calls for inner in use.file.analysis.runs_of(call, scope.value))
+            scope.answers["runs"] = list(islice(runs, _MAX_WAYS))
+        yield from scope.answers["runs"]
+    elif scope.kind == "function" and (member := scope.member) and "override" not in member.modifiers:
+        calls = (call for call in use.file.each_caller(member) if call.function is not member)
+        yield from islice((call for call in calls if call.reaches(use)) if _is_default(use) else calls, _MAX_WAYS)
+
+
+def _is_default(use: Use) -> bool:
+    scope = use.scope
+    while not scope.default and not scope.member and scope.parent:
+        scope = scope.parent
+    return bool(scope.default)
+
+
+def _by_ways[T](question: Callable[..., T], use: Use, scope: Scope, depth: int, *about: object) -> T:
+    """Asks about the ways into a scope, which are the same for all its uses but those in a default value."""
+    if _is_default(use):
+        return question(_ways(use, scope, depth), depth + 1, *about)
+    key = (question, depth, *about)
+    if key not in scope.answers:
+        scope.answers[key] = question(_ways(use, scope, depth), depth + 1, *about)
+    return scope.answers[key]  # type: ignore[no-any-return]
 
 
 def takers(use: Use, scope: Scope) -> list[Use]:
@@ -93,8 +117,8 @@ def _as_runnable(use: Use, function: Member) -> timing.Timing | None:
     if function.name != "run" or function.owner in program.local_classes:
         return None
     name = function.owner.rpartition(".")[2]
-    texts = use.file.syntax.all_definitions if program.is_a(function.owner, "java.lang.Runnable") else ()
-    uses = (each for i, (_, d) in enumerate(texts) if name in d.at.text() for each in use.file.function(i).uses)
+    indices = use.file.syntax.words.naming(name) if program.is_a(function.owner, "java.lang.Runnable") else ()
+    uses = (each for index in indices for each in use.file.function(index).uses)
     made = (each.result for each in uses if each.name == CONSTRUCTOR and each.result.type_name == function.owner)
     return next(filter(None, (timing.of_call(call) for value in made for call in handed_to(value))), None)
 
@@ -104,13 +128,13 @@ def callback(use: Use, depth: int = 0) -> Scope | None:
         if scope.kind in ("lambda", "object", "function"):
             if _is_later(use, scope, depth):
                 return scope
-            if scope.member and (found := next(filter(None, _callbacks(use, scope, depth)), None)):
+            if scope.member and (found := _by_ways(_first_callback, use, scope, depth)):
                 return found
     return None
 
 
-def _callbacks(use: Use, scope: Scope, depth: int) -> Iterator[Scope | None]:
-    return (callback(way, depth + 1) for way in ways_in(use, scope, depth))
+def _first_callback(ways: Iterator[Use], depth: int) -> Scope | None:
+    return next(filter(None, (callback(way, depth) for way in ways)), None)
 
 
 def _is_later(use: Use, scope: Scope, depth: int) -> bool:
@@ -118,7 +142,7 @@ def _is_later(use: Use, scope: Scope, depth: int) -> bool:
         return False
     if known := timing_of(use, scope):
         return known.later
-    return scope.kind == "lambda" and any(_callbacks(use, scope, max(depth, _MAX_DEPTH - 1)))
+    return scope.kind == "lambda" and bool(_by_ways(_first_callback, use, scope, max(depth, _MAX_DEPTH - 1)))
 
 
 def threads(use: Use) -> set[str]:
@@ -133,23 +157,33 @@ def starts(use: Use, depth: int = 0) -> list[tuple[Scope, timing.Timing]]:
                 if known.thread == timing.SAME:
                     continue
                 return [(scope, known)]
-            ways = ways_in(use, scope, depth)
-            found = [start for way in ways for start in starts(way, depth + 1) if start[1].thread]
+            found = _by_ways(_all_starts, use, scope, depth)
             is_body = scope.member and scope.member.name in ("run", "call", "onClick", "accept", "onChanged")
             if found or not (scope.inline or (is_body and scope.parent and scope.parent.kind == "object")):
                 return found
     return []
 
 
+def _all_starts(ways: Iterator[Use], depth: int) -> list[tuple[Scope, timing.Timing]]:
+    return list(dict.fromkeys(start for way in ways for start in starts(way, depth) if start[1].thread))
+
+
 def versions(use: Use, depth: int = 0) -> range:
     lowest, highest = use.state.lowest, use.state.highest
     for scope in use.scope:
-        if ways := [versions(way, depth + 1) for way in ways_in(use, scope, depth)]:
-            lowest, highest = (
-                max(lowest, min(way.start for way in ways)),
-                min(highest, max(way.stop for way in ways) - 1),
-            )
+        if scope.kind in ("lambda", "function") and (allowed := _by_ways(_widest, use, scope, depth)):
+            lowest, highest = max(lowest, allowed[0]), min(highest, allowed[1])
     return range(lowest, lowest if use.state.dead else highest + 1)
+
+
+def _widest(ways: Iterator[Use], depth: int) -> tuple[int, int] | None:
+    found = None
+    for way in ways:
+        each = versions(way, depth)
+        lowest, highest = found or (each.start, each.stop - 1)
+        if (found := (min(lowest, each.start), max(highest, each.stop - 1))) == (0, ANY_VERSION):
+            break
+    return found
 
 
 def is_caught(use: Use, exceptions: tuple[str, ...], depth: int = 0) -> bool:
@@ -160,52 +194,64 @@ def is_caught(use: Use, exceptions: tuple[str, ...], depth: int = 0) -> bool:
         if scope.kind in ("lambda", "function"):
             if any(call.name in _CATCHING for call in scope.calls):
                 return True
-            if (ways := ways_in(use, scope, depth)) and all(is_caught(way, exceptions, depth + 1) for way in ways):
+            if _by_ways(_all_catch, use, scope, depth, exceptions):
                 return True
             if scope.member or _is_later(use, scope, depth):
                 return False
     return False
 
 
+def _all_catch(ways: Iterator[Use], depth: int, exceptions: tuple[str, ...]) -> bool:
+    first = next(ways, None)
+    return first is not None and all(is_caught(way, exceptions, depth) for way in chain([first], ways))
+
+
 def fact(use: Use, kind: str, key: str, depth: int = 0) -> Any:
     """What is known of a value here, or was known outside the lambdas that run at once, or is known by every caller."""
     facts = use.state.facts
+    if (kind, key) in facts or "@" not in key:  # without an epoch, it has this key everywhere
+        return facts.get((kind, key))
     for scope in use.scope:
-        if (kind, key) in facts:
-            return facts[kind, key]
         if scope.parent and scope.parent.epoch != scope.epoch:
             if _is_later(use, scope, depth) or any(_is_later(use, s, depth) for s in use.scope if s.parent is scope):
                 return None
             key = key.replace(scope.epoch, scope.parent.epoch)
-            if facts.get((kind, key)) is True and kind == NULL:
-                return None  # a listener may well run once the field is set
-        elif scope.member and scope.epoch in key and (ways := ways_in(use, scope, depth)):
-            known = {fact(way, kind, key.replace(scope.epoch, way.scope.epoch), depth + 1) for way in ways}
-            if len(known) == 1 and (known != {True} or kind != NULL) and known != {None}:
-                return known.pop()
+            if (known := facts.get((kind, key))) is not None:
+                return None if known is True and kind == NULL else known  # a listener may run once the field is set
+        elif scope.member and scope.epoch in key:
+            known = _by_ways(_agreed, use, scope, depth, kind, key, scope.epoch)
+            if known is not None:
+                return known
     return None
 
 
-def _around(use: Use, depth: int = 0) -> Iterator[Use]:
-    """The use, and the calls that lead to its function."""
-    yield use
+def _agreed(ways: Iterator[Use], depth: int, kind: str, key: str, epoch: str) -> Any:
+    agreed = None
+    for way in ways:
+        known = fact(way, kind, key.replace(epoch, way.scope.epoch), depth)
+        if known is None or (known is True and kind == NULL) or agreed not in (None, known):
+            return None
+        agreed = known
+    return agreed
+
+
+def tested(use: Use, depth: int = 0) -> Iterator[Value]:
+    yield from use.file.conditions.before(use)
     for scope in use.scope:
-        for way in ways_in(use, scope, depth) if scope.member else ():
-            yield from _around(way, depth + 1)
+        if scope.member:
+            yield from _by_ways(_all_tested, use, scope, depth)
 
 
-def tested(use: Use) -> Iterator[Value]:
-    conditions = (condition for each in _around(use) for condition in islice(each.conditions(), _MAX_TESTS))
-    for condition in conditions:
-        for value in condition.ingredients():
-            yield value
-            if helper := use.file.analysis.expand(value):
-                yield from helper.ingredients()
+def _all_tested(ways: Iterator[Use], depth: int) -> list[Value]:
+    found: dict[Value, None] = {}
+    for way in ways:
+        found.update(dict.fromkeys(tested(way, depth)))
+    return list(found)[: 2 * MAX_VALUES]
 
 
-def guards(use: Use) -> Iterator[tuple[Use, bool]]:
+def guards(use: Use, matters: Callable[[Use], bool]) -> Iterator[tuple[Use, bool]]:
     for value in tested(use):
-        if value.origin:
+        if value.origin and matters(value.origin):
             key = value.key.replace(value.origin.scope.epoch, use.scope.epoch)
             if (truth := fact(use, TRUTH, key)) is not None:
                 yield value.origin, truth

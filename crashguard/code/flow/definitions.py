@@ -146,7 +146,9 @@ class Walker(Statements):
         if node.body:
             span = node.at.range().start
             name = f"{self._holder()}${span.line}_{span.column}"
+            self.forget(assigned := self._locals_assigned_in(node))
             self._run_class(name, node.body, "object", value)
+            self.forget(assigned)
             value.type = Type(name, (), False)
         return value
 
@@ -164,8 +166,15 @@ class Walker(Statements):
                 self.file, self.scope, self.state, None, REFERENCE, node.at, member.name, member, None, ()
             )
             self.declare(f"{member.name}()", value)
+            self.forget(assigned := self._locals_assigned_in(node))
             self.file.analysis.remember(member, self._run(member, declared)[1])
+            self.forget(assigned)
         return Value()
+
+    def _locals_assigned_in(self, node: t.Node) -> set[str]:
+        """Kotlin lets an object or a local function assign to the variables around it, whenever that runs."""
+        targets = (each.target for each in t.walk(node) if type(each) is t.Assign) if self.is_kotlin else ()
+        return {target.name for target in targets if type(target) is t.Name and target.name in self.variables}
 
     def _run_class(self, name: str, tree: t.ClassTree, kind: str, value: Value | None = None) -> None:
         outer, receivers, bounds, before = self.scope, self.receivers, self.bounds, self.point()

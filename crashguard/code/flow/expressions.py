@@ -135,17 +135,18 @@ class Expressions(Calls):
         if isinstance(target, t.Call):
             return self.call(target._replace(name="set", arguments=(*target.arguments, node.value)))
         if not node.operator:
-            value = self.evaluate(node.value)
+            result = value = self.evaluate(node.value)
         else:
             operands = (self.evaluate(target), self.evaluate(node.value))
             value = Value(operands[0].type, "", False, node.operator, operands)
+            result = operands[0] if node.is_postfix else value
             if value.type_name != _STRING.name:
                 self.unboxed(operands[0], node.at)
             self._calculate(node.at, value)
             if isinstance(target, t.Select) and not isinstance(target.receiver, t.This | t.Name):
-                return value  # its receiver has been evaluated once already
+                return result  # its receiver has been evaluated once already
         self.write(target, value)
-        return value
+        return result
 
 
 def _result_type(operator: str, operands: tuple[Value, ...]) -> Type | None:

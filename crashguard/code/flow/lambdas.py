@@ -60,7 +60,7 @@ class Lambdas(Members):
         """`subjects` are the values of its first parameters, where the call shows them. Returns its result."""
         outer, receivers, before, mark = self.scope, self.receivers, self.point(), len(self.hidden)
         scope = self.open_scope("lambda", node.at, value)
-        scope.inline, scope.neighbours = is_inline, self.uses
+        scope.inline = is_inline
         if not is_inline:
             self.start_epoch()
         if not is_once:

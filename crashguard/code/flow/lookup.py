@@ -8,6 +8,8 @@ from crashguard.code.names.overloads import Choice, choose, receiver_fit
 from crashguard.facts import platform
 from crashguard.symbols import Member, Parameter, Type
 
+_PROPERTIES_BY_NOW = "okhttp3."  # its fourth version made properties of the methods that the facts have
+
 
 class Lookup:
     def __init__(self, names: FileNames) -> None:
@@ -45,14 +47,17 @@ class Lookup:
         if key not in self._properties:
             found = [m for m in self.members(owner, is_static, name) if m.parameters is None and not m.receiver]
             if self._is_kotlin and (not found or self._is_private_java(found[0])):
-                getters = (
-                    (name,) if name.startswith("is") else (f"get{name[:1].upper()}{name[1:]}", f"get{name.upper()}")
-                )
-                found = [
-                    m for each in getters for m in self._program.members(owner, each) if m.parameters == ()
-                ] or found
+                found = self._getters(owner, name) or found
             self._properties[key] = found[0] if found else None
         return self._properties[key]
+
+    def _getters(self, owner: str, name: str) -> list[Member]:
+        if name[:1].isupper() and not ((known := self._program.find_class(owner)) and known.kind == "object"):
+            return []
+        names = [f"get{name[:1].upper()}{name[1:]}", f"get{name.upper()}"]
+        if owner.startswith(_PROPERTIES_BY_NOW) or (name.startswith("is") and not name[2:3].islower()):
+            names.insert(0, name)
+        return [m for each in names for m in self._program.members(owner, each) if m.parameters == ()]
 
     def _is_private_java(self, member: Member) -> bool:
         home = self._program.file_of(member)

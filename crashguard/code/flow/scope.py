@@ -1,7 +1,8 @@
 """The constructs around a piece of code, which govern when and how it runs."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from crashguard.code.flow.value import Value
 from crashguard.symbols import Member
@@ -16,7 +17,20 @@ if TYPE_CHECKING:
 
 
 class Scope:
-    """The file, or a class, anonymous `object`, function, field, lambda, if, switch, try, catch or loop."""
+    """The file; a class or anonymous `object`; a function, field or lambda; if, switch, try, catch or loop.
+
+    Java also has "synchronized", and an annotated "statement".
+    """
+
+    member: Member | None = None
+    parameters: tuple[Value, ...] = ()
+    catches: tuple[str, ...] = ()
+    suppressed = False  # it has @SuppressLint("NewApi")
+    inline = False  # a lambda that runs before its call returns
+    is_finally = False  # of a "catch": both run after any part of their `try`
+    default = ""  # of an "if": the parameter whose default value it is
+    result: Value | None = None  # what a lambda returns
+    timing: Timing | EllipsisType | None = ...  # until `circumstances.timing_of` is asked
 
     def __init__(self, kind: str, at: SgNode, parent: Scope | None, value: Value | None = None) -> None:
         self.kind, self.at, self.parent = kind, at, parent
@@ -24,14 +38,12 @@ class Scope:
         self.owner: str = parent.owner if parent else ""  # the nearest class
         # Code that may run later has its own keys for what it reaches from `this`, which may have changed by then.
         self.epoch: str = parent.epoch if parent else "@0@"
-        self.member: Member | None = None
-        self.parameters: tuple[Value, ...] = ()
-        self.catches: tuple[str, ...] = ()
-        self.suppressed = False  # it has @SuppressLint("NewApi")
-        self.inline = False  # a lambda that runs before its call returns
-        self.neighbours: list[Use] = []  # of a lambda: all the uses of the outermost function around it
-        self.result: Value | None = None  # what a lambda returns
-        self.timing: Timing | EllipsisType | None = ...  # until `circumstances.timing_of` is asked
+        self.neighbours: list[Use] = parent.neighbours if parent else []  # all the uses of the outermost function
+
+    @cached_property
+    def answers(self) -> dict[object, Any]:
+        """What `circumstances` has found out about the ways into it."""
+        return {}
 
     def __iter__(self) -> Iterator[Scope]:
         """Itself and those around it, innermost first."""
@@ -41,7 +53,10 @@ class Scope:
             scope = scope.parent
 
     def nearest(self, *kinds: str) -> Scope | None:
-        return next((scope for scope in self if scope.kind in kinds), None)
+        scope: Scope | None = self
+        while scope and scope.kind not in kinds:
+            scope = scope.parent
+        return scope
 
     @property
     def calls(self) -> list[Use]:

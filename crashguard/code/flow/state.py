@@ -94,6 +94,7 @@ class Assumption:
         if form in _NEGATED and len(operands) == 2:
             return self._compare(state, form if truth else _NEGATED[form], *operands)
         if form == "is":
+            state = state.knowing(TRUTH, condition, truth)
             return self.present(state, operands[0]).knowing(TYPE, operands[0], operands[1].type) if truth else state
         if form == "?:" and operands[1].form == "literal":
             return (

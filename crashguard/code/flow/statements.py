@@ -19,11 +19,14 @@ def _is_null(node: t.Node) -> bool:
 
 class Statements(Expressions):
     def block(self, node: t.Block) -> Value:
-        mark, last = len(self.hidden), None
+        mark, outer, last = len(self.hidden), self.scope, None
+        if node.is_synchronized:
+            self.open_scope("synchronized", node.at)
         for statement in node.statements:
             last = self.handlers[type(statement)](self, statement)
         if node.is_scope:
             self.close_block(mark)
+        self.scope = outer
         return last or Value()
 
     def local(self, node: t.Local) -> Value:
@@ -33,7 +36,18 @@ class Statements(Expressions):
         self.bind(node.variable._replace(type=None) if declared else node.variable, value.as_type(declared))
         return Value()
 
+    def _default(self, node: t.Choice) -> Value:
+        """A parameter's default value, which tells nothing about the function's body."""
+        outer, tests, before = self.scope, self.tests, self.point()
+        self.open_scope("if", node.at, unknown := Value()).default = node.parameter
+        self.tests = (unknown, tests)
+        self.evaluate(node.branches[0].body)
+        self.scope, self.tests, (self.state, self.variables) = outer, tests, before
+        return Value()
+
     def choice(self, node: t.Choice) -> Value:
+        if node.form == "default":
+            return self._default(node)
         mark, outer = len(self.hidden), self.scope
         if node.subject:
             self.local(node.subject)
@@ -52,7 +66,7 @@ class Statements(Expressions):
             self.state = self.assume(tested, True) if tested else self.state
             if falling:
                 self.meet([self.point(), *falling])
-            if node.form not in ("conditional", "default"):
+            if node.form != "conditional":
                 self.open_scope("if" if node.form == "if" else "switch", node.at, tested)
             value = self.evaluate(body)
             if node.form == "cases":
@@ -117,7 +131,7 @@ class Statements(Expressions):
         if node.always:
             self.scope = outer
             self._restart(before, node)
-            self.open_scope("catch", node.always.at)
+            self.open_scope("catch", node.always.at).is_finally = True
             self.evaluate(node.always)
         self.scope = outer
         self.meet([point for _, point in ends])

@@ -1,6 +1,6 @@
 """One thing that the code does, with all that holds when it does. This is what rules ask their questions of."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.state import NULL, TRUTH, State
 from crashguard.code.flow.value import CLASS, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
-from crashguard.symbols import Member, Parameter
+from crashguard.symbols import Member, Parameter, Type
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -20,6 +20,7 @@ CALL, READ, WRITE, REFERENCE = "call", "read", "write", "reference"
 FORCE, CAST, ITERATE, JUMP = "!!", "cast", "iterate", "jump"
 Tests = tuple[Value, "Tests"] | None
 _FLUENT = ("Builder", ".Intent", "Transaction", ".Editor")
+_LOCKING = ("synchronized", "withLock")
 _orders = count()
 
 
@@ -31,7 +32,7 @@ class Use:
 
     __slots__ = (
         *("arguments", "at", "explicit", "file", "kind", "labels", "member", "name", "order", "parameters"),
-        *("receiver", "result", "rivals", "safe", "scope", "state", "tests"),
+        *("receiver", "result", "rivals", "safe", "scope", "state", "tests", "written_types"),
     )
 
     def __init__(
@@ -54,6 +55,7 @@ class Use:
         self.labels: Sequence[str] = ()
         self.parameters: Sequence[Parameter] = ()  # the one that takes each argument
         self.rivals: Sequence[Member] = ()  # overloads that may be meant instead
+        self.written_types: Sequence[Type] = ()
         self.result: Value
 
     @property
@@ -68,6 +70,11 @@ class Use:
     def title(self) -> str:
         """What a message calls it."""
         return self.result.type_name.rpartition(".")[2] if self.name == CONSTRUCTOR else self.name
+
+    @property
+    def type_arguments(self) -> list[Type]:
+        """Those that a call spells out."""
+        return [self.file.names.qualify(written, self.scope.owner) for written in self.written_types]
 
     def argument(self, name: str) -> Value | None:
         """By its parameter's name, which only Kotlin's functions and the app's own have."""
@@ -138,9 +145,9 @@ class Use:
         """Every value that went into `conditions`, or into those of the function's callers in the file."""
         return circumstances.tested(self)
 
-    def guards(self) -> Iterator[tuple[Use, bool]]:
+    def guards(self, matters: Callable[[Use], bool] = bool) -> Iterator[tuple[Use, bool]]:
         """The calls and reads that are known to have been true, or not null, or the opposite, when it runs."""
-        return circumstances.guards(self)
+        return circumstances.guards(self, matters)
 
     @property
     def versions(self) -> range:
@@ -164,9 +171,28 @@ class Use:
     @property
     def function(self) -> Member | None:
         """The nearest one around it; for a field's initial value, the field."""
-        return next((scope.member for scope in self.scope if scope.member), None)
+        scope = self.scope
+        while not scope.member and scope.parent:
+            scope = scope.parent
+        return scope.member
 
-    def is_in(self, *supertypes: str) -> bool:
-        """Whether a named class around it is one of these."""
-        is_a = self.file.program.is_a
-        return any(scope.kind == "class" and is_a(scope.owner, *supertypes) for scope in self.scope)
+    def is_in(self, *supertypes: str, anonymous: bool = False) -> bool:
+        """Whether a named class around it is one of these, or if asked an anonymous one."""
+        is_a, kinds = self.file.program.is_a, ("class", "object") if anonymous else ("class",)
+        return any(scope.kind in kinds and is_a(scope.owner, *supertypes) for scope in self.scope)
+
+    @property
+    def is_locked(self) -> bool:
+        """Whether its own function holds a lock around it."""
+        for scope in self.scope:
+            if scope.kind == "synchronized" or (scope.kind == "lambda" and scope.name in _LOCKING):
+                return True
+            if member := scope.member:
+                return "synchronized" in member.modifiers or any(a.name == "Synchronized" for a in member.annotations)
+            if scope.kind == "lambda" and not scope.inline:
+                break
+        return False
+
+    def reaches(self, inner: Use) -> bool:
+        """Of a call and a use in its function: not so for the default value of a parameter that the call gives."""
+        return all(not scope.default or self.argument(scope.default) is None for scope in inner.scope)

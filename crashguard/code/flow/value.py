@@ -34,7 +34,19 @@ class Value:
     constants above. `name` is then that of the class, the parameter or the resource, as in "string/title".
     """
 
-    __slots__ = ("_constant", "form", "key", "name", "null", "operands", "origin", "type", "uses", "ways")
+    __slots__ = (
+        "_constant",
+        "_ingredients",
+        "form",
+        "key",
+        "name",
+        "null",
+        "operands",
+        "origin",
+        "type",
+        "uses",
+        "ways",
+    )
 
     def __init__(
         self,
@@ -102,21 +114,28 @@ class Value:
 
     def alternatives(self) -> list[Value]:
         """The values of the branches that meet here; itself if none do."""
+        if self.form != EITHER:
+            return [self]
         return [
             value for value in self._reach(lambda v: v.operands if v.form == EITHER else ()) if value.form != EITHER
         ]
 
     def ingredients(self) -> Iterator[Value]:
         """Itself and all that it was made from: operands, receivers and arguments."""
-        return self._reach(lambda value: value.origin.inputs if value.origin else value.operands)
+        try:
+            return iter(self._ingredients)
+        except AttributeError:  # few values are ever asked, so the slot starts empty
+            self._ingredients: list[Value] = self._reach(lambda v: v.origin.inputs if v.origin else v.operands)
+            return iter(self._ingredients)
 
-    def _reach(self, parts: Callable[[Value], tuple[Value, ...]]) -> Iterator[Value]:
-        pending, seen = [self], {id(self)}
+    def _reach(self, parts: Callable[[Value], tuple[Value, ...]]) -> list[Value]:
+        found, pending, seen = [], [self], {self}
         while pending and len(seen) < _MAX_SEEN:
-            yield (value := pending.pop())
-            fresh = [part for part in parts(value) if id(part) not in seen]
-            seen.update(map(id, fresh))
-            pending += reversed(fresh)
+            found.append(value := pending.pop())
+            if fresh := parts(value):
+                pending += [part for part in reversed(fresh) if part not in seen]
+                seen.update(fresh)
+        return found
 
     def history(self) -> list[Use]:
         """What made the object and all that is done with it, in order, through calls that return it, as setters do."""

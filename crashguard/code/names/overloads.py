@@ -11,6 +11,7 @@ from crashguard.symbols import ARRAY, EXTENSION, FUNCTION, Member, Parameter, Ty
 _WIDER = ("byte", "short", "char", "int", "long", "float", "double")
 _FUNCTIONS = (FUNCTION, EXTENSION)
 _MISFIT = -1000
+_REFUSES_NULL = 5  # no misfit, since the flow may have missed a test
 _ANY = "java.lang.Object"
 
 
@@ -40,6 +41,8 @@ def choose(
         for parameter, argument in zip(parameters, arguments, strict=True):
             if argument:
                 score += _fit(program, parameter, argument)
+                if argument.nullable and parameter.type.nullable is False and _is_class(parameter.type.name):
+                    score -= _REFUSES_NULL
         score = 2 * score - (len(member.parameters or ()) != len(arguments) or any(p.variadic for p in parameters))
         if score > highest:
             best, highest = [Choice(member, parameters)], score
@@ -53,7 +56,7 @@ def choose(
 
 def _overrides(nearer: Member, other: Member) -> bool:
     pairs = zip(nearer.parameters or (), other.parameters or (), strict=False)
-    same = all(a.type.name == b.type.name or not _is_class(b.type.name) for a, b in pairs)
+    same = all(a.type.name == b.type.name or not (_is_class(b.type.name) or b.type.name[0] == "?") for a, b in pairs)
     return same and nearer.owner != other.owner
 
 

@@ -186,7 +186,7 @@ class Program:
 
     def is_a(self, name: str, *supertypes: str) -> bool:
         ancestors = self.ancestors(BOXES.get(name, name))
-        return name in supertypes or any(supertype in ancestors for supertype in supertypes)
+        return name in supertypes or not ancestors.keys().isdisjoint(supertypes)
 
     def is_known(self, name: str) -> bool:
         """Whether nothing about the class is left to a library that we have no facts for."""
@@ -289,6 +289,11 @@ class Program:
     def as_declared(self, member: Member) -> Member:
         names, place = self._origins[member.key - 1]
         return self._read[names.path, id(place) if isinstance(place, Definition) else place]
+
+    def place_of(self, member: Member) -> int | None:
+        """Of one of the app's, among its file's `all_definitions`."""
+        place = self._origins[member.key - 1][1]
+        return None if isinstance(place, Definition) or place < 0 else place
 
     def file_of(self, member: Member) -> FileNames | None:
         """None unless it is the app's."""

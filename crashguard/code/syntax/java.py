@@ -130,8 +130,9 @@ class Java(Lowering):
         return t.Operation(operator, operator.kind(), (self.lower(operand),))
 
     def _update_expression(self, node: SgNode) -> Node:
-        sign = "+" if "++" in [child.kind() for child in node.children()] else "-"
-        return self.assign(node, self.lower(named(node)[0]), t.Literal(node, 1, "int"), sign)
+        kinds = [child.kind() for child in node.children()]
+        sign, is_postfix = "+" if "++" in kinds else "-", kinds[0] not in ("++", "--")
+        return self.assign(node, self.lower(named(node)[0]), t.Literal(node, 1, "int"), sign, is_postfix)
 
     def _assignment_expression(self, node: SgNode) -> Node:
         target, operator, value = children(node)
@@ -161,7 +162,10 @@ class Java(Lowering):
     def _block(self, node: SgNode) -> Node:
         return t.Block(node, self.lower_all(named(node)))
 
-    _constructor_body = _synchronized_statement = _static_initializer = _finally_clause = _block
+    _constructor_body = _static_initializer = _finally_clause = _block
+
+    def _synchronized_statement(self, node: SgNode) -> Node:
+        return t.Block(node, self.lower_all(named(node)), is_synchronized=True)
 
     def _labeled_statement(self, node: SgNode) -> Node:
         return self.lower(named(node)[-1])

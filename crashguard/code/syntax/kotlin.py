@@ -14,6 +14,12 @@ _OPERATORS = {"===": "==", "!==": "!="}
 _INFIX = {"or": "|", "and": "&", "xor": "^", "shl": "<<", "shr": ">>"}
 
 
+def _misread_body(literal: SgNode, suffix: SgNode) -> SgNode | None:
+    """The grammar takes an object's body for a trailing lambda if it closes on the line of its last member."""
+    trailing = by_kind(suffix).get("annotated_lambda") if "class_body" not in by_kind(literal) else None
+    return by_kind(named(trailing)[-1]).get("statements") if trailing else None
+
+
 class Kotlin(declarations.KotlinLowering):
     def _simple_identifier(self, node: SgNode) -> Node:
         name = identifier(node)
@@ -67,7 +73,10 @@ class Kotlin(declarations.KotlinLowering):
 
     def _navigation_expression(self, node: SgNode) -> Node:
         first, *suffixes = children(node)
-        value = self.lower(first)
+        if first.kind() == "object_literal" and suffixes and (body := _misread_body(first, suffixes[0])):
+            value, suffixes = self._object_literal(first, body), suffixes[1:]
+        else:
+            value = self.lower(first)
         for suffix in suffixes:
             kind = suffix.kind()
             if kind == "navigation_suffix":
@@ -83,7 +92,7 @@ class Kotlin(declarations.KotlinLowering):
             elif kind == "!!":
                 value = t.Operation(suffix, "!!", (value,))
             elif kind in ("++", "--"):
-                value = self.assign(suffix, value, t.Literal(suffix, 1, "int"), kind[0])
+                value = self.assign(suffix, value, t.Literal(suffix, 1, "int"), kind[0], is_postfix=True)
         return value
 
     _directly_assignable_expression = _indexing_expression = _navigation_expression
@@ -172,8 +181,8 @@ class Kotlin(declarations.KotlinLowering):
     def _class_declaration(self, node: SgNode) -> Node:
         return t.Declaration(node, declarations.read_class(self, node))
 
-    def _object_literal(self, node: SgNode) -> Node:
-        tree = declarations.read_class(self, node)
+    def _object_literal(self, node: SgNode, body: SgNode | None = None) -> Node:
+        tree = declarations.read_class(self, node, body)
         return t.New(node, next(iter(tree.symbol.supertypes), t.UNKNOWN), body=tree)
 
     def _lambda_literal(self, node: SgNode) -> Node:

@@ -173,8 +173,8 @@ def _read_parameters(listed: SgNode | None) -> tuple[tuple[Parameter, ...], list
 
 def _defaults(lowering: KotlinLowering, defaults: list[Default]) -> list[t.Node]:
     """A default value runs only when the caller gives none."""
-    branches = [t.Branch(t.Unknown(value), lowering.lower(value)) for _, value in defaults]
-    return [t.Choice(branch.body.at, "default", (branch,)) for branch in branches]
+    branches = {name: t.Branch(t.Unknown(value), lowering.lower(value)) for name, value in defaults}
+    return [t.Choice(branch.body.at, "default", (branch,), parameter=name) for name, branch in branches.items()]
 
 
 def read_function(lowering: KotlinLowering, node: SgNode) -> t.Definition:
@@ -204,8 +204,15 @@ def read_function(lowering: KotlinLowering, node: SgNode) -> t.Definition:
         words() if body or is_constructor else words("abstract"),
         read_type_parameters(parts.get("type_parameters")),
         read_type(parts["receiver_type"]) if "receiver_type" in parts else None,
+        throws=_thrown(modifiers) if modifiers.nodes else (),
     )
     return _define(lowering, node, name, member, modifiers, lower if body or is_constructor else None)
+
+
+def _thrown(modifiers: Modifiers) -> tuple[str, ...]:
+    marks = [node for node, each in zip(modifiers.nodes, modifiers.annotations, strict=True) if each.name == "Throws"]
+    listed = [each for mark in marks if (given := by_kind(mark).get("value_arguments")) for each in named(given)]
+    return tuple(["".join(each.text().split()).removesuffix("::class") for each in listed if "=" not in each.text()])
 
 
 def _read_property(lowering: KotlinLowering, node: SgNode, later: list[SgNode]) -> list[t.Definition]:
@@ -237,7 +244,7 @@ def _read_property(lowering: KotlinLowering, node: SgNode, later: list[SgNode]) 
     return found
 
 
-def read_class(lowering: KotlinLowering, node: SgNode) -> t.ClassTree:
+def read_class(lowering: KotlinLowering, node: SgNode, body: SgNode | None = None) -> t.ClassTree:
     parts, kind = by_kind(node), node.kind()
     modifiers, name = read_modifiers(parts.get("modifiers")), parts.get("type_identifier")
     specifiers = [named(part)[-1] for part in node.named_children() if part.kind() == "delegation_specifier"]
@@ -258,7 +265,7 @@ def read_class(lowering: KotlinLowering, node: SgNode) -> t.ClassTree:
     tree = t.ClassTree(node, name or node, symbol, partial(lowering.annotations, modifiers.nodes))
     if "primary_constructor" in parts or any(not each.kind().endswith("type") for each in specifiers):
         _read_constructor(lowering, parts.get("primary_constructor"), specifiers, tree)
-    if body := parts.get("class_body") or parts.get("enum_class_body"):
+    if body := body or parts.get("class_body") or parts.get("enum_class_body"):
         _read_members(lowering, body, tree)
     return tree
 

@@ -83,10 +83,10 @@ class Lowering:
         self.too_deep.extend([lines] if self.depth > MAX_DEPTH else [])
         return Unknown(node)
 
-    def assign(self, at: SgNode, target: Node, value: Node, operator: str) -> Node:
+    def assign(self, at: SgNode, target: Node, value: Node, operator: str, is_postfix: bool = False) -> Node:
         if isinstance(target, Name | Select):
             self.assigned.append(target.name)
-        return Assign(at, target, value, operator)
+        return Assign(at, target, value, operator, is_postfix)
 
     def assigned_since(self, mark: int) -> frozenset[str]:
         return frozenset(self.assigned[mark:])

@@ -3,10 +3,13 @@
 A node's `at` is the parser's node that locates it: the name of a call or member, and otherwise the whole construct.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from crashguard.code.syntax.words import Words
 from crashguard.symbols import Class, Constant, Member, Type
 
 if TYPE_CHECKING:
@@ -96,6 +99,7 @@ class Assign(NamedTuple):
     target: Node
     value: Node
     operator: str = ""  # "+" for `+=` and `++`
+    is_postfix: bool = False
 
 
 class Variable(NamedTuple):
@@ -114,6 +118,7 @@ class Block(NamedTuple):
     at: SgNode
     statements: tuple[Node, ...]
     is_scope: bool = True  # not so for `int a, b;`
+    is_synchronized: bool = False
 
 
 class Branch(NamedTuple):
@@ -128,6 +133,7 @@ class Choice(NamedTuple):
     form: str  # "if", "conditional", "switch", "cases" where a branch falls into the next, or a parameter's "default"
     branches: tuple[Branch, ...]
     subject: Local | None = None
+    parameter: str = ""  # whose default it is
 
 
 class Loop(NamedTuple):
@@ -269,12 +275,27 @@ class FileTree:
         inner = [(name, definition) for name, tree in self.all_classes.items() for definition in tree.definitions]
         return [*(("", definition) for definition in self.definitions), *inner]
 
+    @cached_property
+    def words(self) -> Words:
+        """Of `all_definitions`."""
+        return Words(each.at.text() + (f" {each.end.text()}" if each.end else "") for _, each in self.all_definitions)
+
+    @cached_property
+    def _spans(self) -> tuple[list[tuple[int, int, int]], list[int]]:
+        """The start, stop and index of each definition, in order; and the furthest stop up to each."""
+        spans = sorted([(d.lines.start, d.lines.stop, index) for index, (_, d) in enumerate(self.all_definitions)])
+        return spans, list(accumulate([stop for _, stop, _ in spans], max))
+
     def touched_by(self, places: Sequence[range]) -> list[tuple[int, str, Definition]]:
         """The definitions that hold one of these ranges of lines, or the gap that an empty one marks, by index."""
-        lines = {line for place in places for line in place}
-        gaps = {place.start for place in places if not place}
-        listed = ((index, *entry) for index, entry in enumerate(self.all_definitions))
-        return [each for each in listed if not (lines.isdisjoint(span := each[2].lines) and gaps.isdisjoint(span[1:]))]
+        found = set()
+        for place in places:
+            spans, furthest = self._spans
+            position = bisect_left(spans, (max(place.start, place.stop),))
+            while (position := position - 1) >= 0 and furthest[position] > place.start:
+                if spans[position][1] > place.start:
+                    found.add(spans[position][2])
+        return [(index, *self.all_definitions[index]) for index in sorted(found)]
 
 
 def line_of(at: SgNode) -> int:

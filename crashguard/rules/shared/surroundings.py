@@ -1,6 +1,7 @@
 """What else the function or the class of a use does."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice, takewhile
 
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.state import TRUTH, Assumption, State
@@ -9,21 +10,19 @@ from crashguard.code.flow.value import EITHER
 from crashguard.symbols import Member
 
 _MAX_DEPTH = 2
+_MAX_CALLERS = 30
 
 
 def neighbours(use: Use) -> list[Use]:
     """All the uses of the outermost function around it."""
-    if known := next((scope.neighbours for scope in use.scope if scope.neighbours), None):
-        return known
-    touched = use.file.syntax.touched_by([range(use.line, use.line + 1)])
-    return next((uses for index, _, _ in touched if use in (uses := use.file.function(index).uses)), [])
+    return use.scope.neighbours
 
 
 def entries(use: Use, depth: int = 0) -> Iterator[Use]:
     """The use, and the calls in the file that lead to its function."""
     yield use
     if depth < _MAX_DEPTH and (function := use.function) and "override" not in function.modifiers:
-        for call in use.file.callers(function):
+        for call in islice(use.file.each_caller(function), _MAX_CALLERS):
             yield from entries(call, depth + 1)
 
 
@@ -42,7 +41,7 @@ def always_runs(use: Use) -> bool:
     """Whether its function cannot return without it."""
     if any(scope.kind in ("if", "switch", "loop", "catch") or scope.catches for scope in use.scope):
         return False
-    earlier = (each for each in neighbours(use) if each.order < use.order)
+    earlier = takewhile(lambda each: each.order < use.order, neighbours(use))
     return not any(each.kind == JUMP and each.name == "return" and method_name(each) for each in earlier)
 
 
@@ -63,16 +62,20 @@ def has_tested(use: Use, *names: str) -> bool:
 
 def is_guarded(use: Use, answers: Mapping[str, bool]) -> bool:
     """Whether one of these methods is known to have given its answer, where "not null" counts as true."""
-    return any(
-        answers.get(guard.name) is truth or _helper_shows(guard, truth, answers) for guard, truth in use.guards()
-    )
+    guards = use.guards(lambda each: each.name in answers or _may_be_helper(each))
+    return any(answers.get(guard.name) is truth or _helper_shows(guard, truth, answers) for guard, truth in guards)
+
+
+def _may_be_helper(guard: Use) -> bool:
+    member = guard.member
+    if not member or not member.key or guard.result.type_name != "boolean":
+        return False
+    return member.parameters is not None or "computed" in member.modifiers
 
 
 def _helper_shows(guard: Use, truth: bool, answers: Mapping[str, bool]) -> bool:
     analysis, member = guard.file.analysis, guard.member
-    if not member or not member.key or guard.result.type_name != "boolean":
-        return False
-    if member.parameters is None and "computed" not in member.modifiers:
+    if not member or not _may_be_helper(guard):
         return False
     if (result := analysis.result_of(member)) is None:
         return False
