@@ -29,6 +29,11 @@ def find(code: Code) -> Iterator[Claim]:
                     f"`{simple(known.name)}` is written with all that it holds, and `{culprit}` is not Serializable",
                 )
                 break
+    for put in code.calls(_OWNERS, "putExtra", "putParcelable"):
+        for value in (each for each in put.arguments[-1:] if each.type_name == PARCELABLE):
+            names = (saved_types.refused_at_once(program, known) for known in saved_types.types_of(value))
+            if (name := next(filter(None, names), "")) and not put.is_caught("java.lang.ClassCastException"):
+                yield put, f"`{name}` is cast to Parcelable, and does not implement it"
     for name, tree in code.classes.items() if code.context.change.revision.span.base else ():
         if tree.symbol.supertypes and program.is_a(name, SERIALIZABLE) and not program.is_a(name, PARCELABLE):
             bad = {field.name for field in saved_types.bad_fields(program, name) if field.owner == name}
@@ -62,7 +67,7 @@ def _old_put(code: Code, name: str) -> Use | None:
 RULE = Rule(
     name="unserializable-extra",
     severity="warning",
-    exception="NotSerializableException",
+    exception="NotSerializableException or ClassCastException",
     about="A Serializable object is put in an Intent or a Bundle, and a field of it, an element or the instance around "
     "an inner class is not Serializable. A Bundle fails only when it is written, as on leaving the app.",
     cure="Make that Serializable or transient, or pass an id.",
