@@ -39,7 +39,8 @@ class FileFlow:
     def walker(self, declared: t.Definition | t.ClassTree) -> Walker:
         return Walker(self, Scope("file", declared.at, None))
 
-    def _named_in(self, index: int, name: str) -> list[Use]:
+    def named_in(self, index: int, name: str) -> list[Use]:
+        """The uses of this name in one function."""
         if (by_name := self._by_name.get(index)) is None:
             by_name = {}
             for use in self.function(index).uses:
@@ -50,14 +51,14 @@ class FileFlow:
     def writes(self, field: Member) -> list[Use]:
         """The assignments to one of the file's own fields. Functions that only read it are not worked out."""
         if field.key not in self._writes:
-            uses = (use for i in self.syntax.words.assigning(field.name) for use in self._named_in(i, field.name))
+            uses = (use for i in self.syntax.words.assigning(field.name) for use in self.named_in(i, field.name))
             self._writes[field.key] = [use for use in uses if use.kind == WRITE and use.member is field]
         return self._writes[field.key]
 
     def uses_named(self, name: str) -> list[Use]:
         """All over the file, in the functions whose text has the word: so not Kotlin's `a.b` for `getB`."""
         if name not in self._named:
-            self._named[name] = [use for index in self.syntax.words.naming(name) for use in self._named_in(index, name)]
+            self._named[name] = [use for index in self.syntax.words.naming(name) for use in self.named_in(index, name)]
         return self._named[name]
 
     def callers(self, member: Member) -> list[Use]:
@@ -70,7 +71,7 @@ class FileFlow:
         """For a question that the first one may settle: the functions of the others are then not worked out."""
         word = member.owner.rpartition(".")[2] if member.name == t.CONSTRUCTOR else member.name
         for index in self.syntax.words.naming(word):
-            for use in self._named_in(index, member.name):
+            for use in self.named_in(index, member.name):
                 if use.member and use.member.key == member.key:
                     yield use
 
