@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from crashguard.code.flow.file import FileFlow
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import Use
-from crashguard.code.flow.value import CLASS, LITERAL, Value
+from crashguard.code.flow.value import CLASS, LITERAL, PARAMETER, Value
 from crashguard.code.names.program import Program
 from crashguard.code.syntax.tree import CONSTRUCTOR, Name, Select, walk
 from crashguard.findings.changed_code import Code
@@ -48,7 +48,9 @@ def _stands_for(earlier: Use, use: Use) -> bool:
 
 
 def _is_internal(code: Code, owner: str) -> bool:
-    """An activity that only the app starts, perhaps only on newer devices."""
+    """A screen that only the app opens, perhaps only on newer devices."""
+    if code.program.is_a(owner, *FRAGMENTS):
+        return True
     entries = (each for _, each in code.context.components("activity") if owner.endswith(each.name or "?"))
     return any(each.attributes.get("android:exported") != "true" for each in entries)
 
@@ -64,6 +66,8 @@ def _is_only_said(code: Code, use: Use) -> bool:
     member = use.member
     if not member or not member.key:
         return False
+    if any(each.type_name == "boolean" and each.form == PARAMETER for each in use.tested()):
+        return True  # the caller may have checked the version
     definition = code.program.definition(member)
     nodes = walk(definition.body if definition else None)
     is_run = _has_mark(member) and member.parameters is not None

@@ -64,7 +64,8 @@ def _values(context: Context, root: Tag) -> Flaws:
             yield tag.place(), f"The {kind} `{tag.get('name')}` stands for `@{target}`", _if_used(context, name)
         for _ in range(_MAX_NESTING):
             if target == name:
-                yield tag.place(), f"`{tag.get('name')}` is defined by itself", _if_used(context, name)
+                severity = HINT if kind == "style" else _if_used(context, name)  # Android mostly breaks such a circle
+                yield tag.place(), f"`{tag.get('name')}` is defined by itself", severity
             target = _stands_for(own[target]) if target in own and target != name else ""
 
 

@@ -45,6 +45,8 @@ def find(code: Code) -> Iterator[Claim]:
 
 
 def _is_bare(code: Code, model: Class) -> bool:
+    if model.type_parameters:
+        return False  # mostly a wrapper, which a call adapter makes
     has_parent = any(code.program.home_of(each) for each in list(code.program.ancestors(model.name))[1:])
     return model.kind in ("class", "object") and not has_parent and all(e.name in _HARMLESS for e in model.annotations)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from crashguard.facts import platform
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
-from crashguard.findings.rule import Fault, Rule
+from crashguard.findings.rule import WARNING, Fault, Rule
 from crashguard.rules.shared import resources
 from crashguard.rules.shared.configurations import may_depend_on_configuration
 from crashguard.source.paths import stem_of
@@ -32,7 +32,9 @@ def find(context: Context) -> Iterator[Fault]:
                 name = resource.partition("/")[2]
                 files = [(file.path, 0) for file in context.change.files if stem_of(file.old_path) == name]
                 detail = f"{resources.title(resource)} is in {folder} but has no default"
-                yield Fault(resource, detail, ((path, line), *context.mentions(f'"{name}"'), *files))
+                places = ((path, line), *context.mentions(f'"{name}"'), *files)
+                is_for_newer = re.fullmatch(r"\w+-v\d+", folder)  # a manifest may switch its user off on older devices
+                yield Fault(resource, detail, places, severity=WARNING if is_for_newer else None)
 
 
 def _unconditional_uses(context: Context, path: str) -> Iterator[tuple[int, str]]:
