@@ -25,8 +25,7 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         exception = _GONE if is_file else _DENIED
         fate = fate_of(call, exception)
-        passes_on = function.throws or any(each.name == "Throws" for each in function.annotations)
-        is_excused = passes_on or not (source == _STORED or call.name in _GRANTS)
+        is_excused = function.throws or not (source == _STORED or call.name in _GRANTS)
         if fate.outcome == CAUGHT or call.is_caught(exception) or (is_excused and fate.outcome < MAY_CRASH):
             continue
         is_foreign = is_file and call.name != "openOutputStream" and not _is_just_made(uri)

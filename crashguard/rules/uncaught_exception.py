@@ -62,9 +62,8 @@ def _tier(code: Code, use: Use, failure: Failure, fate: Fate) -> Severity | None
         return WARNING if is_likely and not is_meant and _is_fatal(code, fate.outcome) else HINT
     if fate.outcome != LEAVES or not (function := fate.place and fate.place.member):
         return None
-    passes_on = function.throws or any(each.name == "Throws" for each in function.annotations)
     is_expected = failure.when in (OFFLINE, REFUSED) or "suspend" in function.modifiers
-    if passes_on or (is_expected and not fate.missed):
+    if function.throws or (is_expected and not fate.missed):
         return None
     if not is_likely or failure.when == NEWLY:
         return HINT

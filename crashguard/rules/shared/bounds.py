@@ -19,15 +19,7 @@ _MAX_STEPS = 3
 
 
 def identity(value: Value) -> str:
-    """Its key, the same in code that runs later. Two new collections have one key, as any equal calls do."""
-    if (
-        (made := value.origin)
-        and made.name.endswith("Of")
-        and made.receiver is None
-        and made.member
-        and not made.member.key
-    ):
-        return f"#new{made.order}"
+    """Its key, the same in code that runs later."""
     return "".join(value.key.split("@")[::2])
 
 

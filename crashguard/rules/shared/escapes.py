@@ -39,7 +39,7 @@ def is_worth_following(context: Context, use: Use) -> bool:
         return False
     if any(each.name == "Query" for each in member.annotations):
         return False
-    if "suspend" in member.modifiers or member.throws or any(each.name == "Throws" for each in member.annotations):
+    if "suspend" in member.modifiers or member.throws:
         return True
     home = use.file.program.file_of(member)
     return bool(home and _may_throw_in(context, home.path))
@@ -145,21 +145,12 @@ def let_out(analysis: Analysis, context: Context, member: Member, depth: int) ->
     found: list[Failure] = []
     for function in bodies(analysis, context, member):
         found += _leaving(context, function.uses, function.scope, depth)
-    declared = member.throws or ((IO,) if not found and _declares_io(analysis, member) else ())
     found += [
         Failure(name, DECLARED, False)
-        for name in declared
+        for name in member.throws
         if analysis.program.is_a(name, IO) or analysis.program.home_of(name)
     ]
     return _distinct(found)
-
-
-def _declares_io(analysis: Analysis, member: Member) -> bool:
-    if all(each.name != "Throws" for each in member.annotations):
-        return False
-    home, definition = analysis.program.file_of(member), analysis.program.definition(member)
-    given = analysis.file(home.path).annotations(member.owner, definition, "Throws") if home and definition else ()
-    return any(operand.name == IO for _, value in given for operand in value.operands)
 
 
 def _leaving(context: Context, uses: list[Use], limit: Scope, depth: int) -> Iterator[Failure]:
