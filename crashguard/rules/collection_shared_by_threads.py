@@ -4,14 +4,13 @@ from crashguard.code.flow.moments import BACKGROUND
 from crashguard.code.flow.use import ITERATE, Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
-from crashguard.rules.shared.surroundings import entries, own_field
+from crashguard.rules.shared.surroundings import entries, neighbours, own_field
 from crashguard.symbols import Member
 
 _PLAIN = ("java.util.ArrayList", "java.util.LinkedList", "java.util.HashMap", "java.util.HashSet", "java.util.TreeMap")
 _MAKERS = ("mutableListOf", "mutableSetOf", "mutableMapOf", "arrayListOf", "hashMapOf", "hashSetOf")
 _WALKS = ("for", "forEach", "forEachIndexed", "map", "filter", "any", "find", "firstOrNull", "sumOf", "joinToString")
 _CHANGES = ("add", "addAll", "remove", "removeAt", "removeAll", "clear", "put", "putAll")
-_LOCKS = ("synchronized", "Synchronized", "withLock", "lock")
 _VIEWS = ("values", "keys", "entries", "keySet", "entrySet")
 
 
@@ -26,7 +25,7 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         if (
             not _is_plain(code, field)
-            or _is_locked(code, walk)
+            or _is_locked(walk)
             or walk.is_caught("java.util.ConcurrentModificationException")
         ):
             continue
@@ -46,11 +45,9 @@ def _is_plain(code: Code, field: Member) -> bool:
     return bool(made and (made.name in _MAKERS or (made.name == "<init>" and made.is_on(*_PLAIN))))
 
 
-def _is_locked(code: Code, use: Use) -> bool:
+def _is_locked(use: Use) -> bool:
     """Whether a function on the way to it takes any lock."""
-    tokens = code.context.app.source(code.path).tokens
-    functions = (code.program.definition(entry.function) for entry in entries(use) if entry.function)
-    return any(word in _LOCKS for each in functions if each for line in each.lines for word in tokens[line])
+    return any(entry.is_locked or any(each.name == "lock" for each in neighbours(entry)) for entry in entries(use))
 
 
 RULE = Rule(

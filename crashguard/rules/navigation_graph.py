@@ -81,6 +81,11 @@ def _is_own_controller(call: Use) -> bool:
     controller = call.receiver
     if not controller or not controller.origin or controller.origin.name != "findNavController":
         return False
+    asked = controller.origin.inputs
+    if any(
+        each.origin and each.origin.name.endswith("ParentFragment") for value in asked for each in value.ingredients()
+    ):
+        return False
     moves = (use for name in ("navigate", "navigateUp", "popBackStack") for use in call.file.uses_named(name))
     is_moved = any(use.order < call.order and use.scope in call.scope for use in moves)
     return not is_moved and all(each.form != RESOURCE for each in controller.origin.arguments)
