@@ -33,7 +33,8 @@ def find(context: Context) -> Iterator[Fault]:
                 files = [(file.path, 0) for file in context.change.files if stem_of(file.old_path) == name]
                 detail = f"{resources.title(resource)} is in {folder} but has no default"
                 places = ((path, line), *context.mentions(f'"{name}"'), *files)
-                is_for_newer = re.fullmatch(r"\w+-v\d+", folder)  # a manifest may switch its user off on older devices
+                # A manifest may switch the class off on older devices.
+                is_for_newer = re.fullmatch(r"\w+-v\d+", folder) and not path.endswith(".xml")
                 yield Fault(resource, detail, places, severity=WARNING if is_for_newer else None)
 
 

@@ -48,7 +48,12 @@ def missing_classes(context: Context, folder: str, named_by: Callable[[Element],
             continue
         if _is_stale(context, reference) or _is_superseded(context, reference, namesakes):
             continue
-        if reference.is_new and not namesakes and _is_compiled_against(context, simple):
+        if (
+            reference.is_new
+            and path.endswith("Manifest.xml")
+            and not namesakes
+            and _is_compiled_against(context, simple)
+        ):
             continue
         causes = [file for gone, file in removed.get(simple, {}).items() if reference.means(gone)]
         places = [place for place in context.mentions(f"class {simple}") if place[0].endswith(CODE_SUFFIXES)]

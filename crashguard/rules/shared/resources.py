@@ -71,7 +71,9 @@ def may_be_used(context: Context, resource: str) -> bool:
     """A layout may also be reached through its binding class."""
     kind, _, name = resource.partition("/")
     binding = ["".join(part[:1].upper() + part[1:] for part in name.split("_")) + "Binding"] if kind == "layout" else []
-    return bool(context.app.users([*spellings(resource), f"@{resource}", *binding], (*CODE_SUFFIXES, ".xml")))
+    paths = context.app.users([*spellings(resource), f"@{resource}", *binding], (*CODE_SUFFIXES, ".xml"))
+    whole = "|".join([rf"[./]{re.escape(name)}\b", *binding])  # not as the start of a longer name
+    return any(re.search(whole, source.text) for _, source in context.app.sources(paths))
 
 
 def spellings(resource: str) -> list[str]:
