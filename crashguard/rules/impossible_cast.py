@@ -70,6 +70,9 @@ def _title(cast: Use) -> str:
 
 def _by_test(code: Code, cast: Use, value: Value) -> _Reason:
     shown, target = cast.state.type_of(value), cast.result.type_name
+    test = cast.scope.value.operands[0] if cast.scope.value and cast.scope.value.form == "!" else None
+    if test and test.form == "is" and test.operands[0].key == value.key and test.operands[1].type_name == target:
+        return f"The value has been shown to be no `{simple(target)}`", WARNING
     if not shown or shown.name == target or not any(each.form == "is" for each in cast.tested()):
         return None
     classes = [code.program.find_class(name) for name in (shown.name, target)]

@@ -2,11 +2,12 @@ from collections.abc import Iterator
 
 from crashguard.code.flow.definitions import Function
 from crashguard.code.flow.scope import Scope
-from crashguard.code.flow.use import JUMP, Use
+from crashguard.code.flow.use import JUMP, READ, Use
 from crashguard.code.flow.value import Value
 from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
+from crashguard.rules.shared.dereferences import NULL_POINTER
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.rules.shared.passed_on import first_throw
 from crashguard.rules.shared.surroundings import has_tested
@@ -133,8 +134,15 @@ def _claim(code: Code, scope: Scope, name: str, parameter: Value, when: str, tie
         definition = code.program.definition(scope.member) if scope.member else None
         if definition:
             yield line_of(definition.name_at), f"{detail}, and its type forbids that", tier
-    elif (use := first_throw(parameter)) and (found := _tier(scope, name, parameter, use, tier)):
+    elif (use := first_throw(parameter) or _first_member(parameter)) and (found := _tier(scope, name, parameter, use, tier)):
         yield use, detail, found
+
+
+def _first_member(parameter: Value) -> Use | None:
+    """Of a parameter whose class is not known, where the flow cannot tell a member from an extension that takes null."""
+    use = next(iter(parameter.uses), None) if parameter.type is None else None
+    is_read = use and use.kind == READ and not use.safe and use.is_null(parameter) is not False
+    return use if use and is_read and not use.is_caught(NULL_POINTER) else None
 
 
 def _tier(scope: Scope, name: str, parameter: Value, use: Use, tier: Severity) -> Severity | None:
@@ -144,7 +152,9 @@ def _tier(scope: Scope, name: str, parameter: Value, use: Use, tier: Severity) -
     here = next((each for each in reversed(parameter.uses) if each.order <= use.order and scope in each.scope), use)
     tested = {value.key for each in (use, here) for value in each.tested()}
     if name == "onActivityResult":  # one that succeeds nearly always has data
-        return (None if has_tested(here, "RESULT_OK") else HINT) if scope.parameters[1].key in tested else tier
+        if any(has_tested(each, "RESULT_OK", "RESULT_CANCELED") for each in (use, here)):
+            return None
+        return HINT if scope.parameters[1].key in tested else tier
     if name == "onEditorAction":
         return HINT if scope.parameters[1].key in tested else tier
     return HINT if parameter.key in tested or (name.startswith("on") and here.scope.nearest("if", "switch")) else tier

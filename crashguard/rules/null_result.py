@@ -10,8 +10,11 @@ from crashguard.rules.shared import null_results as results
 from crashguard.rules.shared.null_beliefs import FEW, belief_in, may_be_checked
 from crashguard.rules.shared.null_changes import is_newly_null, newly_null
 from crashguard.rules.shared.null_checks import is_contradicted
+from crashguard.rules.shared.null_holders import HOLDERS, why_empty
+from crashguard.rules.shared.platform_results import null_when
 from crashguard.rules.shared.null_suspects import Suspect, is_forced, name_of, suspects
 from crashguard.rules.shared.surroundings import running_scope
+from crashguard.rules.shared.unsure_keys import unsure_key
 from crashguard.symbols import Member
 
 _WHEN = {
@@ -47,17 +50,27 @@ def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[st
         if suspect.use.name == UNBOX and not call.arguments and not call.is_on_this:
             return f"The boxed result of {name_of(call.result)} is unboxed unchecked", HINT
         return _forced(suspect, call) if member.type is None else _doubted(code, call, FEW)
-    belief, is_new = belief_in(code, call), is_newly_null(code, member)
-    if not is_new and belief.trusts > FEW and reason.kind in (results.CLEARED, results.CASE):
+    if not suspect.throws():
         return None
-    place = reason.place if reason.kind != results.DECLARED else reason.path.rpartition("/")[2]
-    checks = f"; checked here on {belief.lines}" if belief.checks else ""
-    detail = f"{name_of(call.result)} {_WHEN[reason.kind]} (`{place}{checks}`)"
-    is_likely = reason.is_ordinary and any(argument.constant is None for argument in call.arguments)
-    return detail, WARNING if (is_new or is_likely) and not _was_asked(suspect, call) else HINT
+    detail = f"{name_of(call.result)} {_WHEN[reason.kind]} (`{reason.place}`)"
+    is_likely = reason.is_ordinary and (reason.kind != results.FAILURE or _has_variable_argument(call))
+    key = unsure_key(call) if reason.kind != results.CLEARED else ""
+    if (key or is_likely or is_newly_null(code, member)) and not _was_asked(suspect, call):
+        return f"{detail}, and is asked about {key}" if key else detail, WARNING
+    if reason.kind in (results.CLEARED, results.CASE) and belief_in(code, call).trusts > FEW:
+        return None
+    return detail, HINT
+
+
+def _has_variable_argument(call: Use) -> bool:
+    return any(argument.constant is None for argument in call.arguments)
 
 
 def _of_library(code: Code, suspect: Suspect, call: Use) -> tuple[str, Severity] | None:
+    if call.name in ("getValue", "value") and call.is_on(*HOLDERS) and (why := why_empty(call)):
+        return f"The value of {name_of(call.receiver or call.result)} starts as null, {why}", WARNING
+    if null_when(call):
+        return None  # platform-null knows more about it
     return _doubted(code, call, 1) or (_forced(suspect, call) if call.member is None and call.explicit else None)
 
 
@@ -66,7 +79,7 @@ def _forced(suspect: Suspect, call: Use) -> tuple[str, Severity] | None:
 
 
 def _doubted(code: Code, call: Use, most: int) -> tuple[str, Severity] | None:
-    belief = belief_in(code, call) if may_be_checked(code, call) else None
+    belief = belief_in(code, call, most) if may_be_checked(code, call) else None
     if belief and belief.checks and belief.trusts <= min(most, len(belief.checks) + 1):
         where = f"this file checks it for null elsewhere (`{belief.lines}`)"
         return f"{name_of(call.result)} is used unchecked, though {where}", HINT

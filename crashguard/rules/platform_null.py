@@ -7,6 +7,9 @@ from crashguard.rules.shared.dereferences import dereferenced
 from crashguard.rules.shared.passed_on import first_throw
 from crashguard.rules.shared.platform_results import null_when
 from crashguard.rules.shared.promises import tier_of
+from crashguard.rules.shared.unsure_keys import unsure_key
+
+_LOOKUPS = ("get", "find", "findLast", "matchEntire", "parse")
 
 
 def find(code: Code) -> Iterator[Claim]:
@@ -22,6 +25,8 @@ def find(code: Code) -> Iterator[Claim]:
         if use is None:
             continue
         found = WARNING if use.is_null(call.result) else tier_of(code, call, use, listed)
+        if found == HINT and (call.name in _LOOKUPS or call.name.endswith("OrNull")) and (key := unsure_key(call)):
+            found, when = WARNING, f"{when}, and is asked about {key}"
         # One hint is enough to have a function's other calls of the same method read.
         identity = (call.function, call.name if found == HINT else call.result.key)
         if found and identity not in seen:

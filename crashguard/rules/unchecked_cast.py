@@ -6,9 +6,11 @@ from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
+from crashguard.rules.shared.branching import deciding
 from crashguard.rules.shared.casts import is_unchecked, simple
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 
+_OBSERVING = ("observe", "collect", "collectLatest", "onEach")
 _VIEW = "android.view.View"
 _WRAPPERS = ("android.content.ContextWrapper", "android.view.ContextThemeWrapper")
 # By getter: whose it is, the classes to which a cast of its result holds in practice, and what else it gives.
@@ -30,7 +32,8 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         if code.program.is_a(value.type_name or "?", target) or cast.state.type_of(value):
             continue
-        if (reason := _by_getter(code, value, target) or _by_habit(code, cast, value)) and is_unchecked(cast):
+        reason = _by_getter(code, value, target) or _of_state(code, cast, value) or _by_habit(code, cast, value)
+        if reason and is_unchecked(cast):
             seen.add((cast.function, value.key))
             yield cast, *reason
 
@@ -53,6 +56,18 @@ def _by_getter(code: Code, value: Value, target: str) -> tuple[str, Severity] | 
             return None
     tier = WARNING if is_wrapped else HINT
     return f"The result of {getter.name} is cast to `{simple(target)}` without a test, and {why}", tier
+
+
+def _of_state(code: Code, cast: Use, value: Value) -> tuple[str, Severity] | None:
+    """An observer is given every state."""
+    scope = cast.scope.nearest("lambda") or cast.scope
+    if not any(each.key == value.key for each in scope.parameters) or scope.name not in _OBSERVING:
+        return None
+    known, source = code.program.find_class(value.type_name or "?"), scope.calls[0].receiver if scope.calls else None
+    is_filtered = not source or not source.origin or source.origin.arguments
+    if not known or "sealed" not in known.modifiers or is_filtered or any(deciding(cast)):
+        return None
+    return f"Every `{simple(known.name)}` that is emitted is cast to `{simple(cast.result.type_name)}`", WARNING
 
 
 def _by_habit(code: Code, cast: Use, value: Value) -> tuple[str, Severity] | None:

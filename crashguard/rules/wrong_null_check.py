@@ -3,15 +3,18 @@ from collections.abc import Iterator
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, FORCE, JUMP, Use
 from crashguard.code.flow.value import PARAMETER, Value
-from crashguard.code.syntax.tree import line_of
+from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
+from crashguard.rules.shared.branching import branches
+from crashguard.rules.shared.platform_results import AS_DECLARED, null_when
 from crashguard.rules.shared.null_checks import Check, checked_by, checks_around, is_guarded_since
 from crashguard.rules.shared.null_results import function_of, is_ordinary_failure
 from crashguard.rules.shared.null_suspects import Suspect, name_of, suspects
 from crashguard.rules.shared.surroundings import own_field, running_scope
 
 _ENDING = ("exit", "killProcess", "fail")
+_SAFE = ("java.io.File", "java.lang.CharSequence", "java.util.Collection", "android.content.Context")
 
 
 def find(code: Code) -> Iterator[Claim]:
@@ -35,11 +38,19 @@ def _judge(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
     if not checks or (root.origin and root.origin.member and "lateinit" in root.origin.member.modifiers):
         return None
     earlier = [check for check in checks if check.following.order <= use.order]
+    if any(check.before.is_null(root) is False for check in earlier):
+        return None  # a needless check has made the flow forget
     if earlier:
         return _after_check(code, suspect, earlier[-1])
     if running_scope(checks[0].following) is running_scope(use) and use.scope in checks[0].following.scope:
-        return f"{name_of(root)} is used before line `{checks[0].line + 1}` checks it for null", HINT
+        tier = WARNING if _is_in_check(use, checks[0]) else HINT
+        return f"{name_of(root)} is used before line `{checks[0].line + 1}` checks it for null", tier
     return None
+
+
+def _is_in_check(use: Use, check: Check) -> bool:
+    """As in `text.isEmpty() || text == null`."""
+    return not use.file.is_kotlin and check.line == use.line and check.condition.form in ("==", "!=", "&&", "||")
 
 
 def _is_open_to_null(use: Use) -> bool:
@@ -61,7 +72,34 @@ def _after_check(code: Code, suspect: Suspect, check: Check) -> tuple[str, Sever
         return f"The branch of line `{line_of(branch.at) + 1}` finds {name} null, and the code then goes on", WARNING
     if is_guarded and check.condition.form in ("&&", "||") and check.condition is not use.scope.value:
         return None  # the other half of that condition may have been tested again
-    return f"{name} is checked for null on line `{check.line + 1}`, and that check does not cover this use", HINT
+    detail = f"{name} is checked for null on line `{check.line + 1}`"
+    if _is_meant(code, suspect) and _lets_null_through(suspect, check):
+        return f"{detail}, and nothing keeps a null from coming here", WARNING
+    return f"{detail}, and that check does not cover this use", HINT
+
+
+def _is_meant(code: Code, suspect: Suspect) -> bool:
+    """Not so a check out of habit, or a `?.` that Kotlin demands."""
+    root, source = suspect.root, suspect.root.origin
+    if suspect.value.key != root.key:
+        return False
+    if source is None:
+        return root.form == PARAMETER and _is_open_to_null(suspect.use)
+    if source.member and source.member.key:
+        return not code.is_kotlin or source.kind == CALL
+    return (row := null_when(source)) is not None and row[0] != AS_DECLARED
+
+
+def _lets_null_through(suspect: Suspect, check: Check) -> bool:
+    """No condition on something else stands between the check and the use."""
+    use = suspect.use
+    if running_scope(use) is not running_scope(check.following):
+        return False
+    around = [scope for scope in branches(use) if scope not in check.following.scope]
+    jumps = (each for each in suspect.function.uses if each.kind == JUMP and check.following.order <= each.order)
+    if around or any(jump.order < use.order for jump in jumps):
+        return False
+    return all(scope in use.scope or scope.value is check.condition for scope in branches(check.following))
 
 
 def _may_be_set(suspect: Suspect, check: Check) -> bool:
@@ -110,18 +148,30 @@ def _from_literal(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
     if use.file.is_kotlin and is_shared:
         return None  # its lambdas and objects can assign to a local, at a time that is not known
     if way is None:
+        if any(part.key == value.key for condition in use.conditions() for part in condition.operands):
+            return None
         return "The value was set to null, and nothing has assigned another", WARNING
     if is_guarded_since(use, way):
         return None
     left = {scope for each in value.alternatives() if each.origin for scope in each.origin.scope}.difference(use.scope)
     if use.scope.nearest("catch") or any(scope.catches for scope in left):
-        is_swallowed = not use.scope.nearest("catch") and all(is_ordinary_failure(code, scope) for scope in left)
+        is_swallowed = not use.scope.nearest("catch") and all(_may_fail(code, scope, suspect) for scope in left)
         return "The variable is still null if the `try` that assigns it fails", WARNING if is_swallowed else HINT
     if any(scope.kind == "loop" for scope in left):
         return "The variable is still null if the loop does not assign it", HINT
     if any(scope.kind == "switch" for scope in left):
         return "The variable is null if no case assigns it", HINT
     return "The value is null on one of the ways that lead here", HINT
+
+
+def _may_fail(code: Code, tried: Scope, suspect: Suspect) -> bool:
+    """Code that only builds JSON must catch the same exception, which is then never thrown."""
+    value = suspect.value
+    made = (each.origin for each in value.alternatives() if each.origin and each.origin.arguments)
+    is_parsed = any(use.name == CONSTRUCTOR and use.is_on("org.json.JSONObject", "org.json.JSONArray") for use in made)
+    last = max((each.origin.order for each in value.alternatives() if each.origin), default=0)
+    calls = (use for use in suspect.function.uses if use.kind == CALL and use.order <= last and tried in use.scope)
+    return is_parsed or (is_ordinary_failure(code, tried) and not all(use.is_on(*_SAFE) for use in calls))
 
 
 RULE = Rule(

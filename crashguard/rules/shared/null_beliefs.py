@@ -1,5 +1,7 @@
 """What a file's own null checks say: whether its authors expect a field or a result to be null."""
 
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from crashguard.code.flow.use import CALL, READ, Use
@@ -16,7 +18,7 @@ _MAX_NAMED = 3
 
 class Belief(NamedTuple):
     checks: list[int]  # a line of each function that checks it
-    trusts: int  # how many functions need it without a check; counting stops beyond `FEW`
+    trusts: int  # how many functions need it without a check
 
     @property
     def lines(self) -> str:
@@ -30,15 +32,15 @@ def may_be_checked(code: Code, source: Use) -> bool:
     return not _words_near_checks(code).isdisjoint(_spellings(source.name))
 
 
-def belief_in(code: Code, source: Use) -> Belief:
-    """Of the field, property or function that the use reads or calls."""
+def belief_in(code: Code, source: Use, most: int = FEW) -> Belief:
+    """Of the field, property or function that the use reads or calls. Counting stops beyond `most` trusts."""
     checks, trusts = [], 0
     for function in map(code.flow.function, _naming(code, source.name)):
         if uses := [use for use in function.uses if use.name == source.name and _is_same(use, source)]:
             checked = checks_in(code, function)
             if key := next((use.result.key for use in uses if use.result.key in checked), None):
                 checks.append(checked[key][0].line)
-            elif (trusts := trusts + any(map(_is_trusted, uses))) > FEW:
+            elif (trusts := trusts + any(map(_is_trusted, uses))) > most:
                 break
     return Belief(checks, trusts)
 
@@ -59,13 +61,35 @@ def _words_near_checks(code: Code) -> set[str]:
             lines[-1] = lines[-1] + line
         else:
             lines.append(line)
-    found = {word for line in lines if not _CHECKING_WORDS.isdisjoint(line) for word in line if word.isidentifier()}
-    checked = found.copy()
+    checked = {word for line in lines if not _CHECKING_WORDS.isdisjoint(line) for word in _checked_words(line)}
+    found = checked.copy()
     for line in lines:
         place = line.index("=") if "=" in line else 0
         if place and line[line.index(":") - 1 if ":" in line[:place] else place - 1] in checked:
-            found.update(word for word in line[place:] if word.isidentifier())
+            found.update(line[place:] if line[0] in ("if", "while") else [_name_before(line, len(line))])
     return found
+
+
+def _checked_words(line: list[str]) -> Iterator[str]:
+    for place, word in enumerate(line):
+        if word in ("?.", "?:"):
+            yield _name_before(line, place)
+        elif word in CHECKING or (word == "null" and line[place - 1] in ("==", "!=")):
+            yield _name_before(line, place - 1)
+        elif word in ("null", "TextUtils", "Objects") and line[place + 1 : place + 2] in (["=="], ["!="], ["."]):
+            yield from takewhile(lambda each: each not in ("&&", "||"), line[place + 2 :])
+
+
+def _name_before(line: list[str], end: int) -> str:
+    """The last one outside brackets."""
+    depth = 0
+    for word in reversed(line[:end]):
+        depth += (word in (")", "}")) - (word in ("(", "{"))
+        if word == "]":
+            return "get"
+        if depth <= 0 and word.isidentifier():
+            return word
+    return ""
 
 
 @remembered

@@ -9,7 +9,7 @@ from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.state import NULL, TRUTH, State
 from crashguard.code.flow.use import JUMP, Use
 from crashguard.code.flow.value import Value
-from crashguard.code.syntax.tree import line_of
+from crashguard.code.syntax.tree import UNKNOWN, line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared.null_suspects import Suspect
@@ -38,7 +38,7 @@ def checked_by(condition: Value) -> Iterator[Value]:
         yield from (a for a, b in (operands, operands[::-1]) if b.null and b.form == "literal" and a.form != "literal")
     elif use and (use.name in CHECKING or (use.name in _STATIC_CHECKS and use.is_on(*_CHECKERS))):
         yield from use.arguments[:1] or use.inputs[:1]
-    elif condition.type and condition.type.name not in ("boolean", "java.lang.Boolean"):  # it stands before `?:`
+    elif condition.type and condition.type.name not in ("boolean", "java.lang.Boolean", UNKNOWN.name):  # it stands before `?:`
         yield condition
 
 

@@ -33,11 +33,11 @@ class Reason(NamedTuple):
     kind: str
     path: str
     line: int
-    is_ordinary: bool = False  # a failure that bad input or a missing network brings about
+    is_ordinary: bool = False  # bad input, a missing network or an empty table brings it about
 
     @property
     def place(self) -> str:
-        return f"{self.path.rpartition('/')[2]}:{self.line + 1}"
+        return self.path.rpartition("/")[2] + (f":{self.line + 1}" if self.line else "")
 
 
 def function_of(code: Code, member: Member) -> Function | None:
@@ -58,6 +58,9 @@ def may_be_null(member: Member) -> bool:
 
 @remembered
 def why_null(code: Code, member: Member, depth: int = 0) -> Reason | None:
+    if member.key and member.annotations and _is_query_for_row(code, member):
+        home = code.program.file_of(member)
+        return Reason(MISS, home.path if home else "", 0, is_ordinary=not member.parameters)
     if not member.key or not may_be_null(member):
         return None
     is_computed = member.parameters is not None or "computed" in member.modifiers
@@ -67,6 +70,12 @@ def why_null(code: Code, member: Member, depth: int = 0) -> Reason | None:
         home = code.program.file_of(member)
         return Reason(DECLARED, home.path if home else "", 0)
     return min(found, key=lambda reason: (KINDS.index(reason.kind), not reason.is_ordinary), default=None)
+
+
+def _is_query_for_row(code: Code, member: Member) -> bool:
+    if member.type is None or member.type.nullable is False or all(each.name != "Query" for each in member.annotations):
+        return False
+    return code.program.home_of(member.type.name) is not None
 
 
 def _returns(function: Function) -> list[Use]:
@@ -142,7 +151,9 @@ def _passed_on(code: Code, source: Use, use: Use, depth: int) -> Reason | None:
         is_tested = any(value.origin and value.origin.name == "containsKey" for value in use.tested())
         return None if is_tested else Reason(MISS, source.file.path, source.line)
     if not member or not member.key:
-        return None
+        is_unset = source.name == "getString" and len(source.arguments) == 2 and source.arguments[1].null
+        is_stored = is_unset and source.is_on("android.content.SharedPreferences")
+        return Reason(MISS, source.file.path, source.line) if is_stored else None
     if source.kind == READ and "computed" not in member.modifiers:
         if any(value.key == source.result.key for each in use.conditions() for value in checked_by(each)):
             return None  # it is made on first use

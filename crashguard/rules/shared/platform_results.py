@@ -11,6 +11,7 @@ _INTENT, _URI, _FILE = "android.content.Intent", "android.net.Uri", "java.io.Fil
 _RESOLVER, _PACKAGES = "android.content.ContentResolver", "android.content.pm.PackageManager"
 _RECYCLER = "androidx.recyclerview.widget.RecyclerView"
 _MAPS = "java.util.Map android.util.SparseArray android.util.LongSparseArray androidx.collection.SimpleArrayMap"
+AS_DECLARED = "as its declaration says"
 _NO_MATCH, _OFF_SCREEN = "if nothing matches", "for a row that is off the screen"
 # The owners, the members, and when they give null.
 _OFTEN = (
@@ -82,6 +83,9 @@ _SOMETIMES = (
     ("android.content.pm.PackageItemInfo", "metaData", "if the manifest has none"),
     ("android.widget.Filter.FilterResults", "values", "if the filter has failed"),
     ("android.provider.Settings.Secure android.provider.Settings.System", "getString", "if the setting is absent"),
+    ("kotlin.text", "toIntOrNull toLongOrNull toDoubleOrNull toFloatOrNull", "for text that is no number"),
+    ("okhttp3.HttpUrl", "parse", "for text that is no web address"),
+    ("org.json.JSONObject", "names", "for an object without members"),
     ("kotlin.text.Regex", "find matchEntire", _NO_MATCH),
     ("kotlin.collections kotlin.sequences", "find findLast firstOrNull lastOrNull singleOrNull", _NO_MATCH),
     ("kotlin.collections", "maxOrNull minOrNull maxByOrNull minByOrNull", "for an empty collection"),
@@ -94,6 +98,7 @@ _HARMLESS = (
     *("getDrawable", "getEditText", "getSharedPreferences", "getParent", "getParentFile", "invoke", "obtain", "get"),
     *("parse", "openInputStream", "openOutputStream", "getSystemService", "getTabAt", "put", "getClassLoader"),
     *("getCanonicalName", "getEnumConstants", "getBehavior", "getColorStateList", "getFont", "getHost", "getAdapter"),
+    *("findViewTreeLifecycleOwner", "findViewTreeViewModelStoreOwner", "getAddress"),
 )
 _DECLARING = ("android.", "androidx.", "com.google.android.", "org.json.")
 _NOT_BY_DECLARATION = ("android.os.BaseBundle", "android.os.Bundle", "android.os.Parcel", "androidx.compose.")
@@ -116,4 +121,4 @@ def null_when(use: Use) -> tuple[str, Severity] | None:
     if not member or not member.type or not member.type.nullable or use.name in _HARMLESS:
         return None
     is_declared = member.owner.startswith(_DECLARING) and not member.owner.startswith(_NOT_BY_DECLARATION)
-    return ("as its declaration says", HINT) if is_declared and ".databinding." not in member.owner else None
+    return (AS_DECLARED, HINT) if is_declared and ".databinding." not in member.owner else None
