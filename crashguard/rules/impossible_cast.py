@@ -100,6 +100,8 @@ def _by_source(code: Code, cast: Use, source: Use) -> _Reason:
         element = cast.result.type.arguments[0].name
         if "." in element and element not in ("java.lang.Object", "android.os.Parcelable"):
             if name == "toArray" and not source.arguments and source.is_on("java.util.Collection"):
+                if (made := source.receiver and source.receiver.origin) and made.name == "asList":
+                    return None  # on Android, that list copies its array with the array's class
                 return "toArray() gives an array of Object", WARNING
             if name in ("getParcelableArray", "getParcelableArrayExtra") and len(source.arguments) == 1:
                 return f"Once it has been through a parcel, {name} gives an array of Parcelable", WARNING

@@ -6,6 +6,7 @@ from crashguard.code.names.summary import NEAR_NULL
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import HINT, WARNING, Claim, Place, Rule, Severity
+from crashguard.rules.shared.fields import backing_of
 from crashguard.rules.shared.null_beliefs import FEW, belief_in, may_be_checked
 from crashguard.rules.shared.null_changes import is_newly_null, newly_null
 from crashguard.rules.shared.null_checks import is_contradicted
@@ -27,6 +28,8 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         if (place := (field.key, running_scope(suspect.use))) in seen:
             continue
+        if (getter := read.function) and backing_of(code, getter):
+            continue  # it is judged where the getter is called
         if (found := _judge(code, suspect, read, field)) and suspect.throws():
             seen.add(place)
             if not is_contradicted(code, suspect):

@@ -134,12 +134,14 @@ def _claim(code: Code, scope: Scope, name: str, parameter: Value, when: str, tie
         definition = code.program.definition(scope.member) if scope.member else None
         if definition:
             yield line_of(definition.name_at), f"{detail}, and its type forbids that", tier
-    elif (use := first_throw(parameter) or _first_member(parameter)) and (found := _tier(scope, name, parameter, use, tier)):
+    elif (use := first_throw(parameter) or _first_member(parameter)) and (
+        found := _tier(scope, name, parameter, use, tier)
+    ):
         yield use, detail, found
 
 
 def _first_member(parameter: Value) -> Use | None:
-    """Of a parameter whose class is not known, where the flow cannot tell a member from an extension that takes null."""
+    """Where its class is not known, the flow cannot tell a member from an extension that takes null."""
     use = next(iter(parameter.uses), None) if parameter.type is None else None
     is_read = use and use.kind == READ and not use.safe and use.is_null(parameter) is not False
     return use if use and is_read and not use.is_caught(NULL_POINTER) else None

@@ -11,8 +11,8 @@ from crashguard.rules.shared.null_beliefs import FEW, belief_in, may_be_checked
 from crashguard.rules.shared.null_changes import is_newly_null, newly_null
 from crashguard.rules.shared.null_checks import is_contradicted
 from crashguard.rules.shared.null_holders import HOLDERS, why_empty
-from crashguard.rules.shared.platform_results import null_when
 from crashguard.rules.shared.null_suspects import Suspect, is_forced, name_of, suspects
+from crashguard.rules.shared.platform_results import null_when
 from crashguard.rules.shared.surroundings import running_scope
 from crashguard.rules.shared.unsure_keys import unsure_key
 from crashguard.symbols import Member
@@ -55,7 +55,9 @@ def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[st
     detail = f"{name_of(call.result)} {_WHEN[reason.kind]} (`{reason.place}`)"
     is_likely = reason.is_ordinary and (reason.kind != results.FAILURE or _has_variable_argument(call))
     key = unsure_key(call) if reason.kind != results.CLEARED else ""
-    if (key or is_likely or is_newly_null(code, member)) and not _was_asked(suspect, call):
+    # Null for a position or a kind that does not exist is a precaution, and callers have one that does.
+    is_precaution = reason.kind == results.CASE and any(each.type_name == "int" for each in call.arguments[:1])
+    if (key or is_likely or (not is_precaution and is_newly_null(code, member))) and not _was_asked(suspect, call):
         return f"{detail}, and is asked about {key}" if key else detail, WARNING
     if reason.kind in (results.CLEARED, results.CASE) and belief_in(code, call).trusts > FEW:
         return None

@@ -28,6 +28,7 @@ _CONTAINERS = (
     "androidx.fragment.app.FragmentContainerView",
 )
 _ADDING = ("addView", "addContentView", "setCustomView", "addHeaderView", "addFooterView", "inflateHeaderView")
+_OPEN = ("?", ".PlayerView", ".StyledPlayerView", ".PlayerControlView")  # a player inflates the app's controls
 
 
 def find(code: Code) -> Iterator[Claim]:
@@ -83,7 +84,9 @@ def _lacking(code: Code, lookup: Use, root: Value, wanted: str) -> list[str]:
     if named and all(any(view.id == wanted for view in each) for each in named):
         return []
     layouts = sorted(layouts_of(code, root, lookup))
-    if UNKNOWN in layouts or any(view.id == wanted or view.tag == "?" for name in layouts for view in views(app, name)):
+    if UNKNOWN in layouts or any(
+        view.id == wanted or view.tag.endswith(_OPEN) for name in layouts for view in views(app, name)
+    ):
         return []
     return layouts
 

@@ -7,11 +7,11 @@ from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared.branching import branches
-from crashguard.rules.shared.platform_results import AS_DECLARED, null_when
 from crashguard.rules.shared.null_checks import Check, checked_by, checks_around, is_guarded_since
-from crashguard.rules.shared.null_results import function_of, is_ordinary_failure
+from crashguard.rules.shared.null_results import function_of, is_ordinary_failure, why_null
 from crashguard.rules.shared.null_suspects import Suspect, name_of, suspects
-from crashguard.rules.shared.surroundings import own_field, running_scope
+from crashguard.rules.shared.platform_results import AS_DECLARED, null_when
+from crashguard.rules.shared.surroundings import neighbours, own_field, running_scope
 
 _ENDING = ("exit", "killProcess", "fail")
 _SAFE = ("java.io.File", "java.lang.CharSequence", "java.util.Collection", "android.content.Context")
@@ -38,7 +38,7 @@ def _judge(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
     if not checks or (root.origin and root.origin.member and "lateinit" in root.origin.member.modifiers):
         return None
     earlier = [check for check in checks if check.following.order <= use.order]
-    if any(check.before.is_null(root) is False for check in earlier):
+    if len(earlier) > 1 and any(_leaves(check, use) for check in earlier):
         return None  # a needless check has made the flow forget
     if earlier:
         return _after_check(code, suspect, earlier[-1])
@@ -48,9 +48,23 @@ def _judge(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
     return None
 
 
+def _leaves(check: Check, use: Use) -> bool:
+    """Whether null has left the function there."""
+    branch = check.following.scope
+    if branch.value is not check.condition or check.condition.form not in ("==", "||"):
+        return False
+    is_before = any(scope is branch.parent for scope in use.scope)
+    return is_before and any(each.kind == JUMP and each.scope is branch for each in neighbours(use))
+
+
 def _is_in_check(use: Use, check: Check) -> bool:
     """As in `text.isEmpty() || text == null`."""
-    return not use.file.is_kotlin and check.line == use.line and check.condition.form in ("==", "!=", "&&", "||")
+    wholes = (each for each in (*check.following.arguments, *check.following.conditions()) if each.form in ("&&", "||"))
+    return not use.file.is_kotlin and any(
+        any(part.origin is use for part in whole.ingredients())
+        and any(v.key == check.value.key for v in checked_by(whole))
+        for whole in wholes
+    )
 
 
 def _is_open_to_null(use: Use) -> bool:
@@ -69,11 +83,13 @@ def _after_check(code: Code, suspect: Suspect, check: Check) -> tuple[str, Sever
     if not is_guarded and (branch := _null_branch(suspect, root)):
         if _may_end(code, suspect, branch):
             return None
-        return f"The branch of line `{line_of(branch.at) + 1}` finds {name} null, and the code then goes on", WARNING
+        is_own = bool(root.origin and root.origin.member and root.origin.member.key)
+        tier = WARNING if is_own or _is_meant(code, suspect) else HINT
+        return f"The branch of line `{line_of(branch.at) + 1}` finds {name} null, and the code then goes on", tier
     if is_guarded and check.condition.form in ("&&", "||") and check.condition is not use.scope.value:
         return None  # the other half of that condition may have been tested again
     detail = f"{name} is checked for null on line `{check.line + 1}`"
-    if _is_meant(code, suspect) and _lets_null_through(suspect, check):
+    if suspect.value.key == root.key and _is_meant(code, suspect) and _lets_null_through(suspect, check):
         return f"{detail}, and nothing keeps a null from coming here", WARNING
     return f"{detail}, and that check does not cover this use", HINT
 
@@ -81,13 +97,16 @@ def _after_check(code: Code, suspect: Suspect, check: Check) -> tuple[str, Sever
 def _is_meant(code: Code, suspect: Suspect) -> bool:
     """Not so a check out of habit, or a `?.` that Kotlin demands."""
     root, source = suspect.root, suspect.root.origin
-    if suspect.value.key != root.key:
-        return False
     if source is None:
-        return root.form == PARAMETER and _is_open_to_null(suspect.use)
+        member = running_scope(suspect.use).member
+        return (
+            root.form == PARAMETER
+            and bool(member and "override" not in member.modifiers)
+            and _is_open_to_null(suspect.use)
+        )
     if source.member and source.member.key:
-        return not code.is_kotlin or source.kind == CALL
-    return (row := null_when(source)) is not None and row[0] != AS_DECLARED
+        return why_null(code, source.member) is not None if source.kind == CALL else not code.is_kotlin
+    return (row := null_when(source)) is not None and (row[0] != AS_DECLARED or source.name.endswith("Extra"))
 
 
 def _lets_null_through(suspect: Suspect, check: Check) -> bool:
@@ -154,8 +173,12 @@ def _from_literal(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
     if is_guarded_since(use, way):
         return None
     left = {scope for each in value.alternatives() if each.origin for scope in each.origin.scope}.difference(use.scope)
-    if use.scope.nearest("catch") or any(scope.catches for scope in left):
-        is_swallowed = not use.scope.nearest("catch") and all(_may_fail(code, scope, suspect) for scope in left)
+    if (handler := use.scope.nearest("catch")) or any(scope.catches for scope in left):
+        is_swallowed = bool(left) and all(_may_fail(code, scope, suspect) for scope in left)
+        if handler:
+            earlier = function.scopes[: function.scopes.index(handler)]
+            tries = [each for each in earlier if each.kind == "try" and each.parent is handler.parent]
+            is_swallowed = any(is_ordinary_failure(code, each) for each in tries[-1:])
         return "The variable is still null if the `try` that assigns it fails", WARNING if is_swallowed else HINT
     if any(scope.kind == "loop" for scope in left):
         return "The variable is still null if the loop does not assign it", HINT
@@ -171,6 +194,8 @@ def _may_fail(code: Code, tried: Scope, suspect: Suspect) -> bool:
     is_parsed = any(use.name == CONSTRUCTOR and use.is_on("org.json.JSONObject", "org.json.JSONArray") for use in made)
     last = max((each.origin.order for each in value.alternatives() if each.origin), default=0)
     calls = (use for use in suspect.function.uses if use.kind == CALL and use.order <= last and tried in use.scope)
+    if "java.lang.Exception" in tried.catches:
+        return is_parsed or any(use.member and "suspend" in use.member.modifiers for use in calls)
     return is_parsed or (is_ordinary_failure(code, tried) and not all(use.is_on(*_SAFE) for use in calls))
 
 

@@ -8,7 +8,15 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import ERROR, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared.casts import cannot_be, is_unchecked, simple
 from crashguard.rules.shared.configurations import may_depend_on_configuration
-from crashguard.rules.shared.inflation import LOOKUPS, UNKNOWN, layouts_of, named_layouts, sought, views_behind
+from crashguard.rules.shared.inflation import (
+    LOOKUPS,
+    UNKNOWN,
+    layouts_of,
+    named_layouts,
+    resource,
+    sought,
+    views_behind,
+)
 from crashguard.rules.shared.layouts import View, class_of, inflated_as, views
 from crashguard.source.paths import stem_of
 
@@ -66,7 +74,7 @@ def _check_view(code: Code, lookup: Use, use: Use, target: str) -> Iterator[Clai
         return
     tier: Severity = ERROR
     found = views_behind(code, lookup.result)
-    if not found and named and all(map(is_wrong, named)):
+    if not found and named and all(map(is_wrong, named)) and not _is_given_in_code(code, wanted):
         holders = {stem_of(path) for path in code.context.app.users([f'id/{wanted}"'], (".xml",)) if "/layout" in path}
         found = [view for name in sorted(holders) for view in views(code.context.app, name) if view.id == wanted]
         found, tier = found if all(map(is_wrong, found)) else [], WARNING
@@ -84,6 +92,10 @@ def _check_view(code: Code, lookup: Use, use: Use, target: str) -> Iterator[Clai
             f"`{view.id}` is a `{simple(view.tag)}` in `{view.place}`, and is taken as a `{simple(target)}`",
             tier,
         )
+
+
+def _is_given_in_code(code: Code, wanted: str) -> bool:
+    return any(resource(each, "id") == wanted for use in code.flow.uses_named("setId") for each in use.arguments)
 
 
 def _is_mixed(found: list[View]) -> bool:

@@ -28,7 +28,7 @@ _TAKE_A_CONTEXT = (
     " androidx.core.app.NotificationManagerCompat android.text.format.DateFormat"
 )
 # The owners, the methods, and the places of the arguments.
-_ROWS = (
+_ROWS: tuple[tuple[str, str, tuple[int, ...]], ...] = (
     ("android.net.Uri", "parse fromFile withAppendedPath", _FIRST),
     ("java.io.File", "<init>", _LAST),
     (f"{_STREAMS} {_COPIES} {_DIALOGS} {_STRING} java.lang.StringBuilder", "<init>", _FIRST),

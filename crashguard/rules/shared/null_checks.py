@@ -17,6 +17,7 @@ from crashguard.rules.shared.null_suspects import Suspect
 CHECKING = ("isNullOrEmpty", "isNullOrBlank", "orEmpty")
 _STATIC_CHECKS = ("isEmpty", "isNull", "nonNull")
 _CHECKERS = ("android.text.TextUtils", "java.util.Objects")
+_NO_OBJECTS = ("boolean", "java.lang.Boolean", UNKNOWN.name)
 _LOGIC = ("!", "&&", "||", "&", "|")
 
 
@@ -38,7 +39,7 @@ def checked_by(condition: Value) -> Iterator[Value]:
         yield from (a for a, b in (operands, operands[::-1]) if b.null and b.form == "literal" and a.form != "literal")
     elif use and (use.name in CHECKING or (use.name in _STATIC_CHECKS and use.is_on(*_CHECKERS))):
         yield from use.arguments[:1] or use.inputs[:1]
-    elif condition.type and condition.type.name not in ("boolean", "java.lang.Boolean", UNKNOWN.name):  # it stands before `?:`
+    elif condition.type and condition.type.name not in _NO_OBJECTS:  # it stands before `?:`
         yield condition
 
 

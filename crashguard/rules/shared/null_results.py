@@ -104,6 +104,8 @@ def _reasons(code: Code, function: Function, depth: int) -> Iterator[Reason]:
             if value.null:
                 if not _is_for_null_argument(use, function):
                     failed = _assigning_try(result, use if returns else None) if way else _failed_try(use, function)
+                    if failed and all(name in _NEVER_THROWN for name in failed.catches):
+                        continue
                     is_ordinary = bool(failed and is_ordinary_failure(code, failed))
                     yield Reason(FAILURE if failed else _kind_of(use, function), use.file.path, use.line, is_ordinary)
             elif value.origin and (reason := _passed_on(code, value.origin, use, depth)):

@@ -55,7 +55,7 @@ def tier_of(code: Code, call: Use, use: Use, tier: Severity) -> Severity | None:
     name = call.name
     if name in _TESTS and has_tested(use, *_TESTS[name]):
         return None
-    if name in _WEAK_TESTS and has_tested(use, *_WEAK_TESTS[name]):
+    if name in _WEAK_TESTS and has_tested(use, *_WEAK_TESTS[name]) and not _is_shared_folder(call, use):
         return HINT
     if name in ("get", "remove") and call.receiver and call.arguments:
         return _of_entry(call, use, call.receiver, call.arguments[0])
@@ -118,6 +118,13 @@ def _is_from_launcher(code: Code, call: Use, use: Use) -> bool:
     )
 
 
+def _is_shared_folder(call: Use, use: Use) -> bool:
+    """Without the permission, it exists and cannot be listed."""
+    made = (value.origin for value in call.receiver.ingredients() if value.origin) if call.receiver else ()
+    is_shared = any(each.name in ("getExternalStorageDirectory", "getExternalStoragePublicDirectory") for each in made)
+    return is_shared and not has_tested(use, "canRead", "checkSelfPermission")
+
+
 def _is_optional_part(call: Use) -> bool:
     """Of what another app shares."""
     key = call.arguments[0].origin if call.arguments else None
@@ -129,6 +136,8 @@ def _of_action(call: Use) -> Severity | None:
     classes = [scope.owner for scope in call.scope if scope.kind in ("class", "object")]
     if any(call.file.program.is_a(name, "android.content.BroadcastReceiver") for name in classes):
         return None if len(classes) > 1 else HINT
+    if method_name(call) == "onNewIntent" and not any(deciding(call)):
+        return WARNING  # as from a notification, which only names the class
     # What a screen, service or listener is sent depends on its senders. A function for anyone's use gets any intent.
     function = call.function
     is_open = function and len(classes) == 1 and function.modifiers.isdisjoint(("override", "private", "protected"))
@@ -153,7 +162,9 @@ def _of_entry(call: Use, use: Use, table: Value, key: Value) -> Severity | None:
     if _is_still_empty(call, table) and not any(deciding(use)):
         return WARNING
     known = call.file.program.find_class(key.type_name or "?")
-    is_fixed = (known and known.kind == "enum") or (key.constant is not None and table.defined.origin is not table.origin)
+    is_fixed = (known and known.kind == "enum") or (
+        key.constant is not None and table.defined.origin is not table.origin
+    )
     return None if is_fixed or (key.form == ELEMENT and _source_of(key.operands[0]) in _WALKS) else HINT
 
 
@@ -172,7 +183,7 @@ def _is_still_empty(call: Use, table: Value) -> bool:
     elif not call.scope.nearest("loop"):
         uses = [use for use in uses if use.order < call.order]
     later = (use for use in uses if use.name not in ("get", "containsKey", "clear", "return", "for", *_WALKS))
-    return all(use.name in _FILLS and use.order > call.order and use.line == call.line for use in later)
+    return all(use.name in _FILLS and use.order > call.order and use.function is call.function for use in later)
 
 
 def _of_address(call: Use, use: Use, tier: Severity) -> Severity | None:

@@ -15,7 +15,7 @@ _CONVERSIONS = ("toInt", "toLong", "parseInt", "parseLong", "valueOf", "toString
 
 
 def unsure_key(lookup: Use) -> str:
-    """Where one of its arguments comes from, or what its predicate compares with. Empty if nothing speaks against it."""
+    """Where one of its arguments comes from, or what its predicate compares with. Empty if that is not known."""
     for key in lookup.arguments or (lookup.inputs if lookup.is_on("kotlin.text") else ()):
         for value in _compared(lookup, key):
             if found := _source(value, lookup):
@@ -41,7 +41,9 @@ def _source(value: Value, user: Use, may_follow: bool = True) -> str:
             if made.name in names and made.is_on(owner):
                 return text
         member = made.member
-        is_getter = member and member.key and not made.arguments and (made.kind == CALL or "computed" in member.modifiers)
+        is_getter = (
+            member and member.key and not made.arguments and (made.kind == CALL or "computed" in member.modifiers)
+        )
         if may_follow and member and is_getter and _knows_preferences(made):
             result = made.file.analysis.result_of(member)
             return _source(result, result.origin, may_follow=False) if result and result.origin else ""
