@@ -7,12 +7,11 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import HINT, WARNING, Claim, Place, Rule, Severity
 from crashguard.rules.shared import null_results as results
-from crashguard.rules.shared.null_beliefs import FEW, belief_in, may_be_checked
+from crashguard.rules.shared.null_beliefs import FEW, belief_in, is_common, may_be_checked
 from crashguard.rules.shared.null_changes import is_newly_null, newly_null
 from crashguard.rules.shared.null_checks import is_contradicted
 from crashguard.rules.shared.null_holders import HOLDERS, why_empty
 from crashguard.rules.shared.null_suspects import Suspect, is_forced, name_of, suspects
-from crashguard.rules.shared.platform_results import null_when
 from crashguard.rules.shared.surroundings import running_scope
 from crashguard.rules.shared.unsure_keys import unsure_key
 from crashguard.symbols import Member
@@ -71,8 +70,6 @@ def _has_variable_argument(call: Use) -> bool:
 def _of_library(code: Code, suspect: Suspect, call: Use) -> tuple[str, Severity] | None:
     if call.name in ("getValue", "value") and call.is_on(*HOLDERS) and (why := why_empty(call)):
         return f"The value of {name_of(call.receiver or call.result)} starts as null, {why}", WARNING
-    if null_when(call):
-        return None  # platform-null knows more about it
     return _doubted(code, call, 1) or (_forced(suspect, call) if call.member is None and call.explicit else None)
 
 
@@ -81,7 +78,7 @@ def _forced(suspect: Suspect, call: Use) -> tuple[str, Severity] | None:
 
 
 def _doubted(code: Code, call: Use, most: int) -> tuple[str, Severity] | None:
-    belief = belief_in(code, call, most) if may_be_checked(code, call) else None
+    belief = belief_in(code, call, most) if may_be_checked(code, call) and not is_common(code, call) else None
     if belief and belief.checks and belief.trusts <= min(most, len(belief.checks) + 1):
         where = f"this file checks it for null elsewhere (`{belief.lines}`)"
         return f"{name_of(call.result)} is used unchecked, though {where}", HINT
@@ -105,8 +102,10 @@ RULE = Rule(
     name="null-result",
     severity="warning",
     exception="NullPointerException",
-    about="A function can return null, and its result is used unchecked or forced with `!!`. A change that makes a"
-    " function return null is also checked against the callers that it does not touch.",
+    about="A function can return null, and its result is used unchecked or forced with `!!`. It is a warning where"
+    " the function is asked about input or a stored key, or fails on bad input, and for a LiveData or state flow that"
+    " has no value yet. A change that makes a function return null is also checked against the callers that it does"
+    " not touch.",
     cure="Check the result for null.",
     in_code=find,
     breaks=_broken,

@@ -14,6 +14,7 @@ from crashguard.rules.shared.platform_results import AS_DECLARED, null_when
 from crashguard.rules.shared.surroundings import neighbours, own_field, running_scope
 
 _ENDING = ("exit", "killProcess", "fail")
+_OPENING = ("FileInputStream", "FileReader", "openInputStream", "openFileInput", "openConnection", "openStream")
 _SAFE = ("java.io.File", "java.lang.CharSequence", "java.util.Collection", "android.content.Context")
 
 
@@ -178,7 +179,8 @@ def _from_literal(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
         if handler:
             earlier = function.scopes[: function.scopes.index(handler)]
             tries = [each for each in earlier if each.kind == "try" and each.parent is handler.parent]
-            is_swallowed = any(is_ordinary_failure(code, each) for each in tries[-1:])
+            opened = (each for each in function.uses if each.title in _OPENING and each.kind == CALL)
+            is_swallowed = any(tried in each.scope for each in opened for tried in tries[-1:])
         return "The variable is still null if the `try` that assigns it fails", WARNING if is_swallowed else HINT
     if any(scope.kind == "loop" for scope in left):
         return "The variable is still null if the loop does not assign it", HINT

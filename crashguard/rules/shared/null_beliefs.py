@@ -14,6 +14,7 @@ _CHECKING_WORDS = frozenset(["null", "?.", "?:", "TextUtils", "Objects", *CHECKI
 FEW = 3  # what more functions than this rely on is, by the fixes of real apps, nearly always there
 _JOINING = frozenset(["=", ".", "?.", "?:", "(", ",", "==", "!="])
 _MAX_NAMED = 3
+_MAX_FUNCTIONS = 6
 
 
 class Belief(NamedTuple):
@@ -30,6 +31,11 @@ class Belief(NamedTuple):
 def may_be_checked(code: Code, source: Use) -> bool:
     """By the file's words alone."""
     return not _words_near_checks(code).isdisjoint(_spellings(source.name))
+
+
+def is_common(code: Code, source: Use) -> bool:
+    """Whether so many of the file's functions name it that some are bound to rely on it."""
+    return len(_naming(code, source.name)) > _MAX_FUNCTIONS
 
 
 def belief_in(code: Code, source: Use, most: int = FEW) -> Belief:
