@@ -84,9 +84,8 @@ def _is_always_set(code: Code, field: Member, writes: list[Use], methods: tuple[
 
 def _is_set_before(suspect: Suspect, field: Member) -> bool:
     """By a function that this one has called."""
-    called = {call.member for call in suspect.calls_since(0) if call.is_on_this and call.member and call.member.key}
-    writes = suspect.use.file.writes(field) if called else ()
-    return any(write.function in called and not write.arguments[0].null for write in writes)
+    setters = {write.function for write in suspect.use.file.writes(field) if not write.arguments[0].null}
+    return bool(setters) and any(call.is_on_this and call.member in setters for call in suspect.calls_since(0))
 
 
 def _broken(context: Context) -> Iterator[tuple[str, Place]]:

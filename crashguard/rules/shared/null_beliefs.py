@@ -1,7 +1,7 @@
 """What a file's own null checks say: whether its authors expect a field or a result to be null."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from crashguard.code.flow.use import CALL, READ, Use
@@ -15,6 +15,7 @@ FEW = 3  # what more functions than this rely on is, by the fixes of real apps, 
 _JOINING = frozenset(["=", ".", "?.", "?:", "(", ",", "==", "!="])
 _MAX_NAMED = 3
 _MAX_FUNCTIONS = 6
+_MAX_READ = 40  # functions, and uses in each
 
 
 class Belief(NamedTuple):
@@ -41,9 +42,10 @@ def is_common(code: Code, source: Use) -> bool:
 def belief_in(code: Code, source: Use, most: int = FEW) -> Belief:
     """Of the field, property or function that the use reads or calls. Counting stops beyond `most` trusts."""
     checks, trusts = [], 0
-    for function in map(code.flow.function, _naming(code, source.name)):
-        if uses := [use for use in function.uses if use.name == source.name and _is_same(use, source)]:
-            checked = checks_in(code, function)
+    for index in _naming(code, source.name)[:_MAX_READ]:
+        same = (use for use in code.flow.named_in(index, source.name) if _is_same(use, source))
+        if uses := list(islice(same, _MAX_READ)):
+            checked = checks_in(code, code.flow.function(index))
             if key := next((use.result.key for use in uses if use.result.key in checked), None):
                 checks.append(checked[key][0].line)
             elif (trusts := trusts + any(map(_is_trusted, uses))) > most:
