@@ -22,6 +22,8 @@ _ALWAYS_HANDLED = (
     ),
 )
 _SELDOM_LACKING = (
+    *(f"{_ACTION}OPEN_DOCUMENT", f"{_ACTION}OPEN_DOCUMENT_TREE", f"{_ACTION}CREATE_DOCUMENT", f"{_ACTION}GET_CONTENT"),
+    *(f"{_ACTION}PICK", "android.media.action.IMAGE_CAPTURE", "android.media.action.VIDEO_CAPTURE"),
     *(f"{_ACTION}SEND", f"{_ACTION}SEND_MULTIPLE", f"{_ACTION}DIAL", f"{_ACTION}CALL", f"{_ACTION}INSTALL_PACKAGE"),
     *("android.bluetooth.adapter.action.REQUEST_ENABLE", "android.bluetooth.adapter.action.REQUEST_DISCOVERABLE"),
     *(f"{_ACTION}RINGTONE_PICKER", f"{_ACTION}SET_WALLPAPER", f"{_ACTION}CREATE_SHORTCUT"),
@@ -75,7 +77,7 @@ def _doubts(code: Code) -> Iterator[tuple[Use, str, Severity]]:
         if contract := next(
             (each for each in made if each and each.name == "<init>" and each.title in _CONTRACTS), None
         ):
-            yield call, f"`{contract.title}`", WARNING
+            yield call, f"`{contract.title}`", HINT
     for call in code.named("launchUrl"):
         parts = call.receiver.ingredients() if call.receiver and call.arguments else ()
         if any(each.type_name.startswith(_TABS) for each in parts):
@@ -165,8 +167,8 @@ RULE = Rule(
     severity="warning",
     exception="ActivityNotFoundException",
     about="An implicit intent is started, and the device may have no app for it. It is a warning for what many "
-    "phones lack, such as a map, a mail client, a viewer, a picker or a camera, and for a link that comes with the "
-    "app's data. It is a hint for a fixed web address.",
+    "phones lack, such as a map, a mail client or a viewer, and for a link that comes with the app's data. It is a "
+    "hint for a picker, the camera or a fixed web address.",
     cure="Catch ActivityNotFoundException.",
     in_code=find,
 )
