@@ -8,6 +8,7 @@ from crashguard.findings.context import Context
 from crashguard.findings.rule import HINT, WARNING, Fault, Rule
 from crashguard.rules.shared import room, room_tables
 from crashguard.rules.shared.room_tables import Fact, Table
+from crashguard.source.paths import stem_of
 
 
 def find(context: Context) -> Iterator[Fault]:
@@ -25,9 +26,10 @@ def _is_untagged(context: Context, database: room.Database) -> bool:
     repo, base = context.tree.reader.repo, context.change.revision.span.base
     if not base or not (tag := repo.ask("describe", "--tags", "--abbrev=0", base)):
         return False
-    stated = context.earlier.app.source(database.path).lines[database.line]
-    then = repo.ask("cat-file", "blob", f"refs/tags/{tag}:{database.path}") or ""
-    return "".join(stated.split()) not in "".join(then.split())
+    named = re.search(r"version\s*=\s*(?:\w+\.)*([A-Za-z_]\w*)", context.earlier.app.source(database.path).text)
+    name, paths = (named[1], ("*.java", "*.kt")) if named else ("version", (f"*{stem_of(database.path)}.*",))
+    stated = f"{name}[^=]*= *{database.version}([^0-9]|$)"
+    return not repo.ask("grep", "-l", "-E", "-e", stated, f"refs/tags/{tag}", "--", *paths)
 
 
 def _is_first(context: Context, database: room.Database) -> bool:

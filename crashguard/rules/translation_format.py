@@ -80,7 +80,7 @@ RULE = Rule(
     severity="error",
     exception="IllegalFormatException",
     about="A translation's format specifiers do not fit the call that formats it, so the app crashes in that "
-    "language only.",
+    "language only. At most two languages are named for one string.",
     cure="Give the translation the specifiers of the default string, and write a percent sign as %%.",
     in_code=find,
     in_app=across,

@@ -126,14 +126,10 @@ def _run(call: Use) -> Function | None:
 
 def _reified(code: Code) -> Iterator[tuple[int, str]]:
     """Kotlin's `startActivity<Editor>()`."""
-    lines = {use.line: use for use in code.named(*_STARTS[:2]) if all(v.type_name != _INTENT for v in use.arguments)}
-    for _, _, definition in code.flow.syntax.touched_by([range(line, line + 1) for line in lines]):
-        for node in t.walk(definition.body):
-            if isinstance(node, t.Call) and node.name in _STARTS and (use := lines.get(t.line_of(node.at))):
-                names = (code.flow.names.qualify(each, use.scope.owner).name for each in node.type_arguments[:1])
-                yield from (
-                    (use.line, n) for n in names if not use.is_caught("android.content.ActivityNotFoundException")
-                )
+    for use in code.named(*_STARTS[:2]):
+        is_reified = use.type_arguments and all(each.type_name != _INTENT for each in use.arguments)
+        if is_reified and not use.is_caught("android.content.ActivityNotFoundException"):
+            yield use.line, use.type_arguments[0].name
 
 
 RULE = Rule(

@@ -87,7 +87,7 @@ def _is_empty_by_default(call: Use, name: str) -> bool:
 
 def _holders(use: Use, frame: Frame | None) -> Iterator[Use | None]:
     scopes = (each for each in use.scope if each.kind in ("function", "field", "lambda") and not each.inline)
-    scope = next((each for each in scopes if each.kind != "lambda" or each.name != "forEach"), None)
+    scope = next(scopes, None)
     if scope is None or scope.kind != "lambda":
         if frame:
             yield from _holders(frame.call, frame.outer)
