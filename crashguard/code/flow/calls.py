@@ -141,9 +141,8 @@ class Calls(Lambdas):
                     return Value()
             return None
         if name[:1].isupper() and (created := self._class_called(name, receiver)):
-            return self.constructor(
-                created._replace(arguments=tuple(map(self.qualify, node.type_arguments))), node, arguments
-            )
+            given = tuple(map(self.qualify, node.type_arguments))
+            return self.constructor(Type(created.name, given, created.nullable), node, arguments)
         value = receiver if name == "invoke" else None if receiver else self.variables.get(name)
         if value is None:
             found = (self.find_property(receiver, name), receiver) if receiver else self.find_bare(name)

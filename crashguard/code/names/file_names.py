@@ -1,6 +1,7 @@
 """What the names of types mean in one file."""
 
 from collections.abc import Collection
+from functools import cache
 from typing import TYPE_CHECKING
 
 from crashguard.code.names.generics import BOXES
@@ -31,6 +32,12 @@ _AS_THEY_ARE = frozenset([*BOXES, "void", "?", ARRAY, "kotlin.Function", "kotlin
 _LIKELIEST_PACKAGES = ("androidx.", "android.", "java.util.", "java.io.", "java.", "kotlinx.", "com.google.")
 
 
+@cache
+def _always_imported(name: str, is_kotlin: bool) -> str | None:
+    packages = (*(KOTLIN_PACKAGES if is_kotlin else ()), "java.lang")
+    return next((f"{package}.{name}" for package in packages if platform.find_class(f"{package}.{name}")), None)
+
+
 class FileNames:
     def __init__(self, program: Program, path: str, summary: Summary) -> None:
         self.program, self.path, self.summary = program, path, summary
@@ -40,6 +47,7 @@ class FileNames:
         self.wildcards = self.imports.get("*", [])
         self._types: dict[tuple[str, str, bool | None], Type] = {}
         self._classes: dict[tuple[str, str], str | None] = {}
+        self._variables: dict[str, list[str]] = {}
 
     def find_class(self, written: str, owner: str) -> str | None:
         """The qualified name. That of an imported class is known even where nothing else about it is."""
@@ -76,10 +84,8 @@ class FileNames:
         for outer in outers:
             if inherited := program.nested_class(outer, name):
                 return inherited
-        packages = (*self.wildcards, *(KOTLIN_PACKAGES if self.is_kotlin else ()), "java.lang")
-        return next((f"{p}.{name}" for p in packages if program.find_class(f"{p}.{name}")), None) or self._unimported(
-            outers, name
-        )
+        imported = next((f"{p}.{name}" for p in self.wildcards if program.find_class(f"{p}.{name}")), None)
+        return imported or _always_imported(name, self.is_kotlin) or self._unimported(outers, name)
 
     def _unimported(self, outers: list[str], name: str) -> str | None:
         """A class whose import is still to be written. Nothing in the app or in a library can have the name."""
@@ -143,12 +149,14 @@ class FileNames:
 
     def variables(self, owner: str) -> list[str]:
         """The type variables of the class and of those around it."""
-        rows = (self.summary.classes.get(outer[len(self.prefix) :]) for outer in self.outer_classes(owner))
-        return [parameter[0] for row in rows if row for parameter in row[3]]
+        if owner not in self._variables:
+            rows = (self.summary.classes.get(outer[len(self.prefix) :]) for outer in self.outer_classes(owner))
+            self._variables[owner] = [parameter[0] for row in rows if row for parameter in row[3]]
+        return self._variables[owner]
 
     def read_member(self, owner: str, row: Row, key: int) -> Member:
         _, name, result, parameters, modifiers, type_parameters, receiver, value, throws, annotations, _, _ = row
-        variables = [*(parameter[0] for parameter in type_parameters), *self.variables(owner)]
+        variables = [parameter[0] for parameter in type_parameters] + self.variables(owner)
         return Member(
             owner,
             name,

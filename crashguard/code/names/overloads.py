@@ -33,17 +33,19 @@ def choose(
     best: list[Choice] = []
     highest = _MISFIT // 2
     for member in candidates:
-        score = 0
+        score, declared = 0, member.parameters
+        if declared is None or (not labels and len(declared) < len(arguments) and not _is_variadic(declared)):
+            continue
         if member.receiver:
             score = 10 * receiver_fit(program, member, receiver) if receiver else _MISFIT
-        if score < 0 or (parameters := _assign(member.parameters, len(arguments), labels, trailing)) is None:
+        if score < 0 or (parameters := _assign(declared, len(arguments), labels, trailing)) is None:
             continue
         for parameter, argument in zip(parameters, arguments, strict=True):
             if argument:
                 score += _fit(program, parameter, argument)
                 if argument.nullable and parameter.type.nullable is False and _is_class(parameter.type.name):
                     score -= _REFUSES_NULL
-        score = 2 * score - (len(member.parameters or ()) != len(arguments) or any(p.variadic for p in parameters))
+        score = 2 * score - (len(declared) != len(arguments) or _is_variadic(parameters))
         if score > highest:
             best, highest = [Choice(member, parameters)], score
         elif score == highest and not any(_overrides(choice.member, member) for choice in best):
@@ -52,6 +54,10 @@ def choose(
         return best[0] if best else None
     best.sort(key=lambda choice: choice.member.since)
     return best[0]._replace(rivals=[choice.member for choice in best[1:]])
+
+
+def _is_variadic(parameters: Sequence[Parameter]) -> bool:
+    return True in [parameter.variadic for parameter in parameters]
 
 
 def _overrides(nearer: Member, other: Member) -> bool:
@@ -66,17 +72,14 @@ def _is_class(name: str) -> bool:
 
 
 def _assign(
-    declared: Sequence[Parameter] | None, count: int, labels: Sequence[str], trailing: bool
+    declared: Sequence[Parameter], count: int, labels: Sequence[str], trailing: bool
 ) -> Sequence[Parameter] | None:
-    if declared is None:
-        return None
-    if len(declared) == count and not labels and not any(parameter.variadic for parameter in declared[:-1] or declared):
+    if len(declared) == count and not labels and not _is_variadic(declared[:-1] or declared):
         return declared
     taken: list[Parameter] = []
-    position = 0
+    position, names = 0, [parameter.name for parameter in declared] if labels else []
     for index in range(count):
         if labels and labels[index]:
-            names = [parameter.name for parameter in declared]
             position = next((names.index(name) for name in (labels[index], OTHERS) if name in names), len(declared))
         elif trailing and index == count - 1 and position < len(declared):
             position = len(declared) - 1

@@ -217,10 +217,11 @@ class Program:
                 owners = [each for each, names in self._platform_names(known.name) if name in names]
                 found = _platform_members[key] = tuple([m for each in owners for m in platform.members(each, name)])
             else:
-                self._members[key] = own = self.declared(owner, name)
-                supertypes = declared.supertypes if (declared := self.find_class(owner)) else ()
-                inherited = [member for supertype in supertypes for member in self.members(supertype.name, name)]
-                found = self._members[key] = (*own, *{id(member): member for member in inherited}.values())
+                found = self._members[key] = self.declared(owner, name)  # entered first, so that a cycle ends
+                for supertype in declared.supertypes if (declared := self.find_class(owner)) else ():
+                    if inherited := self.members(supertype.name, name):
+                        found = tuple({id(m): m for m in (*found, *inherited)}.values()) if found else inherited
+                self._members[key] = found
         return found
 
     def _platform_names(self, owner: str) -> list[tuple[str, frozenset[str]]]:
@@ -247,7 +248,8 @@ class Program:
         if self.find_class(owner) is None:
             return ()
         if home := self._homes.get(owner):
-            return self._read_members(home, owner, home.summary.members(owner[len(home.prefix) :]).get(name, ()))
+            rows = home.summary.members(owner[len(home.prefix) :]).get(name)
+            return self._read_members(home, owner, rows) if rows else ()
         return view_binding.members(self, owner, name)
 
     def constructors(self, owner: str) -> tuple[Member, ...]:
@@ -262,7 +264,8 @@ class Program:
         return found
 
     def top_level_in(self, names: FileNames, name: str) -> tuple[Member, ...]:
-        return self._read_members(names, names.summary.package, names.summary.members("").get(name, ()))
+        rows = names.summary.members("").get(name)
+        return self._read_members(names, names.summary.package, rows) if rows else ()
 
     def _read_members(self, names: FileNames, owner: str, rows: Iterable[Row]) -> tuple[Member, ...]:
         found = []
