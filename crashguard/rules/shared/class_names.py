@@ -75,8 +75,8 @@ def _is_abandoned(context: Context, path: str) -> bool:
 
 def _is_compiled_against(context: Context, simple: str) -> bool:
     """Then the class is generated, or else the build fails."""
-    sources = context.app.sources(context.app.users([simple]))
-    return any(simple in line for _, source in sources for line in source.tokens)
+    sources = (file.after for file in context.change.code_files if simple in file.after.text)
+    return any(simple in line for source in sources for line in source.tokens)
 
 
 def has_component_factory(context: Context) -> bool:
