@@ -1,14 +1,12 @@
-import re
 from collections.abc import Iterator
 
 from crashguard.code.flow.scope import Scope
 from crashguard.code.syntax.tree import lines_of
 from crashguard.findings.changed_code import Code, select
 from crashguard.findings.context import Context
-from crashguard.findings.rule import HINT, WARNING, Fault, Rule
+from crashguard.findings.rule import HINT, Fault, Rule
 from crashguard.rules.shared import room, room_tables
 from crashguard.rules.shared.room_tables import Fact, Table
-from crashguard.source.paths import stem_of
 
 
 def find(context: Context) -> Iterator[Fault]:
@@ -16,26 +14,8 @@ def find(context: Context) -> Iterator[Fault]:
         if before.version == after.version and (before.tables != after.tables or _is_edited(context, after)):
             faults = list(_faults(context, before, after))
             if faults and room.is_on_disk(context, after):
-                is_young = _is_first(context, after) or _is_untagged(context, before)
-                severity = HINT if _edits_migration(context) else WARNING if is_young else None
+                severity = HINT if _edits_migration(context) else None
                 yield from (fault._replace(severity=severity) for fault in faults)
-
-
-def _is_untagged(context: Context, database: room.Database) -> bool:
-    """Whether the version came after the last tag, so that only testers may have it."""
-    repo, base = context.tree.reader.repo, context.change.revision.span.base
-    if not base or not (tag := repo.ask("describe", "--tags", "--abbrev=0", base)):
-        return False
-    named = re.search(r"version\s*=\s*(?:\w+\.)*([A-Za-z_]\w*)", context.earlier.app.source(database.path).text)
-    name, paths = (named[1], ("*.java", "*.kt")) if named else ("version", (f"*{stem_of(database.path)}.*",))
-    stated = f"{name}[^=]*= *{database.version}([^0-9]|$)"
-    return not repo.ask("grep", "-l", "-E", "-e", stated, f"refs/tags/{tag}", "--", *paths)
-
-
-def _is_first(context: Context, database: room.Database) -> bool:
-    """The first version of both the app and its database, which no user may have yet."""
-    statements = (each for app in context.app.project.apps_of(database.path) for each in app.configuration.statements)
-    return database.version == 1 and any(re.fullmatch(r"versionCode\W+1\W*", each.text) for each in statements)
 
 
 def _edits_migration(context: Context) -> bool:
@@ -100,7 +80,7 @@ RULE = Rule(
     exception="IllegalStateException",
     about="A table, column, key, index or view of a Room database changes, and the "
     "version stays the same. Room then refuses to open what is on the device, even with a destructive "
-    "fallback. It is a warning where that version is newer than the last tag.",
+    "fallback.",
     cure="Raise the @Database version, and add a migration.",
     in_app=find,
     source="androidx.room.RoomOpenHelper.checkIdentity",
