@@ -133,8 +133,8 @@ def run(name, head, options):
 def summarise(what, total, rows):
     by_commit, counts = what in ("fixes", "commits"), defaultdict(Counter)
     for row in rows:
-        for group in ({"rule"}, set()):
-            said = [(each["rule"] if group else "(all)", each["severity"] == "hint") for each in row["found"]]
+        for group in (str, lambda rule: f"({rule_named(rule).kind})", lambda rule: "(all)"):
+            said = [(group(each["rule"]), each["severity"] == "hint") for each in row["found"]]
             for rule, is_hint in set(said) if by_commit else said:
                 counts[rule]["hints" if is_hint else "findings"] += 1
             for rule, _ in {(rule, 0) for rule, _ in said} if by_commit else said:

@@ -47,6 +47,7 @@ class Rule(NamedTuple):
     calls: tuple[str, ...] = ()  # the methods whose every caller is read when a change raises targetSdk that far
     reads_min_sdk: bool = False
     source: str = ""  # of an error: where Android throws
+    kind: str = ""  # the folder that it is found in
 
     def needs(self, which: Literal["minSdk", "targetSdk"]) -> bool:
         return self.reads_min_sdk if which == "minSdk" else bool(self.target_sdk)

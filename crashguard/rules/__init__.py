@@ -1,4 +1,4 @@
-"""The crash rules, one file each, found by themselves. What several of them share is in `shared`."""
+"""The crash rules, one file each in a folder for its kind of crash, found by themselves. Analyses are in `shared`."""
 
 import os
 from collections.abc import Iterable
@@ -8,12 +8,21 @@ from importlib import import_module
 from crashguard.errors import UserError
 from crashguard.findings.rule import Rule
 
+# Of two claims about one line, the earlier kind's is kept. A null is the vaguest, and often follows from another.
+KINDS = (
+    *("resources", "system", "storage", "wiring", "compose", "lifetime", "threads", "initialisation"),
+    *("casts", "bounds", "exceptions", "preconditions", "nulls"),
+)
+
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    names = os.listdir(os.path.dirname(__file__))
-    modules = sorted(name[:-3] for name in names if name.endswith(".py") and name != "__init__.py")
-    rules: list[Rule] = [import_module(f"crashguard.rules.{name}").RULE for name in modules]
+    rules: list[Rule] = [
+        import_module(f"crashguard.rules.{kind}.{name[:-3]}").RULE._replace(kind=kind)
+        for kind in KINDS
+        for name in sorted(os.listdir(os.path.join(os.path.dirname(__file__), kind)))
+        if name.endswith(".py") and name != "__init__.py"
+    ]
     return {rule.name: rule for rule in rules}
 
 

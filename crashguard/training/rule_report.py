@@ -3,9 +3,11 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from importlib import import_module
+from itertools import groupby
 
 from crashguard.files import write_atomically
-from crashguard.findings.rule import SEVERITIES, Rule
+from crashguard.findings.rule import Rule
 from crashguard.history.messages import Purpose
 from crashguard.rules import all_rules
 from crashguard.training.dataset import Dataset, LabelledFinding
@@ -38,13 +40,15 @@ def rules_page(datasets: dict[str, Dataset]) -> Iterator[str]:
     for app, dataset in datasets.items():
         for finding in dataset.findings:
             hits[finding.finding.rule].append((app, dataset, finding))
-    rules = sorted(all_rules().values(), key=lambda rule: (SEVERITIES.index(rule.severity), rule.name))
+    rules = list(all_rules().values())
     yield _INTRODUCTION
+    yield "| Kind of crash | Rules |\n| --- | --- |"
+    for kind, group in groupby(rules, lambda rule: rule.kind):
+        title = str(import_module(f"crashguard.rules.{kind}").__doc__).removesuffix(".")
+        yield f"| {title} | {', '.join(f'[{rule.name}](#{rule.name})' for rule in group)} |"
     if datasets:
+        yield ""
         yield from _figures(rules, datasets, hits)
-    else:
-        yield "| Rule | Severity |\n| --- | --- |"
-        yield from (f"| [{rule.name}](#{rule.name}) | {rule.severity} |" for rule in rules)
     for rule in rules:
         yield _entry(rule) + (_example(hits[rule.name]) if datasets else "")
 
@@ -65,7 +69,8 @@ def _figures(rules: Sequence[Rule], datasets: dict[str, Dataset], hits: dict[str
 
 
 def _entry(rule: Rule) -> str:
-    text = f"\n## {rule.name}\n\n{rule.about} Expect {rule.exception}. {rule.cure}".replace("<", "&lt;")
+    about = f"*{rule.severity.capitalize()}.* {rule.about} Expect {rule.exception}. {rule.cure}"
+    text = f"\n## {rule.name}\n\n{about}".replace("<", "&lt;")
     return f"{text}\n\nThrown by {rule.source}." if rule.source else text
 
 

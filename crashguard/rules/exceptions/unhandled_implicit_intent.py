@@ -1,0 +1,174 @@
+from collections.abc import Iterator
+
+from crashguard.code.flow.use import Use
+from crashguard.code.syntax import tree as t
+from crashguard.findings.changed_code import Code
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
+from crashguard.rules.exceptions.shared.far_callers import outcome_in_app
+from crashguard.rules.exceptions.shared.links import WEB, of_link, scheme_of
+from crashguard.rules.shared.fates import CAUGHT, fate_of
+from crashguard.rules.shared.intents import STARTERS, Intent, intent_argument, intents
+from crashguard.rules.shared.recent_tests import recent_tests, was_asked
+
+_NOT_FOUND, _ACTION = "android.content.ActivityNotFoundException", "android.intent.action."
+_ALWAYS_HANDLED = (
+    *(f"{_ACTION}MAIN", f"{_ACTION}CHOOSER", f"{_ACTION}DELETE", f"{_ACTION}UNINSTALL_PACKAGE"),
+    *("android.settings.SETTINGS", "android.settings.APPLICATION_DETAILS_SETTINGS", "android.settings.WIFI_SETTINGS"),
+    *("android.settings.APP_NOTIFICATION_SETTINGS", "android.settings.CHANNEL_NOTIFICATION_SETTINGS"),
+    *(
+        "android.settings.INPUT_METHOD_SETTINGS",
+        "android.settings.ACCESSIBILITY_SETTINGS",
+        "android.content.pm.action.CONFIRM_INSTALL",
+    ),
+)
+_SELDOM_LACKING = (
+    *(f"{_ACTION}OPEN_DOCUMENT", f"{_ACTION}OPEN_DOCUMENT_TREE", f"{_ACTION}CREATE_DOCUMENT", f"{_ACTION}GET_CONTENT"),
+    *(f"{_ACTION}PICK", "android.media.action.IMAGE_CAPTURE", "android.media.action.VIDEO_CAPTURE"),
+    *(f"{_ACTION}SEND", f"{_ACTION}SEND_MULTIPLE", f"{_ACTION}DIAL", f"{_ACTION}CALL", f"{_ACTION}INSTALL_PACKAGE"),
+    *("android.bluetooth.adapter.action.REQUEST_ENABLE", "android.bluetooth.adapter.action.REQUEST_DISCOVERABLE"),
+    *(f"{_ACTION}RINGTONE_PICKER", f"{_ACTION}SET_WALLPAPER", f"{_ACTION}CREATE_SHORTCUT"),
+    *("android.app.action.ADD_DEVICE_ADMIN", "android.appwidget.action.APPWIDGET_BIND"),
+    *("android.appwidget.action.APPWIDGET_PICK", "android.appwidget.action.APPWIDGET_CONFIGURE"),
+)
+_SETTINGS = "android.settings."
+_OPTIONAL_SETTINGS = (  # which makers of phones leave out; they keep the others
+    *("REQUEST_IGNORE_BATTERY_OPTIMIZATIONS", "IGNORE_BATTERY_OPTIMIZATION_SETTINGS", "NFC_SETTINGS"),
+    *("NOTIFICATION_POLICY_ACCESS_SETTINGS", "ACTION_NOTIFICATION_LISTENER_SETTINGS", "USAGE_ACCESS_SETTINGS"),
+    *("MANAGE_APP_ALL_FILES_ACCESS_PERMISSION", "APP_LOCALE_SETTINGS", "APPLICATION_DEVELOPMENT_SETTINGS"),
+    *("VPN_SETTINGS", "CAST_SETTINGS", "USER_DICTIONARY_SETTINGS", "DATA_ROAMING_SETTINGS"),
+)
+_VIEWED = ("image/", "video/", "text/", "audio/")
+_CONTRACTS = (
+    *("OpenDocument", "OpenDocumentTree", "OpenMultipleDocuments", "CreateDocument", "GetContent"),
+    *("TakePicture", "TakePicturePreview", "CaptureVideo", "PickContact"),
+)
+_TABS = "androidx.browser.customtabs.CustomTabsIntent"
+_STARTS = ("startActivity", "startActivityForResult")
+_ASKING = ("resolveActivity", "resolveActivityInfo", "queryIntentActivities")
+_PROBING = (
+    *(*_ASKING, "getPackageInfo", "getApplicationInfo", "getLaunchIntentForPackage", "getInstalledPackages"),
+    *("hasSystemFeature", "isRecognitionAvailable", "isRoleAvailable"),
+)
+
+
+def find(code: Code) -> Iterator[Claim]:
+    warned = set[str]()
+    for call, what, tier in sorted(_doubts(code), key=lambda each: each[0].order):
+        exception = "java.lang.IllegalArgumentException" if call.name == "openUri" else _NOT_FOUND
+        if was_asked(call, *_ASKING) or fate_of(call, exception).outcome == CAUGHT or call.is_caught(exception):
+            continue
+        if tier == WARNING and outcome_in_app(code.context, call, exception) == CAUGHT:
+            continue
+        is_sure = tier == WARNING and what not in warned and not _is_vetted(call)
+        warned.update([what] if is_sure else ())
+        yield call, f"No app may handle {what}", WARNING if is_sure else HINT
+
+
+def _doubts(code: Code) -> Iterator[tuple[Use, str, Severity]]:
+    launches = list(code.calls("androidx.activity.result.ActivityResultLauncher", "launch"))
+    starts = [each for each in code.named(*_STARTS) if not each.member or each.is_on(*STARTERS)]
+    for call in (*starts, *launches):
+        given = intent_argument(call)
+        doubts = [doubt for each in intents(given, call) if (doubt := _doubt(code, call, each))] if given else []
+        if doubts and not _is_overridden_to_catch(call):
+            yield call, *min(doubts, key=lambda doubt: doubt[1] == HINT)
+    for call in launches:
+        made = (each.origin for each in call.receiver.defined.ingredients()) if call.receiver else ()
+        if contract := next(
+            (each for each in made if each and each.name == "<init>" and each.title in _CONTRACTS), None
+        ):
+            yield call, f"`{contract.title}`", HINT
+    for call in code.named("launchUrl"):
+        parts = call.receiver.ingredients() if call.receiver and call.arguments else ()
+        if any(each.type_name.startswith(_TABS) for each in parts):
+            yield call, *of_link(code, call, call.arguments[-1])
+    for call in code.calls("androidx.compose.ui.platform.UriHandler", "openUri"):
+        if call.arguments and scheme_of(call.arguments[0]) not in WEB:
+            yield call, *of_link(code, call, call.arguments[0])
+
+
+def _is_overridden_to_catch(call: Use) -> bool:
+    home = call.file.program.file_of(call.member) if call.member else None
+    inner = call.file.analysis.file(home.path).uses_named(call.name) if home else []
+    return any(each.function and each.function.name in _STARTS and each.is_caught(_NOT_FOUND) for each in inner)
+
+
+def _is_vetted(call: Use) -> bool:
+    """A test, or one of the app's own, asks whether the other app is there."""
+    tests = [value.origin for value in recent_tests(call) if value.origin]
+    return any(test.name in _PROBING or _probes(test) for test in tests)
+
+
+def _probes(test: Use) -> bool:
+    member = test.member
+    if not member or not member.key or test.result.type_name != "boolean":
+        return False
+    if not (definition := test.file.program.definition(member)) or not definition.body:
+        return member.parameters is not None
+    return any(isinstance(node, t.Call) and node.name in _PROBING for node in t.walk(definition.body))
+
+
+def _doubt(code: Code, call: Use, intent: Intent) -> tuple[str, Severity] | None:
+    if intent.has_component or any(step.name in (*_ASKING, "createChooser") for step in intent.steps):
+        return None
+    packages = intent.given("setPackage")
+    parts = (part.origin for value in packages for part in value.ingredients())
+    if any(use and use.name in ("getPackageName", "APPLICATION_ID") for use in parts):
+        return None
+    if not intent.actions:
+        return ("this link", HINT) if intent.given("setData", "setDataAndType") else None
+    action = intent.actions[-1].constant
+    if not isinstance(action, str):
+        return "this intent", HINT
+    if not action.startswith(("android.", "com.android.")):
+        return _own_action(code, action, bool(packages))
+    if packages and isinstance(packages[0].constant, str):
+        return f"an intent for the package `{packages[0].constant}`", WARNING
+    if action == f"{_ACTION}VIEW":
+        return _viewed(code, call, intent)
+    if action in _ALWAYS_HANDLED:
+        return None
+    is_kept = action.startswith(_SETTINGS) and action.removeprefix(_SETTINGS) not in _OPTIONAL_SETTINGS
+    is_own = any(each.name == action for _, each in code.context.components("action"))
+    return f"`{action}`", HINT if is_kept or is_own or action in _SELDOM_LACKING else WARNING
+
+
+def _own_action(code: Code, action: str, has_package: bool) -> tuple[str, Severity] | None:
+    exported = []
+    for _, parsed in code.context.manifests:
+        component = None
+        for element in parsed:
+            component = element if element.tag in ("activity", "activity-alias", "service", "receiver") else component
+            if element.tag == "action" and element.name == action and component:
+                exported.append(component.attributes.get("android:exported") != "false")
+    if not exported:
+        return f"`{action}`", WARNING
+    is_hidden = not any(exported) and not has_package and not code.context.targets_below(code.path, 34)
+    return (
+        (f"`{action}`: from targetSdk 34 on, it does not reach an activity that is not exported", WARNING)
+        if is_hidden
+        else None
+    )
+
+
+def _viewed(code: Code, call: Use, intent: Intent) -> tuple[str, Severity]:
+    uris = [*intent.steps[0].arguments[1:2], *intent.given("setData", "setDataAndType")]
+    typed = [
+        step.arguments[-1] for step in intent.steps if step.name in ("setType", "setDataAndType") and step.arguments
+    ]
+    if typed and not (uris and scheme_of(uris[-1]) not in ("", *WEB)):
+        is_shown = all(str(each.constant).startswith(_VIEWED) for each in typed[-1].alternatives())
+        return "a file of this type", HINT if is_shown else WARNING
+    return of_link(code, call, uris[-1]) if uris else ("this link", HINT)
+
+
+RULE = Rule(
+    name="unhandled-implicit-intent",
+    severity="warning",
+    exception="ActivityNotFoundException",
+    about="An implicit intent is started, and the device may have no app for it. It is a warning for what many "
+    "phones lack, such as a map, a mail client or a viewer, and for a link that comes with the app's data. It is a "
+    "hint for a picker, the camera or a fixed web address.",
+    cure="Catch ActivityNotFoundException.",
+    in_code=find,
+)

@@ -1,0 +1,1 @@
+"""Layouts, resources and the manifest."""

@@ -1,0 +1,1 @@
+"""Parcels, serialisation, Room and R8."""

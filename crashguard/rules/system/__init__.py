@@ -1,0 +1,1 @@
+"""Android versions, permissions, intents and services."""

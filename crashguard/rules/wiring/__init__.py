@@ -1,0 +1,1 @@
+"""Hilt, view models and navigation."""
