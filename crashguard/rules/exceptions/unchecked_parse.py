@@ -108,6 +108,10 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
         # A field for numbers takes only digits, so there it is enough that it is neither empty nor long.
         is_checked = (checks and exception == _NUMBER and is_short(code, source)) or is_checked_elsewhere(call, source)
         return trail.kind, HINT if is_checked else WARNING
+    if trail.kind == outside.CLIPBOARD and any(
+        each.origin and each.origin.is_on("android.view.DragEvent") for each in trail.values[-1].ingredients()
+    ):
+        return "the text that was dragged", HINT  # mostly by the app itself
     if trail.kind == outside.LINK:
         parts = (each.origin for each in trail.values[-1].ingredients() if each.origin)
         is_received = any(

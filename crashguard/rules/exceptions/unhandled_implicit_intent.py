@@ -159,7 +159,10 @@ def _viewed(code: Code, call: Use, intent: Intent) -> tuple[str, Severity]:
     if typed and not (uris and scheme_of(uris[-1]) not in ("", *WEB)):
         is_shown = all(str(each.constant).startswith(_VIEWED) for each in typed[-1].alternatives())
         return "a file of this type", HINT if is_shown else WARNING
-    return of_link(code, call, uris[-1]) if uris else ("this link", HINT)
+    is_for_browser = any(each.constant == "android.intent.category.BROWSABLE" for each in intent.given("addCategory"))
+    if not uris or (is_for_browser and not scheme_of(uris[-1]) and not call.is_in("android.webkit.WebViewClient")):
+        return "this link", HINT
+    return of_link(code, call, uris[-1])
 
 
 RULE = Rule(

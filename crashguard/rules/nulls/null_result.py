@@ -56,6 +56,8 @@ def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[st
     key = unsure_key(call) if reason.kind != results.CLEARED else ""
     # Null for a position or a kind that does not exist is a precaution, and callers have one that does.
     is_precaution = reason.kind == results.CASE and any(each.type_name == "int" for each in call.arguments[:1])
+    # Kotlin has made the caller write `!!`, and nothing but the type speaks of null.
+    is_precaution = is_precaution or (reason.kind == results.DECLARED and code.is_kotlin and is_forced(suspect.use))
     if (key or is_likely or (not is_precaution and is_newly_null(code, member))) and not _was_asked(suspect, call):
         return f"{detail}, and is asked about {key}" if key else detail, WARNING
     if reason.kind in (results.CLEARED, results.CASE) and belief_in(code, call).trusts > FEW:

@@ -107,6 +107,8 @@ def _is_meant(code: Code, suspect: Suspect) -> bool:
         )
     if source.member and source.member.key:
         return why_null(code, source.member) is not None if source.kind == CALL else not code.is_kotlin
+    if code.is_kotlin and source.name == "get":
+        return False
     return (row := null_when(source)) is not None and (row[0] != AS_DECLARED or source.name.endswith("Extra"))
 
 
@@ -170,7 +172,8 @@ def _from_literal(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
     if way is None:
         if any(part.key == value.key for condition in use.conditions() for part in condition.operands):
             return None
-        return "The value was set to null, and nothing has assigned another", WARNING
+        is_unreachable = use.kind == FORCE and use.scope.kind == "switch"  # as in `else -> null!!`
+        return "The value was set to null, and nothing has assigned another", HINT if is_unreachable else WARNING
     if is_guarded_since(use, way):
         return None
     left = {scope for each in value.alternatives() if each.origin for scope in each.origin.scope}.difference(use.scope)

@@ -4,7 +4,7 @@ from crashguard.code.flow.definitions import Function
 from crashguard.code.flow.use import CALL, READ, WRITE, Use
 from crashguard.code.syntax.tree import CONSTRUCTOR, SETTER, Call
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Claim, Rule
+from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.accesses import nodes_around
 
 
@@ -15,7 +15,9 @@ def find(code: Code) -> Iterator[Claim]:
             name = member.name.removeprefix(SETTER)
             for use in code.named(name):
                 if use.scope is function.scope and not use.tests and _is_itself(use, function):
-                    yield use, f"`{name}` calls itself with nothing to stop it"
+                    is_retired = any(each.name == "Deprecated" for each in member.annotations)
+                    is_unused = is_retired and "override" not in member.modifiers
+                    yield use, f"`{name}` calls itself with nothing to stop it", HINT if is_unused else WARNING
                     break
 
 

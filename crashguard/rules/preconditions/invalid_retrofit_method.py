@@ -15,7 +15,8 @@ _QUERIES = ("Query", "QueryName", "QueryMap")
 def find(code: Code) -> Iterator[Claim]:
     for line, method in json_models.responses(code):
         definition = code.program.definition(method)
-        if definition and not code.flow.syntax.unread:
+        # Retrofit 1 and other libraries have annotations of the same names, and other demands.
+        if definition and not code.flow.syntax.unread and "retrofit2.http" in code.context.app.source(code.path).text:
             marks = parameter_annotations(code.flow.syntax, definition)
             flaws = (
                 *_of_body(method, marks),

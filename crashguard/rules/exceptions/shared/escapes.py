@@ -103,7 +103,8 @@ def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[
     if thrown.form == PARAMETER or not program.is_a(name or "?", ANY):
         return []
     if _replaces_a_return(context, jump):
-        return [Failure(name, NEWLY, jump.scope.kind != "catch", ("throw",))]
+        # At a function's end, it stands for a case that cannot occur.
+        return [Failure(name, NEWLY, jump.scope.kind not in ("catch", "function"), ("throw",))]
     if was_asked(jump, "isSuccessful") and any(scope.kind in ("if", "switch") for scope in jump.scope):
         return [Failure(name, REFUSED, True, ("throw",))]
     # The platform's unchecked exceptions mostly mark what cannot happen.

@@ -1,7 +1,7 @@
 """What in the code makes a null from the platform impossible, or unlikely."""
 
 from crashguard.code.flow.use import CALL, READ, Use
-from crashguard.code.flow.value import ELEMENT, Value
+from crashguard.code.flow.value import ELEMENT, PARAMETER, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Severity
@@ -72,7 +72,9 @@ def tier_of(code: Code, call: Use, use: Use, tier: Severity) -> Severity | None:
     if name in ("listFiles", "list"):
         made = {each.name for each in call.receiver.uses} if call.receiver else set()
         is_listed = call.receiver and call.receiver.form == ELEMENT
-        return HINT if is_listed or made & {"mkdirs", "mkdir"} or _source_of(call.receiver) in _OWN_FOLDERS else tier
+        return HINT if is_listed or made & {"mkdirs", "mkdir"} or _is_own_folder(call.receiver) else tier
+    if name == "body" and call.receiver and call.receiver.form == PARAMETER and call.scope.nearest("lambda"):
+        return HINT  # in a stream, whose error handler takes the exception
     return _of_other(call, use, tier)
 
 
@@ -116,6 +118,13 @@ def _is_from_launcher(code: Code, call: Use, use: Use) -> bool:
         for entry in parsed
         if entry.tag == "activity" and entry.name
     )
+
+
+def _is_own_folder(folder: Value | None) -> bool:
+    """A function of the app that hands out a folder has mostly made it."""
+    source = folder.origin if folder else None
+    is_handed_out = bool(source and source.kind == CALL and source.member and source.member.key)
+    return is_handed_out or _source_of(folder) in _OWN_FOLDERS
 
 
 def _is_shared_folder(call: Use, use: Use) -> bool:
