@@ -37,11 +37,17 @@ _CAST_STATE = (  # they save a state of their own class, which other views refus
     *("android.widget.Spinner", "androidx.recyclerview.widget.RecyclerView", "androidx.viewpager.widget.ViewPager"),
     *("androidx.drawerlayout.widget.DrawerLayout", "androidx.coordinatorlayout.widget.CoordinatorLayout"),
 )
+_OTHER_ROOTS = (  # of files that lie among the layouts, and that another inflater reads
+    *("PreferenceScreen", "androidx.preference.PreferenceScreen", "preference-headers", "menu", "appwidget-provider"),
+    *("searchable", "selector", "shape", "layer-list", "set"),
+)
 _UNLISTED = ("DateTimeView", "NumberPickerButton")  # Android has them, though its API does not
 
 
 def find(context: Context) -> Iterator[Fault]:
     for root in changed_roots(context, "layout"):
+        if root.name in _OTHER_ROOTS:
+            continue
         flaws = [flaw for tag in all_views(root) for check in _CHECKS for flaw in check(context, tag)]
         is_used = bool(flaws) and resources.may_be_used(context, f"layout/{stem_of(root.path)}")
         for place, detail, severity in flaws:

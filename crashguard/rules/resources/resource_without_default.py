@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from crashguard.facts import platform
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
-from crashguard.findings.rule import WARNING, Fault, Rule
+from crashguard.findings.rule import HINT, WARNING, Fault, Rule
 from crashguard.rules.shared import resources
 from crashguard.rules.shared.configurations import may_depend_on_configuration
 from crashguard.source.paths import stem_of
@@ -26,6 +26,7 @@ def find(context: Context) -> Iterator[Fault]:
         removed &= {name for _, source in sources for name in resources.named_in(source.text)}
     suspects = removed | (edits.newly_named - edits.named_before - edits.added)
     lacking = {resource: folder for resource in sorted(suspects) if (folder := _only_in(context, resource))}
+    said = set()
     for path in resources.users(context, lacking, _SUFFIXES):
         for line, resource in _unconditional_uses(context, path):
             if folder := lacking.get(resource, ""):
@@ -35,7 +36,14 @@ def find(context: Context) -> Iterator[Fault]:
                 places = ((path, line), *context.mentions(f'"{name}"'), *files)
                 # A manifest may switch the class off on older devices.
                 is_for_newer = re.fullmatch(r"\w+-v\d+", folder) and not path.endswith(".xml")
-                yield Fault(resource, detail, places, severity=WARNING if is_for_newer else None)
+                severity = WARNING if is_for_newer else None
+                # A view or a preference shows the number of a text that it cannot find.
+                is_shown = resource.startswith("string/") and context.app.source(path).kind == "resource"
+                if is_shown or (resource, severity) in said:
+                    yield Fault(resource, detail, places, severity=HINT)
+                else:
+                    said.add((resource, severity))
+                    yield Fault(resource, detail, places, severity=severity)
 
 
 def _unconditional_uses(context: Context, path: str) -> Iterator[tuple[int, str]]:

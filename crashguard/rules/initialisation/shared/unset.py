@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from crashguard.code.flow.use import REFERENCE
+from crashguard.code.flow.use import READ, REFERENCE
+from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Severity
@@ -41,6 +42,7 @@ def _verdicts(code: Code) -> list[_Verdict]:
     """A method gets one for each cause, since its first throw hides the rest, and a field at most two hints."""
     found: dict[tuple[object, ...], _Verdict] = {}
     hinted: list[int] = []
+    lost: set[int] = set()
     for gap in sorted(gaps(code), key=lambda gap: (bool(gap.read.wait), gap.read.position)):
         key = (gap.field.owner, gap.read.title, gap.cause, gap.write.title if gap.write else gap.field.key)
         if (
@@ -48,6 +50,9 @@ def _verdicts(code: Code) -> list[_Verdict]:
             and (severity := _severity(code, gap))
             and (severity == WARNING or hinted.count(gap.field.key) < 2)
         ):
+            if severity == WARNING and _kind(code, gap) == ON_RECREATION:  # one cure serves all of a field's uses
+                severity = HINT if gap.field.key in lost else WARNING
+                lost.add(gap.field.key)
             found[key] = gap, f"`{gap.field.name}` is needed in {gap.read.title}, but {_cause(code, gap)}", severity
             hinted.append(gap.field.key)
     return list(found.values())
@@ -111,6 +116,8 @@ def _is_viewless(code: Code, gap: Gap) -> bool:
 
 def _is_worth_saying(code: Code, gap: Gap) -> bool:
     read, is_a = gap.read, code.program.is_a
+    if read.stage == stages.CONSTRUCTION and code.is_kotlin and _means_parameter(code, gap):
+        return False
     if gap.cause == why.NEVER:
         is_plausible = _is_likely(code, gap) or manner_of(code, gap.field) == LATE
         return is_plausible and not may_be_set_unnamed(code, gap.field)
@@ -125,6 +132,13 @@ def _is_worth_saying(code: Code, gap: Gap) -> bool:
     if gap.cause == why.AWAITED:  # a list has no items until its data has come
         return (read.callback or read.stage.name) not in _OF_ITEMS
     return True
+
+
+def _means_parameter(code: Code, gap: Gap) -> bool:
+    """In an initialiser, a parameter of the primary constructor hides the property that has its name."""
+    constructors = (each for each in code.program.declared(gap.owner, CONSTRUCTOR) if "primary" in each.modifiers)
+    names = {parameter.name for each in constructors for parameter in each.parameters or ()}
+    return any(use.kind == READ and use.name in names for use in gap.read.path[:1])
 
 
 def _is_likely(code: Code, gap: Gap) -> bool:
