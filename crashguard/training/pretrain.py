@@ -18,7 +18,7 @@ from crashguard.training.table import combine
 _HEADING = "## Held-out training apps"
 _READING = """AUC is the mean over apps, with a 95% interval. The calibration's two parameters were fitted to the votes
 that the plot shows."""
-_MOST_CLEAN = 1200
+_MOST_CLEAN = 2400
 _PMD_ONE_IN = 16
 
 

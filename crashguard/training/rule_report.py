@@ -21,7 +21,7 @@ A rule reports only what the change causes, on the nearest changed line; old fau
 | Severity | Meaning | Where it shows |
 | --- | --- | --- |
 | `error` | It will crash when it is reached. | Everywhere. It makes the level high, and trips `fail_on`. |
-| `warning` | It can usually crash in ordinary use. | Everywhere. |
+| `warning` | It can often crash in ordinary use. | Everywhere. |
 | `hint` | A suspicion with a reason, which is often wrong. | In `scan`, with `-v`, and folded in the bot's comment. |
 
 Errors and warnings are the *findings*. A rule is listed with its highest severity, and gives a lower one where the
