@@ -18,6 +18,7 @@ class Settings(NamedTuple):
     pmd: bool | None = None  # None is "auto": use it when found
     pmd_timeout: float = 20
     fail_on: str = "never"
+    findings_only: bool = False
     model: str | None = None
     exclude: tuple[str, ...] = ()
     ignore_rules: tuple[str, ...] = ()
@@ -69,6 +70,10 @@ def _value(key: str, value: Any) -> Any:
         expected = "one of " + ", ".join(f'"{gate}"' for gate in GATES)
         if word in GATES:
             return word
+    elif key == "findings_only":
+        expected = "true or false"
+        if word in ("true", "false"):
+            return word == "true"
     elif key == "model":
         expected = "the path of a model file"
         if isinstance(value, str) and word:

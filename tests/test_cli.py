@@ -51,7 +51,9 @@ def test_a_high_risk_gets_its_rank_reasons_and_lines(repo):
     result = repo.crashguard("check")
     rows = result.out.splitlines()
     assert (result.status, len(rows)) == (0, 6)
-    assert rows[0].startswith("crashguard: high crash risk") and rows[0].endswith("of commits in other apps")
+    assert rows[0].startswith("crashguard: no findings, but high crash risk") and rows[0].endswith(
+        "of commits in other apps"
+    )
     assert "it adds 301 lines of new code" in rows[1]
     assert "adapter.get" in rows[3]
     assert [repo.crashguard("check", "--fail-on", gate).status for gate in ("high", "medium", "error")] == [1, 1, 0]
@@ -174,7 +176,7 @@ def test_broken_models(repo):
 def test_the_demo_shows_a_quiet_commit_a_warning_and_an_error(repo):
     result = repo.crashguard("demo")
     assert result.status == 0
-    assert all(word in result.out for word in ("low crash risk", "warning", "[undeclared-activity]"))
+    assert all(word in result.out for word in ("usual crash risk", "warning", "[undeclared-activity]"))
 
 
 def test_a_line_to_read_can_throw(repo):

@@ -27,7 +27,7 @@ def test_one_line_for_a_low_risk_and_nothing_without_app_code(repo):
     repo.crashguard("init")
     result = commit(repo, {A: java(lines=4)})
     assert (result.status, result.err.count("\n")) == (0, 1)
-    assert result.err.startswith("crashguard: low crash risk (")
+    assert result.err.startswith("crashguard: no findings; usual crash risk (")
     assert commit(repo, {"README.md": "Words", "app/src/test/java/T.java": java(), "logo.png": b"\0"}) == (0, "", "")
 
 

@@ -17,6 +17,7 @@ from crashguard.github import client
 from crashguard.report.markdown import code, prose
 
 MARKER = "<!-- crashguard -->"
+FILES = f"https://github.com/{REPOSITORY}/blob"
 A = f"{SRC}/A.java"
 HARMLESS = {A: java(lines=4)}
 
@@ -35,6 +36,7 @@ class Job:
         for name, value in {**files, "GITHUB_API_URL": github.url, "GITHUB_TOKEN": TOKEN}.items():
             monkeypatch.setenv(name, str(value))
         monkeypatch.setenv("GITHUB_REPOSITORY", REPOSITORY)
+        monkeypatch.delenv("GITHUB_SERVER_URL", raising=False)
         monkeypatch.setattr(client, "time", SimpleNamespace(time=client.time.time, sleep=self.waits.append))
         repo.commit({A: java()})
         repo.git("checkout", "-b", "topic")
@@ -83,11 +85,18 @@ def test_one_comment_follows_the_request_from_push_to_push(job):
     assert f"::error file={SRC}/M.kt,line=2,title=crashguard%3A missing-super-call::" in result.out
     assert (result.status, job.outputs["level"], job.outputs["findings"]) == (0, "high", "1")
     assert job.own_comments == [f"{MARKER}\n{job.summary.strip()}"]
-    assert "2 commits, one by one" in job.summary
+    assert "The riskiest commits" in job.summary
     assert job.github.check_runs[-1]["head_sha"] == job.repo.git("rev-parse", "topic")
     assert (job.github.labels, len(job.github.calls)) == ({"crash risk"}, 4)
     job.push({f"{SRC}/M.kt": None}, "--label", "crash risk")
-    assert (len(job.own_comments), "low crash risk" in job.own_comments[0], job.github.labels) == (1, True, set())
+    assert (len(job.own_comments), "no findings" in job.own_comments[0], job.github.labels) == (1, True, set())
+
+
+def test_a_warning_gets_a_comment_at_any_level_and_its_place_is_a_link(job):
+    job.push({f"{SRC}/W (1).kt": "import java.io.File\n\nfun size(folder: File) = folder.listFiles()!!.size\n"})
+    (comment,), head = job.own_comments, job.repo.git("rev-parse", "topic")
+    assert (job.outputs["level"], "1 line may crash" in comment) == ("low", True)
+    assert f"W (1).kt:3`**]({FILES}/{head}/{SRC}/W%20%281%29.kt#L3)" in comment
 
 
 def test_its_comment_is_found_past_a_hundred_others_and_a_forgery(job):
@@ -200,7 +209,8 @@ def live_text(markdown):
     """What a renderer would not show as code."""
     blocks = MarkdownIt().parse(markdown)
     tokens = [token for block in blocks for token in (block.children or [block])]
-    assert not [token for token in tokens if token.type in ("link_open", "image", "html_inline")]
+    assert not [token for token in tokens if token.type in ("image", "html_inline")]
+    assert all(token.attrs["href"].startswith(f"{FILES}/") for token in tokens if token.type == "link_open")
     return " ".join(token.content for token in tokens if token.type != "code_inline")
 
 

@@ -81,7 +81,11 @@ def check(
 
 def _count_code_commits(repo: Repository, revision: Revision, settings: Settings) -> int:
     listed = commits.list_commits(repo, [f"{revision.span.base}..{revision.span.head}"], "--no-merges")
-    diffs = list_diffs(repo, [Revision.of(commit).span for commit in listed])
-    return (
-        sum(any(file_kind(file.path, settings.exclude) in ("java", "kotlin") for file in diff) for diff in diffs) or 1
-    )
+    return len(code_files_by_commit(repo, settings, list(map(Revision.of, listed)))) or 1
+
+
+def code_files_by_commit(repo: Repository, settings: Settings, revisions: list[Revision]) -> dict[Revision, int]:
+    """How many files of Java or Kotlin each changes, without those that change none."""
+    diffs = list_diffs(repo, [revision.span for revision in revisions])
+    counts = (sum(file_kind(file.path, settings.exclude) in ("java", "kotlin") for file in diff) for diff in diffs)
+    return {revision: count for revision, count in zip(revisions, counts, strict=True) if count}

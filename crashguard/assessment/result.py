@@ -5,7 +5,7 @@ from typing import NamedTuple
 from crashguard.features.complexity import Complexity
 from crashguard.features.kamei import Metrics
 from crashguard.findings.rule import Finding
-from crashguard.model.reasons import Reason
+from crashguard.model.reasons import Reason, is_mostly_size
 from crashguard.source.change import Skipped
 
 LEVELS = ("low", "medium", "high")
@@ -56,6 +56,11 @@ class Assessment(NamedTuple):
         """The riskiest lines that no finding already points at."""
         reported = {(finding.path, finding.line) for finding in self.findings}
         return [line for line in self.lines if line.score and (line.path, line.line) not in reported]
+
+    @property
+    def is_only_large(self) -> bool:
+        """Whether it ranks high for how much it changes, and for little else."""
+        return self.level == "high" and not self.errors and is_mostly_size(self.reasons)
 
     def trips(self, gate: str) -> bool:
         if gate != "never" and (self.errors or self.unread):

@@ -9,6 +9,7 @@ from crashguard.cli.program import DONE
 from crashguard.files import bundled
 from crashguard.git.repository import create_repository
 from crashguard.report.text import as_text
+from crashguard.report.verdict import Verdict
 from crashguard.settings import Settings
 
 _IDENTITY = ("-c", "user.name=crashguard demo", "-c", "user.email=demo@example.com")
@@ -32,6 +33,6 @@ def run(arguments: Namespace) -> int:
             repo.run(*_IDENTITY, "commit", "--message", message)
             if number:
                 print(f'\n$ git commit -m "{message}"')
-                print(as_text(check(repo, Settings(pmd=False), "HEAD"), paint))
+                print(as_text(Verdict(check(repo, Settings(pmd=False), "HEAD")), paint))
     print("\nTo get this on your own app, run `crashguard init` in its repository.")
     return DONE

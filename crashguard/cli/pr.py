@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
     repo = checkout_for(request := read_event())
     result = review(repo, options.settings_for(repo, arguments), request)
     report_to_runner(result)
-    terminal.warn(result.whole.missing)
+    terminal.warn(result.verdict.assessment.missing)
     posts = posts_for(result)
     if arguments.dry_run:
         _describe(posts, arguments)

@@ -13,11 +13,18 @@ from crashguard.files import write_atomically
 from crashguard.git.repository import Repository, current_repository
 from crashguard.report import scan as report
 from crashguard.report.data import scan_as_json
+from crashguard.report.gitlab import as_code_quality
 from crashguard.report.sarif import scan_as_sarif
 from crashguard.settings import FILE_NAME
 from crashguard.source.paths import file_kind
 
-_FORMATS = {"json": scan_as_json, "markdown": report.as_markdown, "sarif": scan_as_sarif, "html": report.as_page}
+_FORMATS = {
+    "json": scan_as_json,
+    "markdown": report.as_markdown,
+    "sarif": scan_as_sarif,
+    "gitlab": as_code_quality,
+    "html": report.as_page,
+}
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from crashguard.assessment.result import Assessment
 from crashguard.report.text import printable
+from crashguard.report.verdict import Verdict
 
 PER_LEVEL = 10  # GitHub drops a step's further workflow annotations without a word
 MAX_IN_CHECK_RUN = 200
@@ -36,10 +36,11 @@ def _escape(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A").replace("##[", "## [")
 
 
-def split_annotations(assessment: Assessment) -> tuple[list[Annotation], list[Annotation]]:
+def split_annotations(verdict: Verdict) -> tuple[list[Annotation], list[Annotation]]:
     """The most important, for workflow commands, which work with any token; and the rest, for the check run."""
+    assessment = verdict.assessment
     every = [Annotation(f.severity, f.path, f.line, f"crashguard: {f.rule}", f.message) for f in assessment.findings]
-    if assessment.level == "high":
+    if assessment.level == "high" and verdict.shows_risk:
         advice = "One of the lines in this pull request that most resemble code that has needed crash fixes."
         risky = assessment.lines_to_read[:_RISKY_LINES]
         every += [Annotation("notice", line.path, line.line, "crashguard: read this line", advice) for line in risky]

@@ -44,6 +44,10 @@ def job_token() -> str:
     return os.environ.get("GITHUB_TOKEN", "").strip()
 
 
+def server_url() -> str:
+    return os.environ.get("GITHUB_SERVER_URL", "").rstrip("/") or "https://github.com"
+
+
 def checkout_for(request: PullRequest) -> Repository:
     """With the request's whole history, and the rules of its base."""
     return _completed(current_repository(), request.base, request.head)
@@ -55,6 +59,5 @@ def checkout_of_branch() -> Repository:
 
 
 def _completed(checkout: Repository, trusted: str, *others: str) -> Repository:
-    server = os.environ.get("GITHUB_SERVER_URL") or "https://github.com"
-    fetch_history(checkout, (trusted, *others), server, job_token())
+    fetch_history(checkout, (trusted, *others), server_url(), job_token())
     return checkout.trusting(trusted)

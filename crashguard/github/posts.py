@@ -29,13 +29,12 @@ class Posts(NamedTuple):
 
 
 def posts_for(review: Review) -> Posts:
-    whole = review.whole
-    is_quiet = whole.level == "low" and not whole.findings
+    verdict = review.verdict
     return Posts(
-        title=headline(whole),
-        summary=within(MAX_BYTES, whole, review.commits, _FINDINGS),
-        conclusion="failure" if review.failed else "success" if is_quiet else "neutral",
-        annotations=[note.as_check_data() for note in split_annotations(whole)[1][:MAX_IN_CHECK_RUN]],
-        worth_a_comment=whole.level != "low",
-        worth_a_label=whole.level == "high",
+        title=headline(verdict),
+        summary=within(MAX_BYTES, verdict, _FINDINGS, review.address),
+        conclusion="failure" if review.failed else "success" if verdict.is_quiet else "neutral",
+        annotations=[note.as_check_data() for note in split_annotations(verdict)[1][:MAX_IN_CHECK_RUN]],
+        worth_a_comment=not verdict.is_quiet,
+        worth_a_label=verdict.assessment.level == "high",
     )

@@ -1,22 +1,24 @@
 """Assessing a pull request, which is untrusted: only git objects are read, and the rules come from its base."""
 
 from typing import NamedTuple
+from urllib.parse import quote
 
 from crashguard.assessment.assessor import find_pmd
 from crashguard.assessment.check import check
-from crashguard.assessment.replay import replay, select_history
-from crashguard.assessment.result import Assessment
-from crashguard.git.repository import Repository
-from crashguard.github.event import PullRequest
+from crashguard.assessment.ranges import one_by_one
+from crashguard.git.commits import merge_base
+from crashguard.git.objects import list_tree
+from crashguard.git.repository import Repository, encode
+from crashguard.github.event import PullRequest, server_url
 from crashguard.history.index import no_progress
+from crashguard.report.markdown import Address
+from crashguard.report.verdict import Verdict, shows_risk
 from crashguard.settings import Settings
-
-MAX_COMMITS = 100  # the latest ones are assessed one by one
 
 
 class Review(NamedTuple):
-    whole: Assessment
-    commits: list[Assessment]
+    verdict: Verdict
+    address: Address
     failed: bool  # the gate was tripped
 
 
@@ -25,7 +27,17 @@ def review(repo: Repository, settings: Settings, request: PullRequest) -> Review
         settings = settings._replace(pmd=find_pmd() is not None)
     target = f"{request.base}..{request.head}"
     whole = check(repo, settings, target)
-    selection = select_history(repo, target)
-    latest = selection._replace(revisions=selection.revisions[-MAX_COMMITS:])
-    commits = list(replay(repo, settings, latest, no_progress)) if len(latest.revisions) > 1 else []
-    return Review(whole, commits, whole.trips(settings.fail_on))
+    with_risk = shows_risk(whole, settings)
+    commits = one_by_one(repo, settings, target, no_progress) if with_risk else []
+    return Review(Verdict(whole, commits, with_risk), _addresses(repo, request), whole.trips(settings.fail_on))
+
+
+def _addresses(repo: Repository, request: PullRequest) -> Address:
+    """A finding may stand in a file that the request deletes."""
+    kept, base = list_tree(repo, request.head), merge_base(repo, request.base, request.head)
+
+    def address(path: str, line: int) -> str:
+        commit = request.head if path in kept else base
+        return f"{server_url()}/{quote(request.repository)}/blob/{commit}/{quote(encode(path))}#L{line}"
+
+    return address

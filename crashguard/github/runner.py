@@ -11,18 +11,16 @@ _SUMMARY_FINDINGS = 1000
 
 
 def report_to_runner(review: Review) -> None:
-    whole = review.whole
-    shown, rest = split_annotations(whole)
+    whole = review.verdict.assessment
+    shown, rest = split_annotations(review.verdict)
     for annotation in shown:
         print(annotation.as_command())
     if rest:
         print(
             f"::notice title=crashguard::{len(rest)} more findings were left out of these annotations; see the summary."
         )
-    print(
-        f"crashguard: {whole.level} crash risk ({whole.probability:.1%}), findings: {len(whole.findings)}", flush=True
-    )
-    append_to("GITHUB_STEP_SUMMARY", within(_SUMMARY_BYTES, whole, review.commits, _SUMMARY_FINDINGS))
+    print(f"crashguard: {review.verdict.headline}", flush=True)
+    append_to("GITHUB_STEP_SUMMARY", within(_SUMMARY_BYTES, review.verdict, _SUMMARY_FINDINGS, review.address))
     append_to(
         "GITHUB_OUTPUT", f"probability={whole.probability:.6f}\nlevel={whole.level}\nfindings={len(whole.findings)}"
     )

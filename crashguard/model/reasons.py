@@ -7,6 +7,8 @@ from crashguard.model.file import Prediction
 
 Inputs = Mapping[str, float]
 _MIN_SHARE = 0.03  # of the probability
+_OF_CONTENT = ("lines", "history", "findings")  # the other factors are counts, which grow with any change
+_MOSTLY = 0.8
 _TYPE_WORDS = {
     "core_components": "activities, fragments, services or their lifecycles",
     "ui": "the user interface",
@@ -95,3 +97,8 @@ def explain(prediction: Prediction, inputs: Inputs) -> list[Reason]:
     raising = [(factor, weight) for factor, weight in weights.items() if weight > _MIN_SHARE * prediction.probability]
     reasons = [Reason(factor, weight, text) for factor, weight in raising if (text := _FACTORS[factor][1](inputs))]
     return sorted(reasons, key=lambda reason: -reason.weight)
+
+
+def is_mostly_size(reasons: list[Reason]) -> bool:
+    of_size = sum(reason.weight for reason in reasons if reason.factor not in _OF_CONTENT)
+    return of_size > _MOSTLY * sum(reason.weight for reason in reasons)

@@ -1,13 +1,16 @@
 """Markdown for a comment or a job summary. Users' text goes in code spans, where it cannot mention, link or be HTML."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from crashguard.assessment.result import Assessment
 from crashguard.findings.rule import Finding
-from crashguard.report.text import printable, standing, unexpected
+from crashguard.report.text import printable, unexpected
+from crashguard.report.verdict import Verdict, count
 
-_ICONS = {"low": "🟢", "medium": "🟡", "high": "🔴", "warning": "⚠️", "error": "❌", "hint": "💡"}
+Address = Callable[[str, int], str]  # of a file's line on the web
+_ICONS = {"low": "⚪", "medium": "🟡", "high": "🔴", "warning": "⚠️", "error": "❌", "hint": "💡"}
 _SHOWN = 3
 _MAX_HINTS = 20
 _MAX_TEXT = 300
@@ -32,21 +35,24 @@ def prose(text: str) -> str:
     return " ".join(words)
 
 
-def as_markdown(assessment: Assessment, commits: Sequence[Assessment] = (), findings: int = 50) -> str:
+def as_markdown(verdict: Verdict, findings: int = 50, address: Address | None = None) -> str:
     """It lists at most `findings` findings, and says how many it leaves out."""
-    blocks = [f"### {headline(assessment)}"]
-    if assessment.metrics.nf:
-        blocks.append(_verdict(assessment))
+    assessment, place = verdict.assessment, partial(_place, address=address)
+    blocks = [f"### {headline(verdict)}"]
     if assessment.findings:
-        blocks.append("\n".join(map(item, assessment.findings[:findings])))
+        blocks.append("\n".join(item(finding, place) for finding in assessment.findings[:findings]))
     if (hidden := len(assessment.findings) - findings) > 0:
         blocks.append(f"{hidden:,} more {'finding is' if hidden == 1 else 'findings are'} left out here.")
-    if assessment.level != "low":
-        blocks += _where_to_look(assessment)
+    if verdict.adds_risk:
+        blocks.append(f"Also, {verdict.risk}.")
+    if commits := verdict.riskiest_commits[:_SHOWN]:
+        blocks += ["The riskiest commits:", "\n".join(map(_commit, commits))]
+    if verdict.shows_risk and assessment.level != "low":
+        blocks += _where_to_look(assessment, place)
     if assessment.hints and findings:
-        blocks.append(folded_hints(assessment.hints, min(findings, _MAX_HINTS)))
-    if len(commits) > 1:
-        blocks.append(_commits(commits))
+        blocks.append(folded_hints(assessment.hints, min(findings, _MAX_HINTS), place))
+    if verdict.shows_risk and len(verdict.commits) > _SHOWN and findings:
+        blocks.append(_folded(f"{len(verdict.commits)} commits, one by one", list(map(_commit, verdict.commits))))
     skipped = unexpected(assessment.skipped)
     notes = [*assessment.missing, *(f"Skipped `{skip.path}`: {skip.reason}" for skip in skipped[:_SHOWN])]
     notes += [f"{len(skipped) - _SHOWN} more files were skipped"] if len(skipped) > _SHOWN else []
@@ -56,67 +62,58 @@ def as_markdown(assessment: Assessment, commits: Sequence[Assessment] = (), find
     return "\n\n".join(blocks)
 
 
-def headline(assessment: Assessment) -> str:
-    if not assessment.metrics.nf and not assessment.findings:
-        return "crashguard: no app code to assess"
-    return f"{_ICONS[assessment.level]} crashguard: {assessment.level} crash risk"
+def headline(verdict: Verdict) -> str:
+    findings, level = verdict.assessment.findings, verdict.assessment.level
+    icon = _ICONS[findings[0].severity if findings else level if verdict.shows_risk else "low"]
+    return f"{icon} crashguard: {verdict.headline}"
 
 
-def _verdict(assessment: Assessment) -> str:
-    if errors := len(assessment.errors):
-        return f"{errors:,} {'line' if errors == 1 else 'lines'} will crash when reached."
-    verdict = f"About {assessment.probability:.0%} of changes like this one need a crash fix later"
-    verdict = verdict.replace("About 0%", "Under 1%")
-    if assessment.level == "low":
-        return f"{verdict}."
-    reasons = "; ".join(reason.text for reason in assessment.reasons[:_SHOWN])
-    return f"{verdict}. That ranks {standing(assessment)}." + (f" Why: {reasons}." if reasons else "")
+def whole_place(path: str, line: int) -> str:
+    return f"**{code(f'{path}:{line}')}**"
 
 
-def item(finding: Finding, whole_path: bool = False) -> str:
+def _place(path: str, line: int, address: Address | None) -> str:
+    text = whole_place(path.rpartition("/")[2] if len(path) > 40 else path, line)
+    return f"[{text}]({address(path, line)})" if address else text
+
+
+def item(finding: Finding, place: Callable[[str, int], str] = whole_place) -> str:
     return (
-        f"- {_ICONS[finding.severity]} {_place(finding.path, finding.line, whole_path)} ({finding.rule})\\\n"
+        f"- {_ICONS[finding.severity]} {place(finding.path, finding.line)} ({finding.rule})\\\n"
         f"  {code(finding.code[:120])}\\\n"
         f"  {prose(finding.message)}"
     )
 
 
-def folded_hints(hints: Sequence[Finding], limit: int, whole_path: bool = False) -> str:
-    title = f"{len(hints):,} {'hint' if len(hints) == 1 else 'hints'}, of a kind that is often wrong"
-    rows = [item(hint, whole_path) for hint in hints[:limit]]
+def folded_hints(hints: Sequence[Finding], limit: int, place: Callable[[str, int], str] = whole_place) -> str:
+    rows = [item(hint, place) for hint in hints[:limit]]
     rows += [f"- and {len(hints) - limit:,} more"] if len(hints) > limit else []
-    return _folded(title, rows)
+    return _folded(f"{count(len(hints), 'hint')}, of a kind that is often wrong", rows)
 
 
 def _folded(title: str, rows: list[str]) -> str:
     return "\n".join([f"<details><summary>{title}</summary>", "", *rows, "", "</details>"])
 
 
-def _place(path: str, line: int, whole_path: bool = False) -> str:
-    name = path.rpartition("/")[2] if len(path) > 40 and not whole_path else path
-    return f"**{code(f'{name}:{line}')}**"
-
-
-def _where_to_look(assessment: Assessment) -> list[str]:
+def _where_to_look(assessment: Assessment, place: Callable[[str, int], str]) -> list[str]:
     blocks = []
+    if assessment.reasons and not (assessment.errors or assessment.is_only_large):
+        blocks.append(f"Why: {'; '.join(reason.text for reason in assessment.reasons[:_SHOWN])}.")
     if lines := assessment.lines_to_read[:_SHOWN]:
-        blocks += [
-            "Read these lines first:",
-            "\n".join(f"- {_place(x.path, x.line)}: {code(x.code[:120])}" for x in lines),
-        ]
+        rows = (f"- {place(line.path, line.line)}: {code(line.code[:120])}" for line in lines)
+        blocks += [f"{'Other lines' if assessment.findings else 'Lines'} to read first:", "\n".join(rows)]
     for fix in assessment.earlier_fixes[:1]:
         name = code(fix.path.rpartition("/")[2])
         blocks.append(f"{name} has crashed before; {fix.commit[:9]} fixed it: {code(fix.subject[:100])}")
     return blocks
 
 
-def _commits(commits: Sequence[Assessment]) -> str:
-    rows = [f"- {_ICONS[c.level]} {str(c.commit)[:9]} {c.probability:.1%} {code(str(c.subject)[:72])}" for c in commits]
-    return _folded(f"{len(commits)} commits, one by one", rows)
+def _commit(commit: Assessment) -> str:
+    return f"- {str(commit.commit)[:9]} {commit.probability:.1%} {code(str(commit.subject)[:72])}"
 
 
-def within(limit: int, assessment: Assessment, commits: Sequence[Assessment], findings: int) -> str:
+def within(limit: int, verdict: Verdict, findings: int, address: Address) -> str:
     """The fullest report that fits in `limit` bytes."""
-    while len((text := as_markdown(assessment, commits, findings)).encode()) > limit and (findings or commits):
-        findings, commits = (findings // 2, commits) if findings > _SHOWN or not commits else (findings, ())
+    while len((text := as_markdown(verdict, findings, address)).encode()) > limit and findings:
+        findings //= 2
     return text

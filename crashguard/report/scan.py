@@ -6,6 +6,7 @@ from itertools import groupby
 from crashguard.assessment.scan.result import Scan
 from crashguard.findings.rule import HINT, SEVERITIES, Finding
 from crashguard.report import html, markdown, text
+from crashguard.report.verdict import count
 from crashguard.rules import rule_named
 
 _STYLE = """
@@ -21,17 +22,13 @@ pre + p { margin: 0; font-size: 15px }
 """
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _summary(scan: Scan) -> str:
     if not scan.files:
         return "no app code to scan; `crashguard doctor` says what is left out"
     errors, at = len(scan.errors), f" at {scan.commit[:9]}" if scan.commit else ""
-    found = f"{_count(errors, 'error')} and {_count(len(scan.findings) - errors, 'warning')}"
-    hints = f", and {_count(len(scan.hints), 'hint')}" if scan.hints else ""
-    return f"{found if scan.findings else 'no findings'} in {_count(scan.files, 'file')}{at}{hints}"
+    found = f"{count(errors, 'error')} and {count(len(scan.findings) - errors, 'warning')}"
+    hints = f", and {count(len(scan.hints), 'hint')}" if scan.hints else ""
+    return f"{found if scan.findings else 'no findings'} in {count(scan.files, 'file')}{at}{hints}"
 
 
 def _groups(findings: list[Finding]) -> list[list[Finding]]:
@@ -57,9 +54,9 @@ def as_text(scan: Scan, paint: text.Paint = text.plain) -> str:
 def as_markdown(scan: Scan) -> str:
     blocks = [f"### crashguard: {_summary(scan)}"]
     for group in _groups(scan.findings):
-        blocks += [f"#### {group[0].rule} ({len(group):,})", "\n".join(markdown.item(f, True) for f in group)]
+        blocks += [f"#### {group[0].rule} ({len(group):,})", "\n".join(map(markdown.item, group))]
     if scan.hints:
-        blocks.append(markdown.folded_hints(scan.hints, len(scan.hints), whole_path=True))
+        blocks.append(markdown.folded_hints(scan.hints, len(scan.hints)))
     skips = (f"Skipped `{skip.path}`: {skip.reason}" for skip in text.unexpected(scan.skipped))
     return "\n\n".join([*blocks, *(f"{markdown.prose(note)}." for note in (*scan.missing, *skips))])
 
@@ -87,9 +84,9 @@ def _contents(groups: list[list[Finding]]) -> Iterator[str]:
 
 def _section(findings: list[Finding]) -> Iterator[str]:
     rule, severity = rule_named(findings[0].rule), findings[0].severity
-    count = f'<span class="{severity}">{_count(len(findings), severity)}</span>'
+    counted = f'<span class="{severity}">{count(len(findings), severity)}</span>'
     state = "" if severity == HINT else " open"
-    yield f'<details{state} id="{_anchor(findings[0])}"><summary><h2>{rule.name}</h2> {count}</summary>'
+    yield f'<details{state} id="{_anchor(findings[0])}"><summary><h2>{rule.name}</h2> {counted}</summary>'
     yield f"<p>{html.sentence(rule.about)} <strong>{html.sentence(rule.cure)}</strong></p>"
     for path, in_file in groupby(findings, lambda finding: finding.path):
         yield f"<h3>{html.escaped(path)}</h3>"

@@ -1,14 +1,15 @@
 """The terminal report. It writes its own few colour codes, because loading rich would slow the hook by a third."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from crashguard.assessment.result import Assessment
 from crashguard.findings.rule import Finding
 from crashguard.project.layout import SUFFIXES
+from crashguard.report.verdict import Verdict
 from crashguard.source.change import GENERATED, MERGED, Skipped
 
 Paint = Callable[[str, str], str]
-_CODES = {"low": "32", "medium": "33", "high": "1;31", "warning": "33", "error": "1;31", "hint": "36", "faint": "2"}
+_CODES = {"low": "0", "medium": "33", "high": "1;31", "warning": "33", "error": "1;31", "hint": "36", "faint": "2"}
 _SHOWN = 3
 _MAX_ERRORS = 10
 
@@ -27,28 +28,38 @@ def printable(text: str) -> str:
     return ("\\" if text.lstrip().startswith("::") else "") + text.replace("##[", "## [")
 
 
-def as_text(assessment: Assessment, paint: Paint = plain, verbose: bool = False) -> str:
-    """Nothing for a change without app code, one line for a low risk, and a few for a high one."""
+def as_text(verdict: Verdict, paint: Paint = plain, verbose: bool = False) -> str:
+    """Nothing for a change without app code, one line for most, and a few for a finding or a high risk."""
+    assessment = verdict.assessment
     unread = assessment.skipped if verbose else unexpected(assessment.skipped)
     rows = []
-    if assessment.metrics.nf or assessment.findings:
-        rows.append(f"crashguard: {_headline(assessment, paint, verbose)}")
-    elif verbose or unread:
-        rows.append(f"crashguard: no app code {'could be read' if assessment.unread else 'to assess'}")
+    if assessment.findings or unread or verbose or (assessment.metrics.nf and verdict.shows_risk):
+        style = assessment.findings[0].severity if assessment.findings else assessment.level
+        rows.append(f"crashguard: {paint(verdict.headline, style)}")
+    rows += _findings(assessment, paint, verbose)
+    if verdict.adds_risk:
+        rows.append(f"  Also, {verdict.risk}.")
+    limit = 10 if verbose else _SHOWN
+    if commits := verdict.riskiest_commits[:limit]:
+        rows += ["  The riskiest commits:", *(f"    {_commit_row(commit, paint)}" for commit in commits)]
+    is_telling = assessment.level == "high" and not (assessment.findings or assessment.is_only_large or commits)
+    if verdict.shows_risk and (verbose or is_telling):
+        rows += _details(assessment, paint, limit)
+    return "\n".join([*rows, *(skip_row(skip, paint) for skip in (unread if verbose else unread[:_SHOWN]))])
+
+
+def _findings(assessment: Assessment, paint: Paint, verbose: bool) -> Iterator[str]:
     errors = alike(assessment.errors)
     warnings = alike(finding for finding in assessment.findings if finding.severity != "error")
-    shown = errors + warnings if verbose else errors[:_MAX_ERRORS] + warnings[:_SHOWN]
+    shown = errors + warnings + alike(assessment.hints) if verbose else errors[:_MAX_ERRORS] + warnings[:_SHOWN]
     for first, *others in shown:
-        rows += finding_rows(first, others, paint, verbose)
-    if hidden := len(assessment.findings) - sum(map(len, shown)):
-        rows.append(f"  and {hidden} more; `crashguard check --verbose` lists them")
-    for first, *others in alike(assessment.hints) if verbose else ():
-        rows += finding_rows(first, others, paint, verbose)
-    if verbose or (assessment.level == "high" and not errors):
-        rows += _details(assessment, paint, 10 if verbose else _SHOWN)
-    for skip in unread if verbose else unread[:_SHOWN]:
-        rows.append(skip_row(skip, paint))
-    return "\n".join(rows)
+        yield from finding_rows(first, others, paint, verbose)
+    if (hidden := len(assessment.findings) - sum(map(len, shown))) > 0:
+        yield f"  and {hidden} more; `crashguard check --verbose` lists them"
+
+
+def _commit_row(commit: Assessment, paint: Paint) -> str:
+    return f"{str(commit.commit)[:9]} {commit.probability:5.1%} {paint(printable(str(commit.subject)[:72]), 'faint')}"
 
 
 def skip_row(skip: Skipped, paint: Paint) -> str:
@@ -57,21 +68,6 @@ def skip_row(skip: Skipped, paint: Paint) -> str:
 
 def unexpected(skipped: Iterable[Skipped]) -> list[Skipped]:
     return [skip for skip in skipped if skip.path.endswith(SUFFIXES) and skip.reason not in (GENERATED, MERGED)]
-
-
-def standing(assessment: Assessment) -> str:
-    peers = "this app's recent commits" if assessment.ranked_against == "this app" else "commits in other apps"
-    together = f", taken {assessment.commits} at a time" if assessment.commits > 1 else ""
-    return f"above {min(assessment.rank, 0.99):.0%} of {peers}{together}"
-
-
-def _headline(assessment: Assessment, paint: Paint, verbose: bool) -> str:
-    level = paint(f"{assessment.level} crash risk", assessment.level)
-    if errors := len(assessment.errors):
-        return f"{level}: {errors} {'line' if errors == 1 else 'lines'} will crash when reached"
-    if assessment.level == "low" and not verbose:
-        return f"{level} ({assessment.probability:.1%})"
-    return f"{level} ({assessment.probability:.1%}), {standing(assessment)}"
 
 
 def alike(findings: Iterable[Finding]) -> list[list[Finding]]:
