@@ -46,7 +46,8 @@ def test_json_has_the_promised_keys(repo):
     assert (len(scores), scores) == (5, sorted(scores, reverse=True))
 
 
-def test_a_high_risk_gets_its_rank_reasons_and_lines(repo):
+def test_a_high_risk_gets_its_rank_reasons_and_lines(repo, monkeypatch):
+    monkeypatch.setattr("crashguard.model.reasons._MOSTLY", 1)
     repo.stage({f"{SRC}/R.kt": RISKY})
     result = repo.crashguard("check")
     rows = result.out.splitlines()

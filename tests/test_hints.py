@@ -89,6 +89,15 @@ def test_a_rule_that_fails_costs_only_itself_in_that_file(repo, monkeypatch):
     )
 
 
+def test_a_failure_in_describing_lines_keeps_the_findings(repo, monkeypatch):
+    monkeypatch.delenv("CRASHGUARD_DEBUG")
+    monkeypatch.setattr("crashguard.features.hazards.describe", lambda *_: {})
+    stage(repo, "java.io.File(name).listFiles()!!.size")
+    report = repo.check()
+    assert [finding["rule"] for finding in report["findings"]] == ["platform-null"]
+    assert f"The line model could not run in full: internal error in {FILE}" in "".join(report["missing"])
+
+
 @pytest.mark.parametrize("arguments", hook.USUAL)
 def test_the_hook_means_the_same_without_its_parser(arguments):
     hook.configure(parser := ArgumentParser())

@@ -139,7 +139,7 @@ class Assessor:
             hints=hints,
             earlier_fixes=_earlier_fixes(change, past),
             skipped=change.skipped + unparsed,
-            missing=[note for note in (self.no_history, problem, *doubts, gated) if note],
+            missing=[note for note in (self.no_history, problem, *doubts, *measured.missing, gated) if note],
             unread=unread,
         )
         complete = change.diff.complete and not self._findings.met_absent_blob

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from crashguard.code.syntax.tokens import is_word
 from crashguard.features import dereferences, hazards, tokens
 from crashguard.features.surroundings import surroundings
+from crashguard.findings import doubts
 from crashguard.findings.rule import Finding
 from crashguard.history.messages import Purpose
 from crashguard.history.past import DAY, Past
@@ -41,16 +42,23 @@ class Line(NamedTuple):
         return hazards.OPEN in self.words or "rule:any" in self.words
 
 
-def describe(change: Change, app: App, past: Past | None, findings: list[Finding]) -> list[Line]:
+def describe(change: Change, app: App, past: Past | None, findings: list[Finding]) -> tuple[list[Line], list[str]]:
+    """With a note for each file that a bug of ours leaves out."""
     files = change.code_files
     removed = {_NOT_WORD.sub("", file.before.lines[line]) for file in files for line in file.deleted_code}
     repeats = Counter(tokens.spelt(file.after.tokens[line]) for file in files for line in file.added_code)
-    lines = [line for file in files for line in _of_file(change, app, file, past, removed, repeats)]
+    lines: list[Line] = []
+    missing = []
+    for file in files:
+        try:
+            lines += _of_file(change, app, file, past, removed, repeats)
+        except doubts.BUGS as error:
+            missing.append(doubts.note(["The line model"], doubts.about_failure(error, file.path)))
     said = {(finding.path, finding.line - 1): finding for finding in findings}
     for line in lines if said else ():
         if found := said.get((line.path, line.row)):
             line.words.extend(("rule:any", f"rule:{found.rule}", f"severity:{found.severity}"))
-    return lines
+    return lines, missing
 
 
 def heat(past: Past, path: str, now: int) -> float:

@@ -23,11 +23,12 @@ class Measurements(NamedTuple):
     complexity: complexity.Complexity
     lines: list[lines.Line]
     inputs: dict[str, float]  # NaN where missing
+    missing: list[str]
 
 
 def measure(change: Change, app: App, past: Past | None, findings: list[Finding]) -> Measurements:
     metrics, types = kamei.measure(change, past), change_types.count(change)
-    functions, described = complexity.measure(change), lines.describe(change, app, past, findings)
+    functions, (described, missing) = complexity.measure(change), lines.describe(change, app, past, findings)
     code = change.code_files
     inputs: dict[str, float] = {
         # The hook cannot see the message, so no model may depend on `fix`.
@@ -49,7 +50,7 @@ def measure(change: Change, app: App, past: Past | None, findings: list[Finding]
         **dict(zip(("findings.count", "findings.hints"), map(len, tiers(findings)), strict=True)),
         **_file_history(change, past),
     }
-    return Measurements(metrics, types, functions, described, inputs)
+    return Measurements(metrics, types, functions, described, inputs, missing)
 
 
 def pmd_inputs(total: dict[str, int], added: dict[str, int]) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """Why a rule could not answer, with the cure."""
 
+import os
 from collections.abc import Iterable
 
 from crashguard.git.objects import ABSENT
@@ -7,6 +8,7 @@ from crashguard.project.files import UnreadableError
 from crashguard.project.levels import Which
 from crashguard.settings import FILE_NAME, LEVEL_KEYS
 
+BUGS = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 MALFORMED = "not well-formed XML"
 IN_SUBMODULE = "a submodule, which may hold a class that seems to be missing"
 _CURES = {
@@ -26,6 +28,9 @@ def about_level(which: Which, apps: Iterable[str]) -> str:
 
 
 def about_failure(error: Exception, path: str) -> str:
+    """One of `BUGS`, which is raised again for whoever wants its traceback."""
+    if os.environ.get("CRASHGUARD_DEBUG"):
+        raise error
     return f"internal error{path and f' in {path}'}: {error!r}; set CRASHGUARD_DEBUG=1 and report the traceback"
 
 

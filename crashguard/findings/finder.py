@@ -1,6 +1,5 @@
 """Running the rules on a change."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -19,7 +18,6 @@ from crashguard.source.keep_rules import changed_keep_rules
 from crashguard.source.paths import matches
 
 Faults = dict[str, list[Fault]]  # by the name of their rule
-_BUGS = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 _QUOTED = r"`[^`]*`"  # names in the code, whose change does not make a fault a new one
 
 
@@ -92,9 +90,7 @@ class Finder:
             results.extend(found)
         except UnreadableError as error:
             context.app.passed_over.append(error)
-        except _BUGS as error:
-            if os.environ.get("CRASHGUARD_DEBUG"):
-                raise
+        except doubts.BUGS as error:
             self._hindered.setdefault(doubts.about_failure(error, path), set()).update(names)
         while context.app.passed_over:
             unread = context.app.passed_over.pop()
