@@ -7,6 +7,7 @@ from typing import NamedTuple
 from crashguard.findings import doubts
 from crashguard.findings.changed_code import Code, select, users_of
 from crashguard.findings.context import Context
+from crashguard.findings.handlers import lowered_if_handled
 from crashguard.findings.reporting import is_silenced, new_faults, report
 from crashguard.findings.rule import ERROR, HINT, SEVERITIES, Fault, Finding, Place, Rule
 from crashguard.git.objects import ABSENT
@@ -141,7 +142,8 @@ def _in_code(rule: Rule, code: Code, cause: tuple[Place, ...]) -> Iterator[Fault
     for at, detail, *severity in rule.in_code(code) if rule.in_code else ():
         line = at if isinstance(at, int) else at.line
         if not is_silenced(rule, code.context.app.source(code.path), line) and _applies(rule, code.context, code.path):
-            yield Fault(re.sub(_QUOTED, "", detail), detail, ((code.path, line), *cause), True, *severity)
+            fault = Fault(re.sub(_QUOTED, "", detail), detail, ((code.path, line), *cause), True, *severity)
+            yield fault if isinstance(at, int) else lowered_if_handled(code.context, rule, at, fault)
 
 
 def _in_app(rule: Rule, context: Context) -> Iterator[Fault]:

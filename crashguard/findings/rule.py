@@ -46,6 +46,7 @@ class Rule(NamedTuple):
     target_sdk: int = 0  # from which Android throws
     calls: tuple[str, ...] = ()  # the methods whose every caller is read when a change raises targetSdk that far
     reads_min_sdk: bool = False
+    throws_later: bool = False  # than its line runs, so no handler around that line can take it
     source: str = ""  # of an error: where Android throws
     kind: str = ""  # the folder that it is found in
 

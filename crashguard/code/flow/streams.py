@@ -1,10 +1,10 @@
-"""The thread of each step of an Rx chain."""
+"""The steps of an Rx chain or a Flow: their order, their threads, and which take an error."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from crashguard.code.flow.moments import BACKGROUND, FOREVER, MAIN, Timing
-from crashguard.code.flow.value import CLASS, Value
+from crashguard.code.flow.value import CLASS, FUNCTION, Value
 
 if TYPE_CHECKING:
     from crashguard.code.flow.use import Use
@@ -16,6 +16,9 @@ TYPES = tuple(
 )
 PACKAGES = ("rx.", "io.reactivex.")
 ENDS = ("subscribe", "subscribeBy", "subscribeWith")
+IN_SCOPE = ("launchIn", "stateIn", "shareIn", "produceIn")
+RECOVERING = ("catch", "retry", "onError", "onException", "materialize")  # how their names start
+_FLOWS = "kotlinx.coroutines.flow"
 _EFFECTS = ("doOnSuccess", "doOnError", "doOnNext", "doOnComplete", "doFinally", "doOnTerminate", "doAfterTerminate")
 STEPS = frozenset(
     (*ENDS, *_EFFECTS, "map", "flatMap", "filter", "fromCallable", "fromAction", "fromRunnable", "create")
@@ -45,6 +48,74 @@ def downstream(call: Use) -> Iterator[Use]:
         yield (call := following)
 
 
+def is_stream(value: Value) -> bool:
+    return value.type_name.startswith((f"{_FLOWS}.Flow", *PACKAGES))
+
+
+def makers(stream: Value) -> Iterator[Use]:
+    """The calls that made it, the last first."""
+    for made in (stream.origin, *upstream(stream.origin)) if stream.origin else ():
+        yield made
+        if made.member and not (made.receiver and is_stream(made.receiver)):
+            return
+
+
+def recovers(step: Use) -> bool:
+    """An operator that is not known may do so."""
+    if step.member and step.member.key:
+        return bool(step.member.receiver and step.receiver and is_stream(step.receiver))
+    return step.name.startswith((*RECOVERING, "compose", "lift", "stateIn", "shareIn"))
+
+
+def _rx_type(step: Use) -> str:
+    """The nearest that is known in its chain."""
+    values = (value for each in makers(step.result) for value in (each.receiver, each.result) if value)
+    return next((value.type_name for value in values if value.type_name in TYPES), "")
+
+
+def is_rx(step: Use) -> bool:
+    return not (step.member and step.member.key) and bool(_rx_type(step))
+
+
+def is_step(call: Use) -> bool:
+    """Whether it is a library's source, operator or end."""
+    if call.member and call.member.owner.startswith(_FLOWS):
+        return is_stream(call.result)
+    return (not call.member or call.member.owner.startswith(PACKAGES)) and (call.name in ENDS or is_rx(call))
+
+
+def is_awaited(step: Use) -> bool:
+    """Whether the call itself throws the stream's error."""
+    return step.name.startswith(("blocking", "collect")) or bool(step.member and "suspend" in step.member.modifiers)
+
+
+def has_global_handler(step: Use) -> bool:
+    """RxJava 1 only shows its hook an error, and throws it all the same."""
+    return _rx_type(step).startswith("io.")
+
+
+def takes_errors(end: Use) -> bool:
+    if end.name == "subscribeBy":
+        return "onError" in end.labels or (len(end.arguments) > 1 and not any(end.labels))
+    if len(end.arguments) != 1:
+        return bool(end.arguments)
+    given = end.arguments[0]
+    if given.form == FUNCTION:
+        scopes = (scope for use in end.scope.neighbours for scope in use.scope if scope.value is given)
+        return any(len(scope.parameters) == 2 for scope in scopes)
+    kinds = [name.rpartition(".")[2] for name in end.file.program.ancestors(given.type_name or "?")]
+    return {"Consumer", "Action", "Action0", "Action1"}.isdisjoint(kinds)
+
+
+def passes_to_on_error(end: Use, given: Value) -> bool:
+    """What onNext throws does. What onSuccess, onComplete or onError throws has nowhere left to go."""
+    kind = _rx_type(end)
+    on_next = end.argument("onNext") if end.name == "subscribeBy" else end.arguments[0]
+    is_observer = len(end.arguments) == 1 and not kind.startswith("rx.")  # only RxJava 1 guards one
+    is_next = on_next is not None and on_next.key == given.key and kind.endswith(("Observable", "Flowable"))
+    return is_next and not is_observer and takes_errors(end)
+
+
 def of_call(call: Use) -> Timing | None:
     before = list(upstream(call))
     if not call.is_on(*TYPES) and (call.member or not any(step.is_on(*TYPES) for step in before)):
@@ -53,8 +124,11 @@ def of_call(call: Use) -> Timing | None:
     waits = any(step.name in ("subscribeOn", "observeOn", *_TIMED) for step in (*before, *after))
     is_later = waits or call.name in (*ENDS, *_EFFECTS)
     last = next((step for step in (call, *after) if step.name in ENDS), None)
-    is_once = last is call and not call.is_on(*(name for name in TYPES if name.endswith(("Observable", "Flowable"))))
-    catches = last is None or (len(last.arguments) > 1 and not is_once)
+    is_recovered = any(step.name.startswith(RECOVERING) for step in after)
+    if last is call:
+        catches = any(passes_to_on_error(call, each) for each in call.arguments)
+    else:
+        catches = last is None or is_recovered or takes_errors(last)
     return Timing(_thread([call, *before], after), is_later, waits, FOREVER if is_later else 0, _STOPS, catches)
 
 

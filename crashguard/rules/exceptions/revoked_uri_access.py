@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
+from crashguard.code.flow.fates import CAUGHT, CRASHES, MAY_CRASH, fate_of
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared import outside_text
-from crashguard.rules.shared.fates import CAUGHT, CRASHES, MAY_CRASH, fate_of
 
 _GRANTS = ("takePersistableUriPermission", "releasePersistableUriPermission")
 _OPENERS = ("openInputStream", "openOutputStream", "openFileDescriptor", "openAssetFileDescriptor")

@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.definitions import Function
+from crashguard.code.flow.fates import CAUGHT, CRASHES, LEAVES, MAY_CRASH, Fate, fate_of
 from crashguard.code.flow.use import CALL, JUMP, Use
 from crashguard.findings.changed_code import Code
+from crashguard.findings.handlers import outcome_in_app
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.exceptions.shared.escapes import NEWLY, is_worth_following, thrown_by
-from crashguard.rules.exceptions.shared.far_callers import outcome_in_app
 from crashguard.rules.exceptions.shared.new_throwers import may_fare_otherwise, new_throwers
 from crashguard.rules.shared.failures import Failure, failures_of
-from crashguard.rules.shared.fates import CAUGHT, CRASHES, LEAVES, MAY_CRASH, Fate, fate_of
 from crashguard.rules.shared.throwers import ANY, NO_COUNTRY, OFFLINE, ORDINARY, REFUSED, RUNTIME, TAKEN
 
 _HINT_DEPTH = 3

@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
+from crashguard.code.flow.fates import CAUGHT, LEAVES, MAY_CRASH, fate_of
 from crashguard.code.flow.use import CALL, Use
 from crashguard.code.flow.value import Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
+from crashguard.findings.handlers import far_calls, outcome_in_app
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
-from crashguard.rules.exceptions.shared.far_callers import far_calls, outcome_in_app
 from crashguard.rules.exceptions.shared.forms import (
     EMPTINESS,
     EXAMINING,
@@ -15,7 +16,6 @@ from crashguard.rules.exceptions.shared.forms import (
     typed_settings,
 )
 from crashguard.rules.shared import outside_text as outside
-from crashguard.rules.shared.fates import CAUGHT, LEAVES, MAY_CRASH, fate_of
 from crashguard.rules.shared.recent_tests import recent_tests
 from crashguard.rules.shared.text_fields import calls_on_typed_state
 

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
+from crashguard.code.flow.fates import CAUGHT, fate_of
 from crashguard.code.flow.use import Use
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
+from crashguard.findings.handlers import outcome_in_app
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
-from crashguard.rules.exceptions.shared.far_callers import outcome_in_app
 from crashguard.rules.exceptions.shared.links import WEB, of_link, scheme_of
-from crashguard.rules.shared.fates import CAUGHT, fate_of
 from crashguard.rules.shared.intents import STARTERS, Intent, intent_argument, intents
 from crashguard.rules.shared.recent_tests import recent_tests, was_asked
 

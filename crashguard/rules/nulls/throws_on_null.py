@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
+from crashguard.code.flow.fates import CAUGHT, fate_of
 from crashguard.code.flow.use import JUMP
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
-from crashguard.rules.shared.fates import CAUGHT, fate_of
 from crashguard.rules.shared.throwers import RUNTIME
 
 

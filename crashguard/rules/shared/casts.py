@@ -1,8 +1,8 @@
 """Whether a cast has been tested, and whether it can hold."""
 
-from crashguard.code.flow.use import JUMP, Use
+from crashguard.code.flow.fates import throws_again
+from crashguard.code.flow.use import Use
 from crashguard.code.names.program import Program
-from crashguard.rules.shared.surroundings import neighbours
 
 CLASS_CAST = "java.lang.ClassCastException"
 _TYPE_TESTS = ("getClass", "javaClass", "isInstance", "isAssignableFrom")
@@ -29,14 +29,9 @@ def is_unchecked(cast: Use) -> bool:
             return False
         if each.origin and each.origin.name in _TYPE_TESTS:
             return False
-    return not cast.is_caught(CLASS_CAST) or _is_thrown_again(cast)
+    return not cast.is_caught(CLASS_CAST) or throws_again(cast.scope)
 
 
 def _timeless(key: str) -> list[str]:
     """A listener has its own keys, but an object keeps its class."""
     return key.split("@")[::2]
-
-
-def _is_thrown_again(cast: Use) -> bool:
-    throws = (use for use in neighbours(cast) if use.kind == JUMP and use.name == "throw" and use.order > cast.order)
-    return cast.scope.kind == "try" and any(use.scope.parent is cast.scope.parent for use in throws)

@@ -18,7 +18,6 @@ from crashguard.rules.shared.throwers import (
     MEDIA,
     NO_COUNTRY,
     OFFLINE,
-    PARENTS,
     REFUSED,
     SECURITY,
     SYSTEM,
@@ -53,14 +52,6 @@ class Failure:
 
     def __str__(self) -> str:
         return f"`{' > '.join(self.path)}` throws `{self.exception.rpartition('.')[2]}` {self.when}"
-
-
-def takes(program: Program, catches: tuple[str, ...], exception: str) -> bool:
-    while exception in PARENTS and exception not in catches:
-        exception = PARENTS[exception]
-    if program.is_a(exception, *catches):
-        return True
-    return not program.is_known(exception)  # any of them may be its supertype
 
 
 def failures_of(call: Use) -> list[Failure]:

@@ -10,13 +10,6 @@ OFFLINE, REFUSED = "when the network fails", "when the server answers with an er
 ARGUMENT, _STATE = "java.lang.IllegalArgumentException", "java.lang.IllegalStateException"
 _JSON, _GSON = "org.json.JSONException", "com.google.gson.JsonSyntaxException"
 _MOSHI, KOTLINX = "com.squareup.moshi.JsonDataException", "kotlinx.serialization.SerializationException"
-PARENTS = {  # of the exceptions that the facts may lack
-    HTTP: RUNTIME,
-    _GSON: "com.google.gson.JsonParseException",
-    "com.google.gson.JsonParseException": RUNTIME,
-    _MOSHI: RUNTIME,
-    KOTLINX: ARGUMENT,
-}
 _CONNECTING = "connect getInputStream getOutputStream getResponseCode"
 _NETWORK = (
     ("okhttp3.Call retrofit2.Call", "execute executeAsync await awaitResponse"),

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
+from crashguard.code.flow.fates import CAUGHT, CRASHES, fate_of
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import EITHER, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.shared.fates import CAUGHT, CRASHES, fate_of
 from crashguard.rules.shared.recent_tests import recent_tests
 from crashguard.rules.shared.surroundings import entries
 from crashguard.rules.shared.throwers import SECURITY

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from crashguard.code.flow.streams import is_stream
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import EITHER, PARAMETER, Value
 from crashguard.findings.context import Context
@@ -9,7 +10,6 @@ from crashguard.findings.rule import WARNING
 from crashguard.rules.shared.bodies import bodies
 from crashguard.rules.shared.containers import is_new_and_empty, source_of
 from crashguard.rules.shared.shortness import QUERIES, Reason
-from crashguard.rules.shared.stream_chains import is_stream
 from crashguard.rules.shared.surroundings import neighbours
 
 _RUNNING = ("withContext", "runCatching", "runBlocking", "async", "coroutineScope")

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from crashguard.code.flow.analysis import Analysis
+from crashguard.code.flow.fates import LEAVES, local_fate, takes
 from crashguard.code.flow.scope import Scope
+from crashguard.code.flow.streams import is_stream, makers, recovers
 from crashguard.code.flow.use import CALL, JUMP, REFERENCE, Use
 from crashguard.code.flow.value import EITHER, FUNCTION, PARAMETER, Value
 from crashguard.findings.context import Context, remembered
 from crashguard.rules.shared.bodies import bodies
-from crashguard.rules.shared.failures import Failure, failures_of, is_request, request_failures, takes
-from crashguard.rules.shared.fates import LEAVES, local_fate
+from crashguard.rules.shared.failures import Failure, failures_of, is_request, request_failures
 from crashguard.rules.shared.recent_tests import was_asked
-from crashguard.rules.shared.stream_chains import is_stream, recovers, upstream
 from crashguard.rules.shared.throwers import ANY, IO, OFFLINE, REFUSED, RUNTIME
 from crashguard.symbols import Member
 
@@ -184,7 +184,7 @@ def failing(context: Context, stream: Value, uses: list[Use], depth: int = 0) ->
     if stream.form == EITHER:
         return _distinct(each for option in stream.operands for each in failing(context, option, uses, depth + 1))
     found: list[Failure] = []
-    for step in upstream(stream):
+    for step in makers(stream):
         if recovers(step):
             break
         if (member := step.member) and member.key:

@@ -5,8 +5,8 @@ from itertools import islice
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import CLASS, EITHER, PARAMETER, Value
 from crashguard.findings.changed_code import Code
+from crashguard.findings.handlers import far_calls
 from crashguard.findings.rule import HINT, WARNING, Severity
-from crashguard.rules.exceptions.shared.far_callers import far_calls
 from crashguard.rules.shared import outside_text
 from crashguard.rules.shared.bounds import given_for
 from crashguard.rules.shared.recent_tests import was_asked

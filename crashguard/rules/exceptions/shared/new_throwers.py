@@ -1,13 +1,13 @@
 """The functions that a change makes throw, and whose callers may not expect it."""
 
 from crashguard.code.flow.definitions import Function
+from crashguard.code.flow.streams import is_stream
 from crashguard.code.flow.use import CALL, Use
 from crashguard.findings.changed_code import Code, select, users_of
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import Place
 from crashguard.rules.exceptions.shared.escapes import MAX_DEPTH, failing, is_worth_following, let_out
 from crashguard.rules.shared.failures import Failure, failures_of
-from crashguard.rules.shared.stream_chains import is_stream
 from crashguard.source.change import FileChange
 
 _CATCHING = ("catch", "runCatching", "onErrorReturn", "onErrorReturnItem", "onErrorResumeNext", "onErrorComplete")

@@ -1,11 +1,11 @@
 """Whether a coroutine's exception reaches a handler."""
 
+from crashguard.code.flow.coroutines import PACKAGE
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import FUNCTION, Value
 
-COROUTINES = "kotlinx.coroutines"
-_HANDLER = f"{COROUTINES}.CoroutineExceptionHandler"
-_PLAIN = tuple(f"{COROUTINES}.{name}" for name in ("CoroutineDispatcher", "Job", "CoroutineName", "CoroutineStart"))
+_HANDLER = f"{PACKAGE}.CoroutineExceptionHandler"
+_PLAIN = tuple(f"{PACKAGE}.{name}" for name in ("CoroutineDispatcher", "Job", "CoroutineName", "CoroutineStart"))
 _BARE_SCOPES = ("viewModelScope", "lifecycleScope", "coroutineScope", "getViewModelScope", "getLifecycleScope")
 _MAKERS = ("CoroutineScope", "MainScope", "rememberCoroutineScope", "plus")
 _MAX_DEPTH = 5
@@ -46,5 +46,5 @@ def _has_handler(start: Use, value: Value, depth: int) -> bool | None:
         and (result.origin or result.operands)
     ):
         return _has_handler(start, result, depth + 1)
-    is_plain = value.type_name == f"{COROUTINES}.GlobalScope" or program.is_a(value.type_name or "?", *_PLAIN)
+    is_plain = value.type_name == f"{PACKAGE}.GlobalScope" or program.is_a(value.type_name or "?", *_PLAIN)
     return False if is_plain else None
