@@ -194,6 +194,28 @@ def test_an_object_or_a_local_function_may_have_assigned_to_a_local(declaration)
     assert probe.is_null(probe.arguments[0]) is None
 
 
+def test_a_local_that_a_lambda_assigns_to_is_still_that_local():
+    code = "var t = c.filesDir\nprobe(t)\nHandler().post { t = c.cacheDir }\nprobe(t)\nHandler().post { probe(t) }"
+    first, *later = (probe.arguments[0] for probe in probes(kotlin(code)))
+    assert [(value.key == first.key, value.initial) for value in later] == [(False, first)] * 2
+
+
+@pytest.mark.parametrize("member", ['val name = name ?: ""', "fun name() = 1"])
+@pytest.mark.parametrize("place", ["init { probe(name) }", "val other = probe(name)"])
+def test_a_constructors_parameter_hides_a_member_of_its_name(member, place):
+    (probe,) = probes({"A.kt": f"class A(name: String?) {{\n{member}\n{place}\n}}"})
+    assert (probe.arguments[0].form, probe.arguments[0].type.nullable) == ("parameter", True)
+
+
+@pytest.mark.parametrize(
+    ("call", "null"),
+    [("findViewById<Button>(1)", None), ("requireViewById<Button>(1)", False), ("made<Button>()", False)],
+)
+def test_a_type_argument_does_not_promise_what_a_java_method_leaves_open(call, null):
+    (probe,) = probes(kotlin(f"probe({call})", "fun <T> made(): T = x()", "Activity()"))
+    assert (probe.arguments[0].type_name, probe.is_null(probe.arguments[0])) == ("android.widget.Button", null)
+
+
 def test_an_object_on_one_line_keeps_its_methods():
     (probe,) = probes(kotlin("Thread(object : Runnable { override fun run() { probe() } }).start()"))
     assert (probe.function.name, probe.threads) == ("run", {"background"})

@@ -130,3 +130,20 @@ def test_what_may_be_null_picks_the_overload_that_takes_null(code, expected):
 def test_kotlins_throws_is_javas():
     found = uses(kotlin("g()", "@Throws(IOException::class, org.json.JSONException::class)\nfun g() {}"))
     assert found[-1].member.throws == ("java.io.IOException", "org.json.JSONException")
+
+
+@pytest.mark.parametrize(
+    ("members", "expected"),
+    [
+        ("File g() { return /* none; */ null; }", True),
+        ("File g() { File found = /* yet */ null; return found; }", True),
+        ("File held; void h() { held = // gone\n null; } File g() { return held; }", True),
+        ('Map<String, File> all; File g() { return all.get(";"); }', True),
+        ('String g() { return "null"; }', False),
+        ("File held; File g() { /* held = null; return null; */ return held; }", False),
+        ("List<File> all; /** No Map. */ File g() { return all.get(0); }", False),
+    ],
+)
+def test_only_code_marks_a_function_as_one_that_may_give_null(members, expected):
+    (probe,) = probes(java("probe(g());", members))
+    assert ("near-null" in probe.arguments[0].origin.member.modifiers) is expected

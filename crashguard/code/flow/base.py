@@ -124,6 +124,7 @@ class Pass:
                 self.variables[name] = unknown = Value(old.type)
                 if old.null or old.type_name == "int":  # it may still be what it was
                     self.variables[name] = either([(unknown, self.state), (old, self.state)])
+                self.variables[name].earlier = old
             else:
                 for this in self.receivers:
                     self.variables[f"{this.key}.{name}"] = Value()

@@ -221,11 +221,18 @@ class Calls(Lambdas):
         if bindings:
             given = node.type_arguments if isinstance(node, t.Call) else ()
             for variable, written in zip(choice.member.type_parameters, given, strict=False):
-                bindings[variable.name] = self.qualify(written)
+                known = self.qualify(written)
+                is_loose = known.nullable is False and self._leaves_null_open(choice.member, variable.name)
+                bindings[variable.name] = known._replace(nullable=None) if is_loose else known
             for parameter, argument in zip(choice.parameters, arguments, strict=True):
                 if argument.type:
                     unify(parameter.type, argument.type, bindings, self.program.seen_as)
         return bindings
+
+    def _leaves_null_open(self, member: Member, variable: str) -> bool:
+        """A method of Java's, such as `findViewById<T>`, may return null whatever Kotlin writes for `T`."""
+        is_method = "inline" not in member.modifiers and self.program.find_class(member.owner) is not None
+        return is_method and member.type == Type(variable)
 
     def _effects(self, use: Use, returned: Value | None) -> Value:
         """What the call does to the flow, and the value that it hands on if it makes none of its own."""

@@ -124,11 +124,7 @@ class Walker(Statements):
                 each for each in self.program.declared(member.owner, t.CONSTRUCTOR) if "primary" in each.modifiers
             ]
             listed = primary[0].parameters or () if primary and self.scope.owner else ()
-            parameters = tuple(
-                each
-                for each in listed
-                if not self.program.declared(member.owner, each.name) or each.name == member.name
-            )
+            parameters = tuple([each for each in listed if not self._is_also_property(member.owner, each.name)])
         if self.is_kotlin and (member.name.startswith(t.SETTER) or "computed" in member.modifiers):
             self.declare("field", Value(parameters[0].type if parameters else member.type))
         values = list(given[: len(parameters)])
@@ -138,6 +134,10 @@ class Walker(Statements):
         for parameter, value in zip(parameters, values, strict=True):
             self.declare(parameter.name, value)
         return tuple(values)
+
+    def _is_also_property(self, owner: str, parameter: str) -> bool:
+        """By its own `val` or `var`. Any other parameter hides the class's property of that name."""
+        return any("component" in each.modifiers for each in self.program.declared(owner, parameter))
 
     def new(self, node: t.New) -> Value:
         created = self.qualify(node.type)._replace(nullable=False)

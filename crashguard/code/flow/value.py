@@ -37,6 +37,7 @@ class Value:
     __slots__ = (
         "_constant",
         "_ingredients",
+        "earlier",
         "form",
         "key",
         "name",
@@ -61,6 +62,7 @@ class Value:
         self.type, self.key, self.null = type, key or f"#{next(_numbers)}#", null
         self.form, self.operands, self.name, self._constant = form, operands, name, constant
         self.origin: Use | None = None
+        self.earlier: Value | None = None  # what its local held before a lambda or a loop could assign to that
         self.uses: list[Use] = []  # as a receiver or an argument, in order
         self.ways: tuple[State, ...] = ()  # where branches meet: what held on the way of each operand
 
@@ -69,7 +71,7 @@ class Value:
         if type is None or type == self.type:
             return self
         twin = Value(type, self.key, self.null, self.form, self.operands, self.name, self._constant)
-        twin.origin, twin.uses, twin.ways = self.origin, self.uses, self.ways
+        twin.origin, twin.earlier, twin.uses, twin.ways = self.origin, self.earlier, self.uses, self.ways
         return twin
 
     @property
@@ -110,6 +112,14 @@ class Value:
         value = self
         for _ in range(5):
             value = (value.origin and value.origin.meaning) or value
+        return value
+
+    @property
+    def initial(self) -> Value:
+        """What its local held before lambdas and loops could assign to it. It is the same at each of its later uses."""
+        value = self
+        while value.earlier:
+            value = value.earlier
         return value
 
     def alternatives(self) -> list[Value]:

@@ -1,13 +1,13 @@
 """What a file declares, as it is written. It depends on the file's content alone, so it can be kept by blob."""
 
 import json
-import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+from crashguard.code.names.near_null import near_null
 from crashguard.code.syntax import tree as t
-from crashguard.symbols import ARRAY, PRIMITIVES, Member, Parameter, Type
+from crashguard.symbols import ARRAY, Member, Parameter, Type
 
 Row = Any  # a record of `symbols`, or the list that JSON makes of it
 _STATIC = frozenset(["static", "public"])
@@ -60,10 +60,10 @@ def summarise(file: t.FileTree, text: str) -> Summary:
     for imported in file.imports:
         imports.setdefault(imported.alias, []).append(imported.name)
     members: dict[str, dict[str, list[Row]]] = {}
-    near_null = _near_null(file, text) if file.language == "java" else ()
+    doubtful = near_null(file) if file.language == "java" else ()
     for key, (owner, definition) in enumerate(file.all_definitions):
         member = _with_literal(definition)
-        if member.name in near_null:
+        if member.name in doubtful:
             member = member._replace(modifiers=member.modifiers | {NEAR_NULL})
         members.setdefault(owner, {}).setdefault(member.name, []).append((*member[:-1], key))
     for name, tree in file.all_classes.items():
@@ -83,34 +83,6 @@ def summarise(file: t.FileTree, text: str) -> Summary:
         *members.get("", ()),
     ]
     return Summary(file.package, " ".join(names), content)
-
-
-def _near_null(file: t.FileTree, text: str) -> set[str]:
-    """Judged by words, since lowering every body would cost more than the rest of the summary. It errs towards yes."""
-    found = {"null", *(word[::-1] for word in re.findall(r"llun\s*=\s*(\w+)", text[::-1]))}
-    if "Map" in text or "Sparse" in text or "Cache" in text:
-        found.add("get")
-    returned = []
-    for _, definition in file.all_definitions:
-        member = definition.member
-        if member.type and member.type.nullable:
-            found.add(member.name)
-        elif member.type and member.parameters is not None and member.type.name not in (*PRIMITIVES, "void"):
-            returned.append((member.name, _returned_words(definition.at.text())))
-    for _ in range(2):
-        found.update([name for name, words in returned if not found.isdisjoint(words)])
-    return found
-
-
-def _returned_words(function: str) -> set[str]:
-    """With those that a returned variable is given."""
-    results = re.findall(r"return\b([^;]*);", function)
-    names = {result.strip() for result in results}
-    for statement in function.split(";") if any(map(str.isidentifier, names)) else ():
-        before, _, given = statement.rpartition("=")
-        if not names.isdisjoint(before.split()[-1:]):
-            results.append(given)
-    return set(re.findall(r"\w+", " ".join(results)))
 
 
 def _with_literal(definition: t.Definition) -> Member:

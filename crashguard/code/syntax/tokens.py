@@ -47,6 +47,12 @@ def is_word(token: str) -> bool:
     return token[0].isalnum() or token[0] in "_`"
 
 
+def code_tokens(text: str, language: str) -> list[str]:
+    """Without comments and line breaks."""
+    found = _spaced_pattern(language).findall(text + "\n")
+    return [token for token in found if token != "\n" and (token[0] != "/" or not is_comment(token))]
+
+
 def tokens_by_line(text: str, language: str) -> tuple[list[list[str]], dict[int, str]]:
     """The tokens of code that start on each line, and the comments by the line on which they end."""
     line: list[str] = []
