@@ -5,7 +5,7 @@ from crashguard.facts import platform
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import ERROR, HINT, WARNING, Fault, Rule
 from crashguard.rules.resources.shared import styles
-from crashguard.rules.shared import resources
+from crashguard.rules.shared import mentions, resources
 from crashguard.rules.shared.views_in_xml import GROUP, VIEW, all_views, class_of, is_a, views_in, written_class
 from crashguard.rules.shared.xml_tree import Flaws, Tag, changed_roots, fault, referred, variants
 from crashguard.source.paths import stem_of
@@ -49,7 +49,7 @@ def find(context: Context) -> Iterator[Fault]:
         if root.name in _OTHER_ROOTS:
             continue
         flaws = [flaw for tag in all_views(root) for check in _CHECKS for flaw in check(context, tag)]
-        is_used = bool(flaws) and resources.may_be_used(context, f"layout/{stem_of(root.path)}")
+        is_used = bool(flaws) and mentions.is_used(context, f"layout/{stem_of(root.path)}")
         for place, detail, severity in flaws:
             yield fault(place, detail, severity if is_used else HINT)
 

@@ -5,7 +5,7 @@ from crashguard.findings.context import Context
 from crashguard.findings.rule import ERROR, HINT, WARNING, Fault, Rule, Severity
 from crashguard.rules.resources.shared import styles
 from crashguard.rules.resources.shared.format_strings import quantities_of
-from crashguard.rules.shared import resources
+from crashguard.rules.shared import mentions, resources
 from crashguard.rules.shared.xml_tree import Flaws, Tag, changed_roots, fault, kind_of, referred, root_of, variants
 from crashguard.source.paths import stem_of
 
@@ -53,7 +53,7 @@ def _plurals(context: Context, root: Tag) -> Flaws:
     for tag in (tag for tag in root.children if tag.name == "plurals"):
         given = {item.get("quantity") for item in tag.children}
         lacking = [] if "other" in given else sorted(quantities_of(resources.folder_of(root.path)) - given)
-        if lacking and resources.may_be_used(context, f"plurals/{tag.get('name')}"):
+        if lacking and mentions.is_used(context, f"plurals/{tag.get('name')}"):
             yield tag.place(), f"`{tag.get('name')}` has no text for the quantity `{lacking[-1]}`", ERROR
 
 
@@ -75,7 +75,7 @@ def _stands_for(tag: Tag) -> str:
 
 
 def _if_used(context: Context, resource: str) -> Severity:
-    return WARNING if resources.may_be_used(context, resource) else HINT
+    return WARNING if mentions.is_used(context, resource) else HINT
 
 
 def _references(context: Context, root: Tag) -> Flaws:

@@ -7,7 +7,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import ERROR, WARNING, Fault, Place, Rule
 from crashguard.rules.resources.shared.class_names import has_component_factory
-from crashguard.rules.shared import resources
+from crashguard.rules.shared import mentions
 from crashguard.rules.shared.views_in_xml import VIEW, written_class
 from crashguard.rules.shared.xml_tree import Tag, changed_roots, fault, kind_of, root_of
 from crashguard.source.paths import stem_of
@@ -58,7 +58,7 @@ def across(context: Context) -> Iterator[Fault]:
             name = context.component_class(tag.path, written) if kind == "manifest" else written.replace("$", ".")
             simple = name.rpartition(".")[2]
             flaw = _flaw(context, tag, written, name, role) if simple in touched else ""
-            if flaw and (kind != "layout" or resources.may_be_used(context, f"layout/{stem_of(tag.path)}")):
+            if flaw and (kind != "layout" or mentions.is_used(context, f"layout/{stem_of(tag.path)}")):
                 severity = ERROR if not attribute or tag.name in ("application", "provider") else WARNING
                 detail = f"`{tag.path.rpartition('/')[2]}` names `{simple}`, which {flaw}"
                 yield fault(tag.place(attribute), detail, severity, *reshaped.get(simple, ()))

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from crashguard.code.syntax.tree import line_of
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import HINT, WARNING, Fault, Rule
-from crashguard.rules.shared import resources
+from crashguard.rules.shared import mentions
 from crashguard.rules.shared.xml_tree import changed_roots, fault, kind_of, root_of
 from crashguard.source.paths import stem_of
 
@@ -22,7 +22,7 @@ def find(context: Context) -> Iterator[Fault]:
     for tag in tags:
         name, kind = tag.get(_ATTRIBUTE), kind_of(tag.path)
         if (flaw := _flaw(context, paths, name, _TAKES[kind])) and not _is_replaced(context, tag.id):
-            severity = WARNING if resources.may_be_used(context, f"{kind}/{stem_of(tag.path)}") else HINT
+            severity = WARNING if mentions.is_used(context, f"{kind}/{stem_of(tag.path)}") else HINT
             yield fault(tag.place(_ATTRIBUTE), f"`{name}` {flaw}", severity, *context.mentions(f" {name}("))
 
 

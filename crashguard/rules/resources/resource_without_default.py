@@ -5,7 +5,7 @@ from crashguard.facts import platform
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import HINT, WARNING, Fault, Rule
-from crashguard.rules.shared import resources
+from crashguard.rules.shared import mentions, resources
 from crashguard.rules.shared.configurations import may_depend_on_configuration
 from crashguard.source.paths import stem_of
 from crashguard.source.xml import elements
@@ -18,16 +18,14 @@ _OPPOSITES = (("land", "port"), ("night", "notnight"), ("ldltr", "ldrtl"), ("lon
 
 
 def find(context: Context) -> Iterator[Fault]:
-    edits = resources.edits(context.latest)
+    latest = context.latest
+    removed = resources.defaults_on(latest, added=False) - resources.defaults_on(latest, added=True)
     # A default that goes together with a use of it is being tidied away.
-    removed = edits.removed - edits.no_longer_named - edits.added
-    if len(removed) > 1:
-        sources = context.app.sources(resources.users(context, removed, _SUFFIXES))
-        removed &= {name for _, source in sources for name in resources.named_in(source.text)}
-    suspects = removed | (edits.newly_named - edits.named_before - edits.added)
+    removed -= resources.named_on(latest, added=False) if removed else set()
+    suspects = resources.newly_used(latest) | (mentions.used_among(context, removed) if len(removed) > 1 else removed)
     lacking = {resource: folder for resource in sorted(suspects) if (folder := _only_in(context, resource))}
     said = set()
-    for path in resources.users(context, lacking, _SUFFIXES):
+    for path in mentions.likely_users(context, lacking, _SUFFIXES):
         for line, resource in _unconditional_uses(context, path):
             if folder := lacking.get(resource, ""):
                 name = resource.partition("/")[2]

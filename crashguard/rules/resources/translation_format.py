@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import HINT, WARNING, Fault, Rule
-from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.rules.resources.shared import formats
 from crashguard.rules.resources.shared.format_strings import ANYTHING, FLOAT, INTEGER, Format
-from crashguard.rules.shared import resources
+from crashguard.rules.shared import mentions, resources
 
 _MAX_LANGUAGES = 2
 
@@ -16,8 +15,7 @@ def find(code: Code) -> Iterator[tuple[int, str]]:
     """A new use of an old string. Reading every translation is too slow to do for each call."""
     latest = code.context.latest
     for call in formats.calls(code) if latest.change.revision.span.base else ():
-        edits = resources.edits(latest)
-        is_new_use = call.resource not in edits.named_before and call.resource not in edits.added
+        is_new_use = call.resource in resources.newly_used(latest)
         if is_new_use and not any(call.resource in formats.edited(latest, translations=t) for t in (False, True)):
             yield from [(call.line, detail) for _, detail in _misfits(code.context, call)][:1]
 
@@ -45,8 +43,7 @@ def _faults(context: Context) -> Iterator[Fault]:
 
 def _without_a_call(context: Context, names: set[str]) -> Iterator[Fault]:
     """A helper or a layout formats them, presumably with what the default asks for."""
-    paths = resources.users(context, names, (*CODE_SUFFIXES, ".xml"))
-    used = {name for _, source in context.app.sources(paths) for name in resources.named_in(source.text)}
+    used = mentions.used_among(context, names)
     for name in sorted(names):
         defaults = formats.texts(context, name, translations=False)
         needs = {place: need for text in defaults for place, need in text.needs.items()}

@@ -1,7 +1,7 @@
-"""Where resources are defined and named. A resource goes by its type and name, as in "string/title"."""
+"""Where resources are defined. A resource goes by its type and name, as in "string/title"."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -9,17 +9,18 @@ from crashguard.code.flow.use import READ
 from crashguard.code.flow.value import RESOURCE, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
-from crashguard.project.layout import CODE_SUFFIXES
+from crashguard.rules.shared import mentions
+from crashguard.rules.shared.mentions import spellings as spellings
 from crashguard.source.app import App
+from crashguard.source.change import FileChange
 from crashguard.source.file import Source
 from crashguard.source.paths import stem_of
 
 _VALUES = "string|dimen|color|bool|integer|plurals|array|drawable"
 _FILES = ("layout", "drawable", "menu", "raw", "xml", "anim", "color")
-_TYPES = "|".join([_VALUES, *_FILES])
-_IN_CODE = rf"\b(?<!android\.R\.)({_TYPES})\s*\.(\w+)"  # an import may give R another name, or leave it out
-_MAX_NAME_LINES = 4
-_IN_XML = rf"@({_TYPES})/(\w+)"
+_TYPES = (*_VALUES.split("|"), *_FILES)
+_IN_CODE = rf"\b(?<!android\.R\.)({'|'.join(_TYPES)})\s*\.(\w+)"  # an import may give R another name, or leave it out
+_IN_XML = rf"@({'|'.join(_TYPES)})/(\w+)"
 _DEFINITION = rf"""<(?:(?:\w+-)?({_VALUES})|item(?=[^>]*\btype=["']({_VALUES})))\s[^>]*?\bname=["']([\w.]+)[^>]*>"""
 _MAX_SOUGHT = 20
 
@@ -52,34 +53,13 @@ def name_of(code: Code, value: Value) -> str:
     holder = use.receiver.origin if use.explicit and use.receiver else None
     first, rest = (holder.name, f".{use.name}") if holder and not holder.explicit else (use.name, "")
     for imported in imports.get(first, ()) if holder or not use.explicit else ():
-        package, _, name = f"{imported}{rest}".rpartition(".R.")
-        if package not in ("", "android") and name.count(".") == 1:
-            return name.replace(".", "/")
+        if name := mentions.resource_at(f"{imported}{rest}".split(".")):
+            return name
     return ""
 
 
 def named_in(text: str) -> set[str]:
     return {f"{kind}/{name}" for pattern in (_IN_CODE, _IN_XML) for kind, name in re.findall(pattern, text)}
-
-
-def users(context: Context, resources: Iterable[str], suffixes: tuple[str, ...] = CODE_SUFFIXES) -> list[str]:
-    words = [word for resource in resources for word in spellings(resource)]
-    return context.app.users([*words, *(f"@{each}" for each in resources if ".xml" in suffixes)], suffixes)
-
-
-def may_be_used(context: Context, resource: str) -> bool:
-    """A layout may also be reached through its binding class."""
-    kind, _, name = resource.partition("/")
-    binding = ["".join(part[:1].upper() + part[1:] for part in name.split("_")) + "Binding"] if kind == "layout" else []
-    paths = context.app.users([*spellings(resource), f"@{resource}", *binding], (*CODE_SUFFIXES, ".xml"))
-    whole = "|".join([rf"[./]{re.escape(name)}\b", *binding])  # not as the start of a longer name
-    return any(re.search(whole, source.text) for _, source in context.app.sources(paths))
-
-
-def spellings(resource: str) -> list[str]:
-    """One of these is on a line of any code that names it, even if a formatter has broken the name at a dot."""
-    kind, _, name = resource.partition("/")
-    return [f"{kind}.{name}", f" .{name}", f"\t.{name}"]
 
 
 @lru_cache(maxsize=32)
@@ -170,37 +150,34 @@ def of(app: App) -> Resources:
     return Resources(app)
 
 
-class Edits(NamedTuple):
-    added: set[str]  # defaults
-    removed: set[str]
-    newly_named: set[str]  # on an added line
-    no_longer_named: set[str]  # on a deleted line
-    named_before: set[str]  # anywhere in the files that change
+@remembered
+def defaults_on(context: Context, added: bool) -> set[str]:
+    """The resources without qualifiers that the added lines define, or else the deleted ones."""
+    found = set()
+    for file in context.changed("resource"):
+        path, source, lines = (
+            (file.path, file.after, file.added) if added else (file.old_path, file.before, file.deleted)
+        )
+        if (folder := folder_of(path)) == "values":
+            found |= defined_in("\n".join([source.bare_lines[line] for line in lines]))
+        elif folder in _FILES and source.text:
+            found.add(f"{folder}/{stem_of(path)}")
+    return found
 
 
-def _from_its_start(source: Source, line: int) -> str:
-    """With the lines that it goes on from, as far back as a resource's name can reach."""
-    text = source.lines[line]
-    for earlier in reversed(source.lines[max(0, line - _MAX_NAME_LINES) : line]):
-        if not text.lstrip().startswith("."):
-            break
-        text = f"{earlier}\n{text}"
-    return text
+def named_on(context: Context, added: bool) -> set[str]:
+    """By the added lines, or else by the deleted ones."""
+    sides = ((file.after, file.added) if added else (file.before, file.deleted) for file in _naming_files(context))
+    return {name for side in sides for name in mentions.on_lines(*side) if name.partition("/")[0] in _TYPES}
 
 
 @remembered
-def edits(context: Context) -> Edits:
-    found = Edits(set(), set(), set(), set(), set())
-    for file in context.changed("java", "kotlin", "resource", "manifest"):
-        if folder_of(file.path).startswith("values-"):
-            continue
-        sides = (file.path, file.after, file.added), (file.old_path, file.before, file.deleted)
-        for (path, source, lines), named, defined in zip(sides, found[2:4], found[:2], strict=True):
-            named |= named_in("\n".join([_from_its_start(source, line) for line in lines]))
-            if (folder := folder_of(path)) == "values":
-                defined |= defined_in("\n".join([source.bare_lines[line] for line in lines]))
-            elif folder in _FILES and source.text and not source.is_code:
-                defined.add(f"{folder}/{stem_of(path)}")
-    for file in context.change.files if found.newly_named else ():
-        found.named_before.update(() if folder_of(file.path).startswith("values-") else named_in(file.before.text))
-    return found
+def newly_used(context: Context) -> set[str]:
+    """The old resources that the change names, and that none of its files named before."""
+    named = named_on(context, added=True) - defaults_on(context, added=True)
+    return named - mentions.among((file.before for file in _naming_files(context)), named)
+
+
+def _naming_files(context: Context) -> list[FileChange]:
+    files = context.changed("java", "kotlin", "resource", "manifest")
+    return [file for file in files if not folder_of(file.path).startswith("values-")]

@@ -11,7 +11,7 @@ from crashguard.findings.rule import HINT, Fault, Place
 from crashguard.project.files import UnreadableError
 from crashguard.project.graph import FOR_TESTS, TESTS
 from crashguard.project.layout import CODE_SUFFIXES
-from crashguard.rules.shared import resources
+from crashguard.rules.shared import mentions, resources
 from crashguard.source.app import App, classes_in
 from crashguard.source.change import FileChange
 from crashguard.source.paths import stem_of
@@ -68,7 +68,7 @@ def missing_classes(context: Context, folder: str, named_by: Callable[[Element],
 def _is_abandoned(context: Context, path: str) -> bool:
     """The app loads other files of its kind by name, and not this one."""
     kind = resources.folder_of(path).partition("-")[0]
-    if path.endswith("Manifest.xml") or resources.may_be_used(context, f"{kind}/{stem_of(path)}"):
+    if path.endswith("Manifest.xml") or mentions.is_used(context, f"{kind}/{stem_of(path)}"):
         return False
     return bool(context.app.users([f".{kind}"]))
 

@@ -8,7 +8,7 @@ from crashguard.code.flow.value import CLASS, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
 from crashguard.rules.resources.shared.format_strings import ANYTHING, CHARACTER, FLOAT, INTEGER, Format, formats_of
-from crashguard.rules.shared import resources
+from crashguard.rules.shared import mentions, resources
 from crashguard.source.change import FileChange
 from crashguard.symbols import ARRAY
 
@@ -93,7 +93,7 @@ def _what_is(value: Value) -> str:
 
 def calls_of(context: Context, edited: set[str]) -> Iterator[Call]:
     """All over the app."""
-    for path in resources.users(context, edited):
+    for path in mentions.likely_users(context, edited):
         yield from (call for call in calls(Code(context, path)) if call.resource in edited)
 
 
