@@ -1,0 +1,1 @@
+"""From a stack trace to the code and the commits behind it."""

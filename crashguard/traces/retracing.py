@@ -1,0 +1,104 @@
+"""Undoes R8: the names, the lines and the inlined frames of a trace as the source has them."""
+
+import re
+from collections.abc import Sequence
+
+from crashguard.traces.mapping import MappedClass, Mapping, Position, Range
+from crashguard.traces.stack import MAX_STACK_LINES, Frame, Thrown, Trace
+
+_NAME = re.compile(r"[A-Za-z_$][\w$]*+(?:\.[A-Za-z_$][\w$]*+)*+")
+_SIGNATURE = re.compile(r"'[^' ]+ [^']+'|[\w$.]+ cannot be cast to [\w$.]+")
+
+
+def retrace(trace: Trace, mapping: Mapping) -> Trace:
+    """A frame that may stand for several methods becomes the first, and `readings` has the others.
+
+    The `stack` is printed anew, the root cause first.
+    """
+    if not trace.causes:
+        return trace
+    readings: dict[Frame, Sequence[Frame]] = {}
+    causes = [_retraced(thrown, mapping, readings) for thrown in trace.causes]
+    stack = [line for thrown in causes for line in _printed(thrown)]
+    return trace.caused_by(causes)._replace(readings=readings, stack=stack[:MAX_STACK_LINES])
+
+
+def _printed(thrown: Thrown) -> list[str]:
+    return [": ".join(filter(None, thrown[:2])), *(f"\tat {frame}" for frame in thrown.frames)]
+
+
+def _retraced(thrown: Thrown, mapping: Mapping, readings: dict[Frame, Sequence[Frame]]) -> Thrown:
+    exception = mapped.name if (mapped := mapping.get(thrown.exception)) else thrown.exception
+    frames: list[Frame] = []
+    in_outline = None
+    for depth, frame in enumerate(thrown.frames):
+        owner, line = mapping.get(frame.owner), frame.line
+        if not owner:
+            frames.append(frame)
+            continue
+        ranges = _ranges(owner, frame.function, line)
+        if any(lines.is_outline for lines in owner.methods.get(frame.function, ())) and ranges:
+            in_outline = line
+            continue
+        if in_outline is not None and ranges and in_outline in ranges[0].outline_lines:
+            line = ranges[0].outline_lines[in_outline]
+            ranges = _ranges(owner, frame.function, line)
+        in_outline = None
+        stacks = [_stack(lines, line, mapping, 0 if depth else lines.dropped.get(exception, 0)) for lines in ranges]
+        stacks = [list(stack) for stack in dict.fromkeys(map(tuple, stacks)) if stack]
+        if not ranges:
+            stacks = [[frame._replace(owner=owner.name, file=mapping.file_of(owner.name) or frame.file)]]
+        if len(stacks) > 1:
+            readings[stacks[0][0]] = [stack[0] for stack in stacks[1:]]
+        frames += stacks[0] if stacks else []
+    return Thrown(exception, _message(thrown.message, mapping), frames)
+
+
+def _ranges(owner: MappedClass, method: str, line: int | None) -> list[Range]:
+    """Those that hold the line; failing that, those that have no lines; failing that, any."""
+    ranges = owner.methods.get(method, [])
+    holding = [lines for lines in ranges if lines.lines and (line or 0) in lines.lines]
+    return holding or [lines for lines in ranges if not lines.lines and line] or ranges
+
+
+def _stack(lines: Range, line: int | None, mapping: Mapping, dropped: int) -> list[Frame]:
+    is_known = lines.lines is None or (line or 0) in lines.lines
+    positions = lines.positions[dropped:] if is_known else lines.positions[-1:]
+    return [
+        Frame(at.owner, at.name, mapping.file_of(at.owner), (_line(lines, at, line) or None) if is_known else None)
+        for at in positions
+        if not at.is_synthesized
+    ]
+
+
+def _line(lines: Range, position: Position, line: int | None) -> int | None:
+    if position.first is None:
+        return line
+    if lines.lines and line and position.last and position.last - position.first == len(lines.lines) - 1:
+        return position.first + line - lines.lines.start
+    return position.first
+
+
+def _message(message: str, mapping: Mapping) -> str:
+    """A word with no dot is a class only where Android prints one: else `a` in a sentence would be."""
+    signatures = [range(*found.span()) for found in _SIGNATURE.finditer(message)]
+
+    def original(found: re.Match[str]) -> str:
+        name = found[0]
+        is_signature = any(found.start() in span for span in signatures) and name not in ("be", "to")
+        if (is_signature or "." in name) and (mapped := mapping.get(name)) and message[found.end() :][:1] != "(":
+            return mapped.name
+        owner, _, member = name.rpartition(".")
+        if not (is_signature or "." in owner) or not (mapped := mapping.get(owner)):
+            return name
+        if not message.startswith("(", found.end()):
+            return f"{mapped.name}.{mapped.fields.get(member, member)}"
+        listed = _NAME.sub(
+            lambda kind: known.name if (known := mapping.get(kind[0])) else kind[0],
+            message[found.end() + 1 :].partition(")")[0].replace(" ", ""),
+        )
+        methods = [lines.positions[-1] for lines in mapped.methods.get(member, ())]
+        names = {method.name for method in methods if method.parameters == listed} or {m.name for m in methods}
+        return f"{mapped.name}.{names.pop() if len(names) == 1 else member}"
+
+    return _NAME.sub(original, message)
