@@ -6,12 +6,12 @@ from itertools import islice
 from crashguard.code.syntax import tree as t
 from crashguard.git.commits import Commit
 from crashguard.git.diff import FileDiff, Hunk, read_only
+from crashguard.history.lines import key_of, tokens_of
+from crashguard.history.rewrite import Place, Rewrite, reverse
 from crashguard.project.layout import Kind
 from crashguard.source.change import Change, ChangeReader, FileChange
 from crashguard.source.file import Source
 from crashguard.source.paths import BINARY_SUFFIXES, matches
-from crashguard.training.szz.lines import key_of, tokens_of
-from crashguard.training.szz.rewrite import Place, Rewrite, reverse
 from crashguard.training.szz.trace import Clue, Watch
 
 # How strongly a line is suspected.

@@ -6,8 +6,8 @@ from posixpath import basename, splitext
 from crashguard.git.commits import Commit
 from crashguard.git.diff import FileDiff, Span, list_diffs, list_merged, read_only
 from crashguard.git.repository import Repository
+from crashguard.history.rewrite import Rewrite
 from crashguard.project.layout import CODE_SUFFIXES
-from crashguard.training.szz.rewrite import Rewrite
 
 Suffixes = tuple[str, ...]
 _NAMES_AT_ONCE = 100  # on one command line

@@ -17,8 +17,8 @@ from typing import NamedTuple
 from crashguard.git.commits import Commit
 from crashguard.git.repository import Repository
 from crashguard.history.index import Progress, no_progress
+from crashguard.history.rewrite import Place, Rewrite
 from crashguard.training.szz.diffs import Diffs, spans_of
-from crashguard.training.szz.rewrite import Place, Rewrite
 
 _FIRST_BATCH, _BATCH = 50, 400  # most single fixes are answered by recent commits
 _AHEAD = 2  # batches

@@ -8,8 +8,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from crashguard.git.diff import FileDiff, Hunk
+from crashguard.history.lines import declares, gist_of, key_of, names_among, names_of, tokens_of
 from crashguard.source.change import former_paths
-from crashguard.training.szz.lines import declares, gist_of, key_of, names_among, names_of, tokens_of
 
 _MIN_MOVED = 16  # characters; shorter lines are alike by chance
 _MIN_WRAPPED = 8
