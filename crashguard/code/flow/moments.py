@@ -24,5 +24,7 @@ def is_long(delay: Value) -> bool:
     """Whether the user can leave the screen within it."""
     if isinstance(delay.constant, int):
         return delay.constant >= _NOTICEABLE_MILLISECONDS
-    units = (value.origin.name for value in delay.defined.ingredients() if value.origin)
-    return any(unit in ("seconds", "minutes", "SECONDS", "MINUTES") for unit in units)
+    units = [value.origin for value in delay.defined.ingredients() if value.origin]
+    if counted := next((unit.receiver for unit in units if unit.name == "milliseconds"), None):
+        return is_long(counted)
+    return any(unit.name in ("seconds", "minutes", "SECONDS", "MINUTES") for unit in units)

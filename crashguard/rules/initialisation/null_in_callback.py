@@ -6,9 +6,10 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.branching import asks_own_state, branches
 from crashguard.rules.shared.dereferences import NULL_POINTER, dereferenced
+from crashguard.rules.shared.lateness import SLOW, SOON, Wait
 from crashguard.rules.shared.lifecycle import ATTACHED, goes_with_view
 from crashguard.rules.shared.surroundings import clearings, entries, method_name, own_field
-from crashguard.rules.shared.waits import SLOW, SOON, Wait, Waits
+from crashguard.rules.shared.waits import Waits
 
 _ENDS = ("onPause", "onStop", "onDestroy", "onDetach", "onDetachedFromWindow", "onCleared")
 
@@ -16,7 +17,7 @@ _ENDS = ("onPause", "onStop", "onDestroy", "onDetach", "onDetachedFromWindow", "
 def find(code: Code) -> Iterator[Claim]:
     fields = ((use, field) for use in code.uses if (field := own_field(use)) and use.result.null is not False)
     reads = [use for use, field in fields if "final" not in field.modifiers and clearings(use, field)]
-    waits, seen = Waits(OWNER, ATTACHED, NULL_POINTER), set()
+    waits, seen = Waits(code, OWNER, ATTACHED, NULL_POINTER), set()
     for read, use in dereferenced(code, reads):
         field, wait = read.member, waits.before(use)
         if not field or not wait or wait.grade < SOON or wait.scope in seen or goes_with_view(read, field):

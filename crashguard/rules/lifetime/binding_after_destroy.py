@@ -5,11 +5,12 @@ from crashguard.code.flow.use import Use
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.lifetime.shared.back_stack import weighed
+from crashguard.rules.shared.back_stack import weighed
 from crashguard.rules.shared.dereferences import NULL_POINTER, dereferenced
+from crashguard.rules.shared.lateness import first_claims, off_main_thread
 from crashguard.rules.shared.lifecycle import ATTACHED, FRAGMENTS, goes_with_view
 from crashguard.rules.shared.surroundings import clearings, entries, is_guarded, method_name, neighbours, own_field
-from crashguard.rules.shared.waits import Waits, first_claims, off_main_thread
+from crashguard.rules.shared.waits import Waits
 from crashguard.symbols import Member
 
 _BINDINGS = ("androidx.viewbinding.ViewBinding", "androidx.databinding.ViewDataBinding")
@@ -29,7 +30,7 @@ def find(code: Code) -> Iterator[Claim]:
         if use.function not in seen and (early := _in_teardown(read, use, holder, answers)):
             seen.add(use.function)
             yield early
-        if wait := waits.setdefault(holder, Waits(VIEW, answers, NULL_POINTER)).before(read):
+        if wait := waits.setdefault(holder, Waits(code, VIEW, answers, NULL_POINTER)).before(read):
             detail = f"`{read.name}` is used {wait.text}, so the view may be destroyed"
             late.append((use, detail, off_main_thread(use, weighed(code, use, wait))))
     yield from first_claims(late)

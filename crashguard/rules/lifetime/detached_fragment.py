@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.lifetime.shared.attachment import late_needs
-from crashguard.rules.shared.waits import SOON, first_claims
+from crashguard.rules.shared.lateness import SOON, first_claims
 
 _MAX_WARNINGS = 2
 

@@ -6,9 +6,10 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
 from crashguard.rules.shared.cancellation import moment_of
+from crashguard.rules.shared.lateness import SLOW, SOON, Wait, behind_dialog, first_claims
 from crashguard.rules.shared.lifecycle import ACTIVITY, ALIVE, FRAGMENTS
 from crashguard.rules.shared.surroundings import neighbours
-from crashguard.rules.shared.waits import SLOW, SOON, Wait, Waits, first_claims
+from crashguard.rules.shared.waits import Waits
 
 _WINDOWS = (
     *("android.app.Dialog", "android.app.AlertDialog.Builder", "androidx.appcompat.app.AlertDialog.Builder"),
@@ -22,39 +23,36 @@ def find(code: Code) -> Iterator[Claim]:
 
 
 def _late_calls(code: Code) -> Iterator[tuple[Use, str, Wait]]:
-    waits = Waits(HOST, ALIVE, "android.view.WindowManager.BadTokenException")
+    waits = Waits(code, HOST, ALIVE, "android.view.WindowManager.BadTokenException")
     for call in code.calls(_WINDOWS, "show", "showAtLocation", "showAsDropDown"):
         if (wait := waits.before(call)) and _counts(wait) and not _is_an_overlay(call):
             is_on_activity = call.is_in(*_OWNERS) or any(scope.name == "runOnUiThread" for scope in call.scope)
             is_sure = is_on_activity and not _asks_fragment_first(call, wait.scope)
             detail = f"A dialog is shown {wait.text}, so the activity may be gone"
             yield call, detail, wait if is_sure else wait.at_most(SOON)
-    waits = Waits(HOST, ALIVE, "java.lang.IllegalArgumentException")
+    waits = Waits(code, HOST, ALIVE, "java.lang.IllegalArgumentException")
     for call in code.calls("android.app.Dialog", "dismiss"):
         source = call.receiver.origin if call.receiver else None
         wait = None if source and source.name == "getDialog" else waits.before(call)  # a fragment lets go of its own
         if wait and _counts(wait) and all(moment_of(each) == FOREVER for each in code.flow.uses_named("dismiss")):
             # The dialog keeps the user on the screen, so it takes a rotation.
-            if not wait.through and wait.until == FOREVER and _is_never_cancelled(code, wait):
-                wait = Wait(wait.scope, SLOW, wait.when)
+            wait = behind_dialog(call, wait)
             is_sure = wait.grade == SLOW and not _handles_rotation(code, call)
             detail = f"A dialog is dismissed {wait.text}, so its window may be gone"
             yield call, detail, wait if is_sure else wait.at_most(SOON)
 
 
-def _is_never_cancelled(code: Code, wait: Wait) -> bool:
-    """A task that others cancel closes its dialog in `onCancelled`."""
-    task = wait.scope.member
-    return bool(task and task.name == "onPostExecute" and not code.program.declared(task.owner, "onCancelled"))
-
-
 def _handles_rotation(code: Code, call: Use) -> bool:
-    owners = {scope.owner for scope in call.scope}
-    return any(
-        "orientation" in element.attributes.get("android:configChanges", "")
-        and code.context.component_class(path, element.name) in owners
-        for path, element in code.context.components("activity")
-    )
+    """Outside an activity, by what most of the app's activities do."""
+    owners, context = {scope.owner for scope in call.scope}, code.context
+    activities = list(context.components("activity"))
+    own = [each for path, each in activities if context.component_class(path, each.name) in owners]
+    stays = [
+        "orientation" in each.attributes.get("android:configChanges", "")
+        or each.attributes.get("android:screenOrientation") in ("portrait", "landscape", "locked", "nosensor")
+        for each in own or (each for _, each in activities)
+    ]
+    return 2 * sum(stays) > len(stays)
 
 
 def _counts(wait: Wait) -> bool:

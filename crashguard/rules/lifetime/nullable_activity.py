@@ -4,9 +4,9 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
 from crashguard.rules.lifetime.shared.attachment import late_needs
 from crashguard.rules.shared.dereferences import dereferenced
+from crashguard.rules.shared.lateness import SOON, first_claims
 from crashguard.rules.shared.lifecycle import FRAGMENTS
 from crashguard.rules.shared.surroundings import is_guarded, method_name
-from crashguard.rules.shared.waits import SOON, first_claims
 
 _WITHOUT_VIEW = ("onAttach", "onCreate", "onCreateView", "onDestroy", "onDetach")
 

@@ -5,9 +5,10 @@ from crashguard.code.flow.use import CALL, Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
 from crashguard.rules.shared.cancellation import moment_of
+from crashguard.rules.shared.lateness import SOON
 from crashguard.rules.shared.lifecycle import ACTIVITY, ALIVE, FRAGMENTS, ILLEGAL_STATE
 from crashguard.rules.shared.surroundings import clearings, own_field
-from crashguard.rules.shared.waits import SOON, Waits
+from crashguard.rules.shared.waits import Waits
 
 # What ends each kind of object, and the methods that throw from then on.
 _ENDS = {
@@ -36,7 +37,7 @@ def find(code: Code) -> Iterator[Claim]:
             moment = min(map(moment_of, ends), default=FOREVER)
             if moment == FOREVER or clearings(read, field):
                 continue
-            wait = Waits(moment, ALIVE, ILLEGAL_STATE).before(call)
+            wait = Waits(code, moment, ALIVE, ILLEGAL_STATE).before(call)
             if wait and wait.grade >= SOON and wait.scope not in seen:
                 seen.add(wait.scope)
                 detail = f"`{field.name}` is used {wait.text}, so the teardown may have called its `{end}`"
@@ -48,7 +49,7 @@ def _field_of(use: Use) -> object:
 
 
 def _image_loads(code: Code) -> Iterator[Claim]:
-    waits, is_a = Waits(HOST, ALIVE, "java.lang.IllegalArgumentException"), code.program.is_a
+    waits, is_a = Waits(code, HOST, ALIVE, "java.lang.IllegalArgumentException"), code.program.is_a
     for call in code.calls("com.bumptech.glide.Glide", "with"):
         if call.kind == CALL and call.arguments and is_a(call.arguments[0].type_name or "?", ACTIVITY, *FRAGMENTS):
             wait = waits.before(call)

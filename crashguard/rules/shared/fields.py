@@ -8,7 +8,6 @@ from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared import stages
-from crashguard.rules.shared.graphs import nodes
 from crashguard.rules.shared.life import UNKNOWN, Life, Moment
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.symbols import PRIMITIVES, Member
@@ -18,7 +17,6 @@ HILT = ("AndroidEntryPoint", "HiltAndroidApp")
 _INERT = frozenset(
     ["Nullable", "NonNull", "NotNull", "Nonnull", "JvmField", "Volatile", "VisibleForTesting", "Suppress", "JvmStatic"]
 )
-_KEEPERS = ("addToBackStack", "FragmentPagerAdapter", "FragmentStatePagerAdapter", "FragmentStateAdapter")
 _MAX_USERS = 25
 
 
@@ -123,14 +121,6 @@ def is_only_called_on_new(code: Code, method: Member) -> bool:
     uses = [use for path in paths[:_MAX_USERS] for use in code.flow.analysis.file(path).uses_named(method.name)]
     calls = [use for use in uses if not use.member or use.member.owner == method.owner]
     return bool(calls) and all(is_new(use.receiver) for use in calls)
-
-
-def is_kept_without_view(code: Code, fragment: str) -> bool:
-    """Whether a graph, a back stack or a pager is seen to hold it."""
-    if any(node.name == fragment for node in nodes(code.context)):
-        return True
-    sources = (code.context.app.source(path) for path in [code.path, *naming(code, fragment)[:_MAX_USERS]])
-    return any(word in source.text for source in sources for word in _KEEPERS)
 
 
 def may_be_set_unnamed(code: Code, field: Member) -> bool:

@@ -146,8 +146,7 @@ class Life:
             return [Moment(stage, (), ()), *(each for each in found if each.wait != OUTSIDE)]
         if name == "onCreatePreferences":  # the library's onCreate calls it
             return [Moment(Stage(name, 21, 20), (), ())] if not self.uses_named("onCreate") else self._in_create(name)
-        overrides = "override" in member.modifiers or any(each.name == "Override" for each in member.annotations)
-        if is_foreign or (overrides and len(twins) < 2):
+        if is_foreign or all(map(_overrides, twins or [member])):  # then a library declares it
             kind = POSTED if name in _ANSWERS else LISTENER if name in ("onClick", "onItemClick") else UNKNOWN
             return [Moment(EVENT, (), (), kind, name), *found]
         is_hidden = member.annotations and any(each.name != "Override" for each in member.annotations)
@@ -178,6 +177,10 @@ class Life:
         return member.owner == self.owner and all(
             each.owner == self.owner for each in self.program.members(self.owner, member.name)
         )
+
+
+def _overrides(method: Member) -> bool:
+    return "override" in method.modifiers or any(each.name == "Override" for each in method.annotations)
 
 
 def _is_like(one: Member, other: Member) -> bool:

@@ -1,71 +1,21 @@
 """Whether code can run when the screen that wrote it down has stopped, lost its view, or gone."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
-from crashguard.code.flow import coroutines
+from crashguard.code.flow import coroutines, streams
 from crashguard.code.flow.circumstances import takers, timing_of, ways_in
-from crashguard.code.flow.moments import BACKGROUND, FOREVER, MAIN, OWNER, STARTED, Timing
+from crashguard.code.flow.moments import BACKGROUND, FOREVER, OWNER, STARTED, Timing
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.timing import of_call
 from crashguard.code.flow.use import Use
-from crashguard.findings.rule import HINT, WARNING, Claim, Severity
+from crashguard.findings.changed_code import Code
 from crashguard.rules.shared import cancellation, handovers, slowness, strangers
-from crashguard.rules.shared.surroundings import entries, is_guarded
+from crashguard.rules.shared.lateness import KEPT, SLOW, SOON, Wait
+from crashguard.rules.shared.surroundings import is_guarded
 from crashguard.symbols import Member
 
-# How strong the evidence is: code that we cannot follow keeps it, it is queued, or it waits for long.
-KEPT, SOON, SLOW = range(3)
 _MAX_DEPTH = 3
-_MAX_CLAIMS = 2
 _BRIEF = ("yield", "emit", "send", "withLock", "coroutineScope", "supervisorScope")
-
-
-class Wait:
-    """`scope` is the callback or coroutine, and `through` the app's function that is handed it."""
-
-    __slots__ = ("grade", "scope", "through", "until", "when")
-
-    def __init__(self, scope: Scope, grade: int, when: str, until: int = FOREVER, through: str = "") -> None:
-        self.scope, self.grade, self.when, self.until, self.through = scope, grade, when, until, through
-
-    @property
-    def text(self) -> str:
-        """It continues "... is used"."""
-        return f"in a callback that `{self.through}` runs {self.when}" if self.through else self.when
-
-    @property
-    def severity(self) -> Severity:
-        return WARNING if self.grade == SLOW else HINT
-
-    def at_most(self, grade: int) -> Wait:
-        return self if self.grade <= grade else Wait(self.scope, grade, self.when, self.until, self.through)
-
-
-def first_claims(found: Iterable[tuple[Use, str, Wait]]) -> Iterator[Claim]:
-    """The first place that a callback reaches throws, and hides the others. The next may be on another branch."""
-    claims: dict[Scope, list[Claim]] = {}
-    functions = set()
-    for use, detail, wait in sorted(found, key=lambda each: (-each[2].grade, _place(each[0], each[2].scope))):
-        earlier = claims.setdefault(wait.scope, [])
-        if len(earlier) < _MAX_CLAIMS and (wait.scope, use.function) not in functions:
-            functions.add((wait.scope, use.function))
-            earlier.append((use, detail, HINT if earlier else wait.severity))
-    return (claim for each in claims.values() for claim in each)
-
-
-def off_main_thread(use: Use, wait: Wait) -> Wait:
-    """`runOnUiThread` tells that the code runs on a thread which does not keep step with the screen's teardown."""
-    calls = [call for call in (use, *takers(use, wait.scope)) if call.name == "runOnUiThread"]
-    if wait.grade == SLOW or not calls or calls[0].threads == {MAIN}:
-        return wait
-    if calls[0] is not use:
-        return Wait(wait.scope, SLOW, wait.when)
-    is_let_go = cancellation.touched_in_teardown(use, wait.scope) < FOREVER or cancellation.lets_go_in_teardown(use)
-    return wait if is_let_go else Wait(wait.scope, SLOW, f"{wait.when}, off the main thread", FOREVER, wait.through)
-
-
-def _place(use: Use, callback: Scope) -> tuple[int, int]:
-    return min((entry.line for entry in entries(use) if callback in entry.scope), default=use.line), use.order
 
 
 def _strongest(waits: Iterable[Wait | None]) -> Wait | None:
@@ -75,8 +25,8 @@ def _strongest(waits: Iterable[Wait | None]) -> Wait | None:
 class Waits:
     """For something that lasts until a moment of `moments`, whose presence `answers` show, and whose lack throws."""
 
-    def __init__(self, lasts: int, answers: Mapping[str, bool], exception: str) -> None:
-        self._lasts, self._answers, self._exception = lasts, answers, exception
+    def __init__(self, code: Code, lasts: int, answers: Mapping[str, bool], exception: str) -> None:
+        self._code, self._lasts, self._answers, self._exception = code, lasts, answers, exception
         self._known: dict[tuple[Use, bool, Use | None], Wait | None] = {}
 
     def before(self, use: Use, depth: int = 0, within: bool = False, waited: Use | None = None) -> Wait | None:
@@ -139,7 +89,7 @@ class Waits:
                 # If the screen was still there when the code was queued, only a short race is left.
                 if wait.grade == KEPT or is_asked or (has_host and self._lasts >= OWNER):
                     limit = SOON
-        return Wait(found.scope, found.grade, found.when, OWNER, found.through) if found and has_host else found
+        return found._replace(until=OWNER) if found and has_host else found
 
     def _in_timed(
         self, use: Use, scope: Scope, known: Timing, within: bool, waited: Use | None
@@ -152,20 +102,34 @@ class Waits:
         if 0 < until <= self._lasts:
             return self._despite_cancellation(use, scope, waiting), False
         if waited := waited or next(iter(waiting), None):
-            text = f"after `{waited.name}` in a coroutine that {_OUTLIVES[until == FOREVER]}"
-            is_slow = known.slow or any(map(slowness.is_slow, [waited, *waiting]))
-            # What a screen collects mostly answers its user, who is away while it is stopped.
-            is_slow &= self._lasts > STARTED or not waited.name.startswith("collect")
+            work = slowness.of_coroutine(self._code, use, [waited, *waiting])
+            text = f"after `{(work or waited).name}` in a coroutine that {_OUTLIVES[until == FOREVER]}"
+            is_slow = known.slow or bool(work)
         else:
-            text = f"in `{name}`"
-            is_slow = known.slow or (known.thread == BACKGROUND and slowness.has_worked(use, scope))
+            is_slow, work = self._work(use, scope, known)
+            text = f"in `{name}`" + (f", which waits for `{work.name}`" if work and work.name != name else "")
             if not known.later and not is_slow:
                 return None, False
+        # What a screen collects mostly answers its user, who is away while it is stopped.
+        is_slow &= self._lasts > STARTED or not (name == "onEach" or (waited and waited.name.startswith("collect")))
         if until == 0:
-            return Wait(scope, SOON if scope.member and is_slow else KEPT, text), False
+            is_awaited = scope.member and (is_slow or name == "onPostExecute")
+            return Wait(scope, SOON if is_awaited else KEPT, text), False
         if is_slow:
             return Wait(scope, SLOW, f"{text}, and nothing calls that off in time", until), True
         return Wait(scope, SOON, text, until), True
+
+    def _work(self, use: Use, scope: Scope, known: Timing) -> tuple[bool, Use | None]:
+        """Whether the code waits for long, and for which call if that is what decides it."""
+        if scope.name in ("onPostExecute", "onProgressUpdate"):
+            work = slowness.of_task(self._code, use, scope.owner)
+        elif step := next((c for c in takers(use, scope) if c.name in streams.STEPS and streams.of_call(c)), None):
+            work = slowness.of_stream(self._code, step)
+        elif known.slow or known.thread != BACKGROUND:
+            return known.slow, None
+        else:
+            work = slowness.of_thread(self._code, use, scope)
+        return bool(work), work
 
     def _despite_cancellation(self, use: Use, scope: Scope, waiting: list[Use]) -> Wait | None:
         if not waiting:
@@ -174,7 +138,7 @@ class Waits:
             if inner is scope:
                 break
             known = timing_of(use, inner) if inner.kind == "lambda" else None
-            if known and known.thread == BACKGROUND and slowness.has_worked(use, inner):
+            if known and known.thread == BACKGROUND and slowness.of_thread(self._code, use, inner):
                 return Wait(scope, SOON, "on a background thread, which goes on when its coroutine is cancelled")
         enclosing = {call for each in use.scope for call in each.calls}
         passed = [each for each in waiting if each not in enclosing and each.order < use.order]
@@ -207,14 +171,14 @@ class Waits:
             return None
         calls = handovers.calls_of_base(use, function)
         if (found := _strongest(self.before(way, depth + 1, True) for way in calls)) and found.grade >= SOON:
-            is_sure = self._all_wait_long(calls, depth) and not cancellation.lets_go_in_teardown(use)
+            is_sure = self._all_wait_long(calls, depth)
             text = f"in `{function.name}`, which is called from `{found.scope.name}`"
             return Wait(scope, SLOW if is_sure else SOON, text)
         return Wait(scope, KEPT, f"in `{function.name}`, which another object may call back at any time")
 
     def _all_wait_long(self, calls: list[Use], depth: int) -> bool:
         waits = (self.before(call, depth + 1, True) for call in calls)
-        return all(wait and wait.grade == SLOW for wait in waits) and not any(map(slowness.blocks_screen, calls))
+        return all(wait and wait.grade == SLOW for wait in waits)
 
     def _in_handed(
         self, use: Use, scope: Scope, method: Member | None, depth: int, waited: Use | None
@@ -232,12 +196,20 @@ class Waits:
         if found and found.grade >= SOON:
             until = cancellation.touched_in_teardown(use, scope)
             is_sure = is_traced or self._all_wait_long(kept, depth)
-            is_sure = is_sure and not any(map(slowness.blocks_screen, [*at_once, *kept]))
             grade = KEPT if until != FOREVER else found.grade if is_sure else SOON
             return Wait(scope, grade, found.when, found.until, name), True
         if at_once and not found:
             return None, all(run.callback is None and not _is_in_lambda(run) for run in at_once)
+        if may_keep and (work := self._request(use, scope)):
+            return Wait(scope, SLOW, f"in the answer to `{work.name}`, and nothing calls that off in time"), False
         return Wait(scope, KEPT, f"in a callback that `{name}` may keep") if may_keep else None, False
+
+    def _request(self, use: Use, scope: Scope) -> Use | None:
+        """The app's function that is handed the callback, if it goes on to the network and returns meanwhile."""
+        calls = [call for call in scope.calls if call.member and "suspend" not in call.member.modifiers]
+        if cancellation.touched_in_teardown(use, scope) != FOREVER:
+            return None
+        return None if cancellation.lets_go_in_teardown(use) else slowness.among(self._code, calls)
 
 
 _OUTLIVES = {True: "is tied to no screen", False: "goes on until the screen is destroyed"}

@@ -212,6 +212,8 @@ def _judge(life: Life, field: Member, read: Moment, writes: list[Moment]) -> tup
     for write in writes:
         if write.wait and write.wait == read.wait and write.callback == read.callback:
             return "", None  # one callback has both
+        if write.callback == "doInBackground" and read.callback in ("onPostExecute", "onProgressUpdate"):
+            return "", None
         if write.wait and read.wait and write.path and _is_set_up_by(write.path[-1], read):
             return "", None
         if (

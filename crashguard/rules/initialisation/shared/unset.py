@@ -11,17 +11,17 @@ from crashguard.rules.initialisation.shared import initialisation as why
 from crashguard.rules.initialisation.shared.initialisation import Gap, gaps
 from crashguard.rules.initialisation.shared.ways_around import FINISHED, FIRST_START, ONE_PATH
 from crashguard.rules.shared import stages
+from crashguard.rules.shared.back_stack import may_outlive_view
 from crashguard.rules.shared.fields import (
     INJECTED,
     LATE,
-    is_kept_without_view,
     is_new,
     is_only_called_on_new,
     manner_of,
     may_be_set_unnamed,
     naming,
 )
-from crashguard.rules.shared.life import AT_ONCE, LISTENER, POSTED
+from crashguard.rules.shared.life import AT_ONCE, LISTENER
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.rules.shared.surroundings import neighbours
 
@@ -126,9 +126,11 @@ def _is_worth_saying(code: Code, gap: Gap) -> bool:
     if gap.cause == why.SKIPPED_STAGE:
         return not (_is_viewless(code, gap) and is_a(gap.owner, *_DIALOGS))
     if gap.cause == why.FROM_OUTSIDE and is_a(gap.owner, *FRAGMENTS):  # a host that finds it again sets it again
-        return not read.wait or is_a(gap.owner, *_DIALOGS) or _is_doubted(gap) or _is_set_by_maker(code, gap)
+        return not read.wait or is_a(gap.owner, *_DIALOGS) or _is_set_by_maker(code, gap)
     if gap.cause == why.FROM_OUTSIDE:  # a class with a method to set it up mostly has callers that use it
         return (is_a(gap.owner, *stages.COMPONENTS) and read.wait in (AT_ONCE, LISTENER)) or _is_doubted(gap)
+    if gap.cause == ONE_PATH and gap.write and gap.write.stage != stages.CONSTRUCTION and _rank(gap) == stages.IN_USE:
+        return gap.varies_by_user or _is_doubted(gap)  # the other path mostly leaves no way to get here
     if gap.cause == why.AWAITED:  # a list has no items until its data has come
         return (read.callback or read.stage.name) not in _OF_ITEMS
     return True
@@ -147,12 +149,11 @@ def _is_likely(code: Code, gap: Gap) -> bool:
     if cause == why.NEVER:
         return read.stage != stages.EVENT or read.wait == LISTENER or is_a(gap.owner, *stages.COMPONENTS)
     if cause == why.SKIPPED_STAGE:
-        return _is_viewless(code, gap) and is_ending and is_kept_without_view(code, gap.owner)
+        return _is_viewless(code, gap) and is_ending and may_outlive_view(code, gap.owner)
     if cause == why.TOO_LATE and rank > stages.BUILT and _has_setter_for_others(code, gap):
         return False
     if cause == why.AWAITED:
-        is_posted = gap.write is not None and gap.write.wait == POSTED
-        return rank <= stages.RESUMED or (is_ending and (is_posted or _is_doubted(gap)))
+        return rank <= stages.RESUMED or (is_ending and _is_doubted(gap))
     if cause == why.FROM_OUTSIDE and is_a(gap.owner, *FRAGMENTS):
         is_retained = "etainInstance" in code.context.app.source(code.path).text
         is_reached = read.wait == LISTENER or (not read.wait and (read.stage.is_regular or read.stage.name in _CLOSING))

@@ -14,7 +14,8 @@ from crashguard.rules.shared.surroundings import method_name, neighbours, runnin
 from crashguard.symbols import Member
 
 FINISHED, FIRST_START, ONE_PATH = "finished", "first start", "one path"
-_PRESENT = frozenset(["getContext", "getActivity", "getView", "getArguments", "isAdded"])  # in a lifecycle method
+# In a lifecycle method. The type is that of the container which `onCreateView` is given.
+_PRESENT = frozenset(["getContext", "getActivity", "getView", "getArguments", "isAdded", "android.view.ViewGroup"])
 _FINISHES = ("finish", "finishAffinity", "finishAndRemoveTask", "stopSelf")
 
 
@@ -46,7 +47,8 @@ def way_around(life: Life, field: Member, write: Moment, read: Moment, writes: l
     if any(value.key.startswith(f"{life.owner}@") and value.key.endswith(f".{field.name}") for _, value in conditions):
         return ""
     asked = {value.origin.name for _, value in conditions if value.origin}
-    if asked and asked <= _PRESENT and not any(value.form == PARAMETER for _, value in conditions):
+    asked |= {value.type_name for _, value in conditions if value.form == PARAMETER}
+    if asked and asked <= _PRESENT:
         return ""
     if any(_finishes(life, each) for use in write.path for each in neighbours(use) if branches(each)):
         return FINISHED if write.stage.rank == stages.CREATED else ONE_PATH

@@ -5,11 +5,12 @@ from crashguard.code.flow.use import CALL, Use
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
-from crashguard.rules.lifetime.shared.back_stack import weighed
+from crashguard.rules.shared.back_stack import weighed
 from crashguard.rules.shared.dereferences import NULL_POINTER, dereferenced
+from crashguard.rules.shared.lateness import SLOW, SOON, Wait, off_main_thread
 from crashguard.rules.shared.lifecycle import ATTACHED, FRAGMENTS, ILLEGAL_STATE
 from crashguard.rules.shared.surroundings import is_guarded
-from crashguard.rules.shared.waits import SLOW, SOON, Wait, Waits, off_main_thread
+from crashguard.rules.shared.waits import Waits
 
 _THROWING = (
     *("requireActivity", "requireContext", "getString", "getText", "getResources", "startActivity", "requireHost"),
@@ -31,7 +32,7 @@ def late_needs(code: Code) -> list[tuple[Use, str, Wait]]:
     needs += [(call, use) for call in hosts for use in call.result.uses if _needs_value(use, call)]
     if any(code.program.is_a(name, *FRAGMENTS) for name in code.classes):
         needs += [(use, use) for use in code.uses if use.is_on_this and _is_own(use) and _is_elsewhere(use)]
-    waits, found = Waits(OWNER, ATTACHED, ILLEGAL_STATE), {}
+    waits, found = Waits(code, OWNER, ATTACHED, ILLEGAL_STATE), {}
     for call, use in sorted(needs, key=lambda need: need[1].order):
         if not (wait := waits.before(call)) or (wait.scope, use.function) in found:
             continue

@@ -6,11 +6,11 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared.fields import naming
 from crashguard.rules.shared.graphs import nodes
+from crashguard.rules.shared.lateness import SLOW, SOON, Wait
 from crashguard.rules.shared.lifecycle import FRAGMENTS
-from crashguard.rules.shared.waits import SLOW, SOON, Wait
 from crashguard.source.file import Source
 
-_KEEPING = ("addToBackStack", "findNavController", "setRetainInstance", "retainInstance")
+_KEEPING = ("addToBackStack", "navigate", "setRetainInstance", "retainInstance")
 _MAX_USERS = 10
 _MAX_LINES_APART = 15
 
@@ -22,20 +22,20 @@ def weighed(code: Code, use: Use, wait: Wait) -> Wait:
     is_a = code.program.is_a
     fragment = next((scope.owner for scope in use.scope if is_a(scope.owner or "?", *FRAGMENTS)), "?")
     is_dialog = is_a(fragment, "androidx.fragment.app.DialogFragment")
-    goes_first = wait.until == HOST if is_dialog else _may_outlive_view(code, fragment)
+    goes_first = wait.until == HOST if is_dialog else may_outlive_view(code, fragment)
     return wait if goes_first else wait.at_most(SOON)
 
 
 @remembered
-def _may_outlive_view(code: Code, fragment: str) -> bool:
-    """It does on the back stack. One that no other file names yet is given the benefit of the doubt."""
+def may_outlive_view(code: Code, fragment: str) -> bool:
+    """On the back stack, or in a pager that keeps it. One that no file names yet has the benefit of the doubt."""
     if not code.context.after:
         return False  # a fault from before the change needs no tier
     app = code.context.app
     if any(word in line for line in app.source(code.path).tokens for word in _KEEPING):
         return True
-    if any(node.name == fragment for node in nodes(code.context)):
-        return True
+    if destinations := [node for node in nodes(code.context) if node.name == fragment]:
+        return any(node.all("action") for node in destinations)
     name = fragment.rpartition(".")[2]
     sources = (app.source(path) for path in naming(code, fragment)[:_MAX_USERS])
     users = [source for source in sources if any(name in line for line in source.tokens)]
@@ -43,6 +43,8 @@ def _may_outlive_view(code: Code, fragment: str) -> bool:
 
 
 def _is_stacked(source: Source, name: str) -> bool:
-    """Whether the file adds to the back stack close to where it names the fragment."""
+    """Whether the file is such a pager, or adds to the back stack close to where it names the fragment."""
+    if any("FragmentPagerAdapter" in line for line in source.tokens):
+        return True
     named, adding = ([row for row, line in enumerate(source.tokens) if word in line] for word in (name, _KEEPING[0]))
     return any(abs(first - second) <= _MAX_LINES_APART for first in named for second in adding)
