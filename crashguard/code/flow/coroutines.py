@@ -86,7 +86,7 @@ def _in_scope(given: Value | None, context: Value | None) -> Timing:
 
 def _is_on_a_flow(call: Use) -> bool:
     """For an operator whose import is still missing."""
-    return any(step.result.type_name.startswith(FLOWS) for step in upstream(call))
+    return any(step.receiver and step.receiver.type_name.startswith(FLOWS) for step in (call, *upstream(call)))
 
 
 def _of_operator(call: Use) -> Timing | None:

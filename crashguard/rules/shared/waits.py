@@ -9,6 +9,7 @@ from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.timing import of_call
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
+from crashguard.findings.handlers import handler_of
 from crashguard.rules.shared import cancellation, handovers, slowness, strangers
 from crashguard.rules.shared.lateness import KEPT, SLOW, SOON, Wait
 from crashguard.rules.shared.surroundings import is_guarded
@@ -51,6 +52,12 @@ class Waits:
             return wait.at_most(KEPT)
         flags = [test for test in tests if test.order > since and strangers.is_flag(test, self._answers)]
         return None if any(wait.scope not in use.scope or wait.scope in flag.scope for flag in flags) else wait
+
+    def _unless_handled(self, way: Use, wait: Wait | None) -> Wait | None:
+        """A function may have a handler on the late way to it, such as an Rx chain's, and on no other."""
+        context = self._code.context
+        is_handled = wait and wait.grade == SLOW and context.after and handler_of(context, way, self._exception)
+        return wait.at_most(SOON) if wait and is_handled else wait
 
     def _suspensions(self, use: Use, scope: Scope) -> list[Use]:
         found = cancellation.suspensions(use, scope) if use.file.is_kotlin and scope in use.scope else []
@@ -159,7 +166,7 @@ class Waits:
         if "suspend" in function.modifiers:
             waited = waited or next(iter(self._suspensions(use, scope)), None)
         if ways := ways_in(use, scope, 0):
-            found = _strongest(self.before(way, depth + 1, within, waited) for way in ways)
+            found = _strongest(self._unless_handled(way, self.before(way, depth + 1, within, waited)) for way in ways)
             return found if found and (found.grade > KEPT or within or depth == 0) else None
         if within:
             return None
