@@ -20,6 +20,13 @@ TYPES = [
     (java("User u = x(); probe(u.getHome());", Models_kt=USER_KT), FILE),
     (java("probe(User.Companion.of());", Models_kt=USER_KT), "long"),
     (java('probe(TextKt.home("a"));', Text_kt="package x\nfun String.home() = java.io.File(this)"), FILE),
+    (
+        {
+            "A.java": "import x.Y.z.Box; class A { void f(Box<File> b) { probe(b.get()); } }",
+            "Box.java": BOX.replace("x;", "x.Y.z;"),
+        },
+        FILE,
+    ),
     (java("{ File name = x(); } probe(name);", "String name;"), STRING),
     ({"A.java": "class A<T extends File> { void f(T t) { probe(t.getParentFile()); } }"}, FILE),
     (kotlin("probe(c.filesDir)"), FILE),

@@ -210,6 +210,16 @@ def test_a_repeat_runs_only_the_parts_that_an_edit_bears_on(app, parts_run):
     assert [part.paths for part in parts_run if not part.across] == [(f"{SRC}/Fine.java",), (f"{SRC}/User.java",)]
 
 
+def test_a_search_of_the_app_is_repeated_only_if_an_edit_changes_what_it_finds(app, parts_run):
+    needy = "package x;\npublic class Needy extends androidx.fragment.app.Fragment { Needy(int a) {} }\n"
+    app.write({f"{SRC}/Needy.java": needy})
+    for words, is_reported, is_rerun in (("a", True, True), ("b", True, False), ("FragmentFactory", False, True)):
+        parts_run.clear()
+        app.write({f"{SRC}/Other.java": f"package x;\nclass Other {{ void f() {{ use({words}); }} }}\n"})
+        assert ("Needy.java" in names(scan(app))) is is_reported
+        assert (parts.Part((f"{SRC}/Needy.java",)) in parts_run) is is_rerun
+
+
 def test_the_cache_never_changes_an_answer(app, parts_run, tmp_path):
     pending = "package x;\nimport android.app.PendingIntent;\nclass P { void f(android.content.Context c, "
     pending += "android.content.Intent i) {\n PendingIntent.getActivity(c, 0, i, Flags.ALL);\n} }\n"

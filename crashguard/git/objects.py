@@ -57,6 +57,10 @@ def list_submodules(repo: Repository, commit: str | None) -> dict[str, str]:
     return {path: max(about.split(), key=len) for about, _, path in rows if about.startswith("160000")}
 
 
+def is_translation(path: str) -> bool:
+    return path.endswith("/strings.xml") and "/values-" in path
+
+
 def search_tree(repo: Repository, commit: str, words: Iterable[str], suffixes: Iterable[str]) -> list[str]:
     """The paths of the files that hold one of the words. Translations, often most of an app, are left out."""
     options = ("-l", "-z", "--text", "--no-color", "--fixed-strings", "--no-recurse-submodules", "-f", "-")

@@ -1,7 +1,6 @@
 """The whole app on one side of a change, read only as far as a question needs."""
 
 import gc
-import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import count, pairwise
@@ -10,7 +9,7 @@ from crashguard.code.flow.analysis import Analysis
 from crashguard.code.flow.file import FileFlow
 from crashguard.code.names.folders import folder_key
 from crashguard.code.names.program import Program
-from crashguard.git.objects import ABSENT, fetched_packs, list_submodules, search_tree
+from crashguard.git.objects import ABSENT, fetched_packs, is_translation, list_submodules, search_tree
 from crashguard.git.repository import GitError
 from crashguard.project.files import UnreadableError
 from crashguard.project.graph import Project
@@ -19,9 +18,9 @@ from crashguard.source.change import Change, ChangeReader
 from crashguard.source.code_files import CodeFiles
 from crashguard.source.file import Source
 from crashguard.source.paths import file_kind, stem_of
+from crashguard.source.search import Query
 from crashguard.source.tree import Tree
 
-_MAX_WORDS = 200  # with more, git takes longer to search the files than we take to read them
 _COLLECTIONS = (20, 400)  # changes between looks at the older objects, and at all of them
 _MAX_ANALYSED = 300
 
@@ -43,7 +42,7 @@ class App:
             if path.endswith(".kt"):
                 self._changed_kotlin.setdefault(folder_key(path), []).append(path)
         self._kotlin: dict[str, list[str]] = {}
-        self._searches: dict[tuple[tuple[str, ...], ...], tuple[list[str], list[str]]] = {}
+        self.searches: dict[Query, tuple[list[str], list[str]]] = {}
 
     @cached_property
     def project(self) -> Project:
@@ -114,8 +113,12 @@ class App:
 
     def source(self, path: str) -> Source:
         """Empty if there is no such file."""
+        self.consulted.add(path)
+        return self._source(path)
+
+    def _source(self, path: str) -> Source:
         try:
-            return self._reader.source(self.blob(path), file_kind(path) or "gradle")
+            return self._reader.source(self._blob(path), file_kind(path) or "gradle")
         except GitError:
             raise UnreadableError(path, ABSENT) from None
 
@@ -156,25 +159,40 @@ class App:
         self.passed_over += [UnreadableError(path, ABSENT) for path in absent[:1]]
         return found
 
-    def _search(self, words: Iterable[str], suffixes: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    def naming(self, words: Iterable[str], most: int) -> list[str]:
+        """The code files that hold one of the whole words, even in a comment; none if more than `most` do."""
+        found, absent = self._search(words, CODE_SUFFIXES, whole=True)
+        self.passed_over += [UnreadableError(path, ABSENT) for path in absent[:1]]
+        return found if len(found) <= most else []
+
+    def _search(
+        self, words: Iterable[str], suffixes: tuple[str, ...], whole: bool = False
+    ) -> tuple[list[str], list[str]]:
         """The files found, and those that could not be searched."""
-        wanted, repo = tuple(sorted(set(words))), self._reader.repo
-        if wanted and (wanted, suffixes) not in self._searches:
-            is_long = len(wanted) > _MAX_WORDS
-            groups = self._tree.at(self._base).by_extension if is_long or fetched_packs(repo) else {}
-            listed = self._existing(path for suffix in suffixes for path in groups.get(suffix[1:], ()))
-            if (absent := self.absent(listed)) or is_long:  # git grep stops at the first that is absent
-                found = listed
-            else:
-                found = search_tree(repo, self._base, wanted, suffixes) if self._base else []
-            changed = self._existing(path for path in self._changed if path.endswith(suffixes))
-            absent += self.absent(changed)
-            pattern = re.compile("|".join(map(re.escape, wanted)))
-            paths = self._own({*found, *changed}.difference(absent))
-            sources = self.sources(path for path in paths if self._reader.may_hold(str(self.blob(path)), wanted))
-            found = [path for path, source in sources if _holds(source, pattern)]
-            self._searches[wanted, suffixes] = found, self._own(absent)
-        return self._searches.get((wanted, suffixes), ([], []))
+        query = Query(tuple(sorted(set(words))), suffixes, whole)
+        if query.words and query not in self.searches:
+            paths = {path for path, blob in self._changed.items() if blob and path.endswith(suffixes)}
+            paths.update(path for path in self._likely_in_base(query) if path not in self._changed)
+            absent = self.absent(paths)
+            self.searches[query] = self.matching(query, paths.difference(absent)), self._own(absent)
+        return self.searches.get(query, ([], []))
+
+    def _likely_in_base(self, query: Query) -> list[str]:
+        if not self._base:
+            return []
+        groups = self._tree.at(self._base).by_extension
+        listed = [path for suffix in query.suffixes for path in groups.get(suffix[1:], ())]
+        if query.is_long or self.absent(listed):  # git grep stops at the first that is absent
+            return listed
+        if self._reader.searcher.prefers_git(len(listed)):
+            return search_tree(self._reader.repo, self._base, query.words, query.suffixes)
+        return [path for path in listed if not is_translation(path)]
+
+    def matching(self, query: Query, paths: Iterable[str]) -> list[str]:
+        """Those of the app's among them that the query finds. They do not count as `consulted`."""
+        sieve = self._reader.searcher.sieve(query)
+        likely = self._own(path for path in paths if sieve.may_pass(self._blob(path)))
+        return likely if query.whole else [path for path in likely if sieve.passes(self._source(path))]
 
     def class_files(self, name: str) -> list[str]:
         """The files named after a class."""
@@ -192,11 +210,6 @@ class App:
             for name in classes_in(source):
                 declared.setdefault(name.rpartition(".")[2], []).append(name)
         return declared
-
-
-def _holds(source: Source, pattern: re.Pattern[str]) -> bool:
-    lines = enumerate(source.lines) if pattern.search(source.text) else ()
-    return any(pattern.search(text) and source.holds_code(line) for line, text in lines)
 
 
 def classes_in(source: Source) -> list[str]:

@@ -1,25 +1,24 @@
 """A change to the app: the one input of every measurement, whether it is staged, a commit or a range."""
 
-import re
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from crashguard.git.commits import Commit
 from crashguard.git.diff import Diff, FileDiff, Hunk, Span, read_diffs
 from crashguard.git.objects import BlobReader
-from crashguard.git.repository import GitError, Repository, encode
+from crashguard.git.repository import Repository
 from crashguard.project.graph import Given, Project
 from crashguard.project.layout import SUFFIXES, Kind
 from crashguard.source.file import Source
 from crashguard.source.paths import BINARY_SUFFIXES, file_kind, matches, stem_of
+from crashguard.source.search import Searcher
 from crashguard.source.snapshot import Snapshot
 from crashguard.source.summaries import Summaries
 
 GENERATED, MERGED, BINARY = "generated", "part of a merge", "binary"
 _CACHED_BYTES = 6_000_000
-_SEARCHES_KEPT = 16
 
 
 class Revision(NamedTuple):
@@ -115,12 +114,6 @@ def former_paths(files: Sequence[FileDiff]) -> dict[str, str]:
     return paths
 
 
-class _Search:
-    def __init__(self, words: tuple[str, ...]) -> None:
-        self.pattern = re.compile(b"|".join(re.escape(encode(word)) for word in words))
-        self.answers: dict[str, bool] = {}  # by blob
-
-
 class ChangeReader:
     """Reads changes from one repository. Recent files stay parsed: one commit's `after` is a later one's `before`."""
 
@@ -132,7 +125,7 @@ class ChangeReader:
         self._before, self._after = (Snapshot(self.blobs, levels or {}) for _ in range(2))
         self._sources: OrderedDict[tuple[str, Kind], Source] = OrderedDict()
         self._cached_bytes = 0
-        self._searches = lru_cache(maxsize=_SEARCHES_KEPT)(_Search)
+        self.searcher = Searcher(self.blobs)
 
     def close(self) -> None:
         self.blobs.close()
@@ -214,16 +207,6 @@ class ChangeReader:
         while self._cached_bytes > _CACHED_BYTES:
             self._cached_bytes -= len(self._sources.popitem(last=False)[1].text)
         return source
-
-    def may_hold(self, blob: str, words: tuple[str, ...]) -> bool:
-        """By its bytes, so that a search of the whole app does not displace the files that are parsed."""
-        search = self._searches(words)
-        if blob not in search.answers:
-            try:
-                search.answers[blob] = bool(search.pattern.search(self.blobs.read(blob)))
-            except GitError:
-                return True
-        return search.answers[blob]
 
     def _is_binary_asset(self, project: Project, file: FileDiff) -> bool:
         binary = file.new_blob is not None and file.path.lower().endswith(BINARY_SUFFIXES)

@@ -9,17 +9,20 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib.util import find_spec
-from itertools import starmap
+from typing import Any
 
 import crashguard
-from crashguard.assessment.scan.parts import Outcome, Part
+from crashguard.assessment.scan.parts import Inputs, Outcome, Part
 from crashguard.cache import connect
 from crashguard.findings.rule import Finding
 from crashguard.git.listing import Listing
 from crashguard.settings import Settings
 from crashguard.source.change import Skipped
 
-_SCHEMA = "CREATE TABLE IF NOT EXISTS outcomes (part TEXT PRIMARY KEY, inputs TEXT, outcome BLOB)"
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS parts (part TEXT PRIMARY KEY, outcome BLOB, inputs BLOB, version TEXT);
+CREATE TABLE IF NOT EXISTS versions (version TEXT PRIMARY KEY, blobs BLOB);
+"""
 _KEPT = 300
 
 
@@ -42,31 +45,47 @@ def _program() -> str:
     return _digest(sys.version, crashguard.__version__, [file for folder in folders for file in _installed(folder)])
 
 
+def _packed(data: object) -> bytes:
+    return zlib.compress(json.dumps(data).encode(), 1)
+
+
+def _unpacked(stored: bytes) -> Any:
+    return json.loads(zlib.decompress(stored))
+
+
 class Outcomes:
     """Any part may ask which files exist, so every path counts for each of them."""
 
     def __init__(self, folder: str, settings: Settings, listing: Listing, partial_clone: str) -> None:
-        self._database, self._blobs = connect(folder, "scans", _SCHEMA), listing.blobs
+        self._database, self._paths = connect(folder, "scans", _SCHEMA), sorted(listing.blobs)
         steering = settings.exclude, settings.ignore_rules, settings.ignore_paths, settings.levels
-        self._common = _digest(_program(), steering, sorted(listing.blobs), listing.unreadable, partial_clone)
+        self._common = _digest(_program(), steering, self._paths, listing.unreadable, partial_clone)
+        self._blobs = [listing.blobs[path] for path in self._paths]
+        self._version = _digest(self._blobs)
+        self._edits: dict[str, dict[str, str]] = {self._version: {}}
 
     def close(self) -> None:
         self._database.close()
 
-    def _inputs(self, consulted: list[str]) -> str:
-        return _digest([self._blobs.get(path) for path in consulted])
+    def _edited_since(self, version: str, blobs: bytes) -> dict[str, str]:
+        """The blob that each edited file had."""
+        if version not in self._edits:
+            files = zip(self._paths, _unpacked(blobs), self._blobs, strict=True)
+            self._edits[version] = {path: old for path, old, new in files if old != new}
+        return self._edits[version]
 
-    def get(self, part: Part, declares_as: Callable[[str, str], bool]) -> Outcome | None:
-        query = "SELECT inputs, outcome FROM outcomes WHERE part = ?"
-        for inputs, stored in self._database.execute(query, (_digest(self._common, part),)).fetchall():
-            findings, skipped, *rest = json.loads(zlib.decompress(stored))
-            outcome = Outcome([Finding(*row) for row in findings], [Skipped(*row) for row in skipped], *rest)
-            if inputs == self._inputs(outcome.consulted) and all(starmap(declares_as, outcome.summarised.items())):
-                return outcome
+    def get(self, part: Part, survives: Callable[[Inputs, dict[str, str]], bool]) -> Outcome | None:
+        query = "SELECT outcome, inputs, version, blobs FROM parts JOIN versions USING (version) WHERE part = ?"
+        for outcome, inputs, *version in self._database.execute(query, (_digest(self._common, part),)).fetchall():
+            if not (edited := self._edited_since(*version)) or survives(Inputs(*_unpacked(inputs)), edited):
+                findings, skipped, *rest = _unpacked(outcome)
+                return Outcome([Finding(*row) for row in findings], [Skipped(*row) for row in skipped], *rest)
         return None
 
-    def add(self, part: Part, outcome: Outcome) -> None:
-        row = _digest(self._common, part), self._inputs(outcome.consulted), zlib.compress(json.dumps(outcome).encode())
+    def add(self, part: Part, outcome: Outcome, inputs: Inputs) -> None:
+        run, row = self._database.execute, (_digest(self._common, part), _packed(outcome), _packed(inputs))
         with suppress(sqlite3.OperationalError), self._database:  # a full disk is no reason to start again
-            self._database.execute("INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?)", row)
-            self._database.execute("DELETE FROM outcomes WHERE rowid < (SELECT max(rowid) FROM outcomes) - ?", (_KEPT,))
+            run("INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?)", (*row, self._version))
+            run("INSERT OR IGNORE INTO versions VALUES (?, ?)", (self._version, _packed(self._blobs)))
+            run("DELETE FROM parts WHERE rowid < (SELECT max(rowid) FROM parts) - ?", (_KEPT,))
+            run("DELETE FROM versions WHERE version NOT IN (SELECT version FROM parts)")

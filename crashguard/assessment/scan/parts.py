@@ -1,6 +1,7 @@
 """The parts of a scan. Each starts afresh, so its outcome is the same in any process and in any order."""
 
 import gc
+from functools import cached_property
 from typing import NamedTuple
 
 from crashguard.findings.finder import Finder
@@ -11,8 +12,9 @@ from crashguard.git.repository import GitError, Repository
 from crashguard.project.layout import CODE_SUFFIXES, Kind
 from crashguard.rules import select_rules
 from crashguard.settings import Settings
-from crashguard.source.app import Apps
+from crashguard.source.app import App, Apps
 from crashguard.source.change import Change, ChangeReader, Revision, Skipped
+from crashguard.source.search import Query
 
 _SHARE = 60  # files; neighbours use the same classes, which are then worked out once
 _MAX_SHARES = 64  # each lists the app anew
@@ -32,8 +34,14 @@ class Outcome(NamedTuple):
     skipped: list[Skipped]
     missing: list[str]
     unread: list[str]
-    consulted: list[str]  # the files whose content it depends on
-    summarised: dict[str, str]  # the blob of each other file, of which it depends on the declarations only
+
+
+class Inputs(NamedTuple):
+    """What an outcome depends on."""
+
+    consulted: list[str]  # the content of these files
+    summarised: list[str]  # the declarations of these
+    searches: list[tuple[Query, list[str]]]  # that these find the same files
 
 
 def divide(paths: list[str]) -> list[Part]:
@@ -65,16 +73,31 @@ class Scanner:
             compared.append(file if file.unreadable else self.reader.one_side(file, added=True))
         return self.reader.change(Revision(self._span, "", 0, None), Diff(self._listed, compared))
 
-    def declares_as(self, path: str, earlier: str) -> bool:
+    def survives(self, inputs: Inputs, edited: dict[str, str]) -> bool:
+        """Whether edits, given by the blob that each file had, change none of the inputs."""
+        if not edited.keys().isdisjoint(inputs.consulted):
+            return False
+        for (words, suffixes, whole), found in inputs.searches:
+            query = Query(tuple(words), tuple(suffixes), whole)
+            searched = [path for path in edited if path.endswith(query.suffixes)]
+            if searched and set(self._app.matching(query, searched)) != edited.keys() & found:
+                return False
+        return all(self._declares_as(path, edited[path]) for path in edited.keys() & inputs.summarised)
+
+    @cached_property
+    def _app(self) -> App:
+        return Apps(self.reader).of(self.adding(()))
+
+    def _declares_as(self, path: str, earlier: str) -> bool:
         """Whether a file declares what that blob did."""
         blob, summary = self._listing.blobs[path], self.reader.summaries.of
         language: Kind = "kotlin" if path.endswith(".kt") else "java"
         try:
-            return blob == earlier or summary(blob, language).as_row() == summary(earlier, language).as_row()
+            return summary(blob, language).as_row() == summary(earlier, language).as_row()
         except GitError:
             return False
 
-    def run(self, part: Part) -> Outcome:
+    def run(self, part: Part) -> tuple[Outcome, Inputs]:
         """A part's flow stays in use until it ends, so garbage is collected between parts and seldom within one."""
         if self._runs:
             gc.collect(0 if self._runs % _FULL_COLLECTION else 2)
@@ -84,12 +107,13 @@ class Scanner:
         finder = Finder(apps, rules, self._settings.ignore_paths)
         found = finder.find(change, None)
         self.reader.summaries.save()  # for the other workers
-        app, blobs = apps.of(change), self._listing.blobs
+        app = apps.of(change)
         app.forget_flow()
         consulted = {*part.paths, *app.consulted, *self.reader.build_files}
-        summarised = {path: blobs[path] for path in app.summarised - consulted if path in blobs}
+        searches = [(query, paths) for query, (paths, _) in app.searches.items()]
+        inputs = Inputs(sorted(consulted), sorted(app.summarised - consulted), searches)
         skipped, unread = change.skipped if part.across else [], change.unread + [path for path, _ in finder.unparsed]
-        return Outcome(found.findings, skipped + finder.unparsed, found.missing, unread, sorted(consulted), summarised)
+        return Outcome(found.findings, skipped + finder.unparsed, found.missing, unread), inputs
 
 
 def _half(rule: Rule, across: bool) -> Rule | None:

@@ -7,7 +7,7 @@ from functools import partial
 
 from crashguard.assessment.result import UNREAD
 from crashguard.assessment.scan.outcomes import Outcomes
-from crashguard.assessment.scan.parts import GC_THRESHOLD, Outcome, Part, Scanner, divide
+from crashguard.assessment.scan.parts import GC_THRESHOLD, Inputs, Outcome, Part, Scanner, divide
 from crashguard.assessment.scan.result import Scan
 from crashguard.cache import with_cache
 from crashguard.errors import UserError
@@ -51,11 +51,13 @@ def scan(
             own = scanner.own_paths()
             wanted = {path for path in own if _lies_in(path, within)}
             parts = [part for part in divide(own) if not wanted.isdisjoint(part.paths)]
-            outcomes = {part: known for part in parts if (known := earlier.get(part, scanner.declares_as))}
+            outcomes = {part: known for part in parts if (known := earlier.get(part, scanner.survives))}
             pending = [part for part in parts if part not in outcomes]
             with progress("Scanning", sum(map(_weight, pending))) as advance:
-                for part, outcome in _run(scanner, pending, partial(_start_worker, repo, settings, listing, folder)):
-                    earlier.add(part, outcomes.setdefault(part, outcome))
+                for part, (outcome, inputs) in _run(
+                    scanner, pending, partial(_start_worker, repo, settings, listing, folder)
+                ):
+                    earlier.add(part, outcomes.setdefault(part, outcome), inputs)
                     advance(_weight(part))
         return _gather([outcomes[part] for part in parts], settings, listing.commit, wanted)
 
@@ -70,7 +72,7 @@ def _weight(part: Part) -> int:
     return len(part.paths) // 8 if part.across else len(part.paths)
 
 
-def _run(scanner: Scanner, parts: list[Part], prepare: partial[None]) -> Iterator[tuple[Part, Outcome]]:
+def _run(scanner: Scanner, parts: list[Part], prepare: partial[None]) -> Iterator[tuple[Part, tuple[Outcome, Inputs]]]:
     if sum(map(_weight, parts)) >= _WORTH_WORKERS:
         from concurrent.futures import as_completed  # a repeated scan need not load these
 
@@ -91,7 +93,7 @@ def _start_worker(repo: Repository, settings: Settings, listing: Listing, folder
     gc.freeze()
 
 
-def _run_in_worker(part: Part) -> Outcome:
+def _run_in_worker(part: Part) -> tuple[Outcome, Inputs]:
     return _worker.run(part)
 
 

@@ -98,13 +98,13 @@ class Program:
         """The file that declares one of the app's classes."""
         if name not in self._homes and name[:1] not in "?":
             parts = name.split(".")
-            first = next((place for place, part in enumerate(parts) if not part[:1].islower()), len(parts) - 1)
-            package, inner = ".".join(parts[:first]), ".".join(parts[first:])
-            for path in self._candidates(package, parts[first], near):
-                summary = self.files.summary(path)
-                if summary.package == package and inner in summary.classes:
-                    self._homes[name] = self.names(path)
-                    break
+            # A part of the package may have a capital too.
+            for first in [place for place, part in enumerate(parts) if not part[:1].islower()] or [len(parts) - 1]:
+                package, inner = ".".join(parts[:first]), ".".join(parts[first:])
+                for path in self._candidates(package, parts[first], near):
+                    summary = self.files.summary(path)
+                    if summary.package == package and inner in summary.classes:
+                        return self._homes.setdefault(name, self.names(path))
         return self._homes.get(name)
 
     def has_file_for(self, package: str, name: str) -> bool:
