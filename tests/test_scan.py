@@ -25,7 +25,7 @@ GONE = APP[MANIFEST].replace(
 
 
 def faulty(name, decode='android.graphics.BitmapFactory.decodeFile("a")', comment=""):
-    return f"package x;\nclass {name} {{\n  int width() {{\n    return {decode}.getWidth();{comment}\n  }}\n}}\n"
+    return f"package x;\nclass {name} {{\n  int in{name}() {{\n    return {decode}.getWidth();{comment}\n  }}\n}}\n"
 
 
 def scan(repo, *args):
