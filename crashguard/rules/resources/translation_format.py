@@ -1,69 +1,113 @@
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 from crashguard.findings.changed_code import Code
-from crashguard.findings.context import Context
-from crashguard.findings.rule import HINT, WARNING, Fault, Rule
+from crashguard.findings.context import Context, remembered
+from crashguard.findings.rule import ERROR, HINT, SEVERITIES, WARNING, Claim, Fault, Rule, Severity
+from crashguard.project.script import strings
 from crashguard.rules.resources.shared import formats
-from crashguard.rules.resources.shared.format_strings import ANYTHING, FLOAT, INTEGER, Format
+from crashguard.rules.resources.shared.format_strings import ANYTHING, FLOAT, INTEGER, Format, language_of
 from crashguard.rules.shared import mentions, resources
 
-_MAX_LANGUAGES = 2
+_MAX_LANGUAGES = 2  # that are named for one string
+_MANY = 3  # languages
+_FILTER = r"""(?:resConfigs?|resourceConfigurations|localeFilters)(?:[^\w"']|addAll|[a-zA-Z]+Of|(["'])[\w+-]+\1)++"""
 
 
-def find(code: Code) -> Iterator[tuple[int, str]]:
+def find(code: Code) -> Iterator[Claim]:
     """A new use of an old string. Reading every translation is too slow to do for each call."""
     latest = code.context.latest
     for call in formats.calls(code) if latest.change.revision.span.base else ():
-        is_new_use = call.resource in resources.newly_used(latest)
-        if is_new_use and not any(call.resource in formats.edited(latest, translations=t) for t in (False, True)):
-            yield from [(call.line, detail) for _, detail in _misfits(code.context, call)][:1]
+        if call.resource in resources.newly_used(latest) and call.resource not in _edited(latest):
+            misfits = list(_misfits(code.context, call))
+            yield from ((call.line, detail, _by_reach(misfits)) for _, detail in misfits[:1])
 
 
 def across(context: Context) -> Iterator[Fault]:
-    """A mistake in the default is copied into every language, and a few of them are enough to show it."""
+    """An import of translations interrupts once, and its other faults are hints. A scan lists each string."""
     now = {fault.key: fault for fault in reversed(list(_faults(context)))} if context.after else {}
     old = {fault.key for fault in _faults(context.earlier)} if now else set()
-    told = Counter[str]()
-    for key in sorted(now.keys() - old):
-        told[resource := key.partition("/")[2]] += 1
+    new = [now[key] for key in sorted(now.keys() - old)]
+    new.sort(key=lambda fault: SEVERITIES.index(fault.severity or ERROR))
+    others, told = sum(fault.severity != HINT for fault in new) - 1, Counter[str]()
+    for fault in new:
+        told[resource := fault.key.partition("/")[2]] += 1
+        if not context.change.revision.span.base:
+            fault = fault if told[resource] == 1 else fault._replace(severity=HINT)
+        elif told.total() > 1:
+            fault = fault._replace(severity=HINT)
+        elif others > 0:
+            fault = fault._replace(detail=f"{fault.detail}, and {others} more of the translations will not fit either")
         if told[resource] <= _MAX_LANGUAGES:
-            yield now[key]
+            yield fault
+
+
+def _edited(context: Context) -> set[str]:
+    return formats.edited(context, translations=True) | formats.edited(context, translations=False)
 
 
 def _faults(context: Context) -> Iterator[Fault]:
-    edited = formats.edited(context.latest, translations=True) | formats.edited(context.latest, translations=False)
-    calls = list(formats.calls_of(context, edited))
+    calls = list(formats.calls_of(context, _edited(context.latest)))
     unseen = formats.edited(context.latest, translations=True) - {call.resource for call in calls}
     yield from _without_a_call(context, unseen)
     for call in calls:
-        for text, detail in _misfits(context, call):
-            yield Fault(f"{text.entry.folder}/{call.resource}", detail, (text.place, (call.path, call.line)))
+        misfits = list(_misfits(context, call))
+        for text, detail in misfits:
+            places = (text.place, (call.path, call.line))
+            yield Fault(f"{text.entry.folder}/{call.resource}", detail, places, severity=_by_reach(misfits))
+
+
+def _by_reach(misfits: list[tuple[Format, str]]) -> Severity:
+    return ERROR if len({language_of(text.entry.folder) for text, _ in misfits}) >= _MANY else WARNING
 
 
 def _without_a_call(context: Context, names: set[str]) -> Iterator[Fault]:
-    """A helper or a layout formats them, presumably with what the default asks for."""
-    used = mentions.used_among(context, names)
+    """A helper or a layout may format them, presumably with what the default asks for."""
     for name in sorted(names):
         defaults = formats.texts(context, name, translations=False)
         needs = {place: need for text in defaults for place, need in text.needs.items()}
-        if needs and not any(
-            text.flaw or "% " in text.entry.text[text.offset :].partition("</")[0] for text in defaults
-        ):
-            kinds = (
-                "" if (need := needs.get(place + 1, ANYTHING)) == ANYTHING else need for place in range(max(needs))
-            )
-            for text, detail in _misfits(context, formats.Call("", 0, name, tuple(kinds))):
-                severity = WARNING if name in used else HINT
+        if needs and not any(text.flaw or text.is_prose for text in defaults):
+            kinds = (needs.get(place + 1, ANYTHING) for place in range(max(needs)))
+            call = formats.Call("", 0, name, tuple("" if kind == ANYTHING else kind for kind in kinds))
+            for text, detail in _misfits(context, call):
+                severity = WARNING if _is_given_arguments(context, name, max(needs)) else HINT
                 yield Fault(f"{text.entry.folder}/{name}", detail, (text.place,), severity=severity)
+
+
+@remembered
+def _is_given_arguments(context: Context, resource: str, count: int) -> bool:
+    """By data binding, or by a call in which as many follow it."""
+    for path, source in context.app.sources(mentions.likely_users(context, [resource], (".java", ".kt", ".xml"))):
+        if not source.is_code and f"@{resource}(" in source.bare_text:
+            return True
+        code = Code(context, path) if source.is_code else None
+        if code and any(
+            resources.name_of(code, each) == resource for use in code.uses for each in use.arguments[:-count]
+        ):
+            return True
+    return False
 
 
 def _misfits(context: Context, call: formats.Call) -> Iterator[tuple[Format, str]]:
     defaults = formats.texts(context, call.resource, translations=False)
     if defaults and not any(map(call.problem, defaults)):
         for text in formats.texts(context, call.resource, translations=True):
-            if problem := call.problem(text) or _other_number(text, defaults[-1]):
+            problem = call.problem(text) or _other_number(text, defaults[-1])
+            if problem and _ships(context, text):
                 yield text, f"{call.title} in {text.entry.folder} {problem}"
+
+
+def _ships(context: Context, text: Format) -> bool:
+    """An app may list the languages that it keeps. A flavour's list, or one that is worked out, is not relied on."""
+    language, apps = language_of(text.entry.folder), context.app.project.apps_of(text.entry.path)
+    for app in apps:
+        statements = (each for each in app.configuration.statements if "productFlavors" not in each.scope)
+        lists = [each.text for each in statements if each.text.startswith(("resConfig", "resourceConf", "localeFil"))]
+        kept = {language_of(f"values-{name}") for each in lists for name in strings(each)} - {""}
+        if not kept or not language or language in kept or not all(re.fullmatch(_FILTER, each) for each in lists):
+            return True
+    return not apps
 
 
 def _other_number(text: Format, default: Format) -> str:
@@ -78,7 +122,8 @@ RULE = Rule(
     severity="error",
     exception="IllegalFormatException",
     about="A translation's format specifiers do not fit the call that formats it, so the app crashes in that "
-    "language only. At most two languages are named for one string.",
+    "language only. It is an error where one string fails in three languages or more, and otherwise a warning. A "
+    "change gets one finding, and the rest are hints. A language that the build leaves out does not count.",
     cure="Give the translation the specifiers of the default string, and write a percent sign as %%.",
     in_code=find,
     in_app=across,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.use import Use
-from crashguard.code.flow.value import LITERAL
+from crashguard.code.flow.value import LITERAL, Value
 from crashguard.code.names.program import Program
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
@@ -65,9 +65,18 @@ def expected_of(call: Use) -> Type | None:
 
 
 @remembered
-def converters(context: Context) -> list[str]:
-    """The text of each file that sets up Retrofit."""
-    return [context.app.source(path).text for path in context.app.search(["addConverterFactory"])]
+def converters(context: Context) -> set[str]:
+    """Of all that the app gives Retrofit: the class or extension that makes each, or "" where that is unknown."""
+    app, name = context.app, "addConverterFactory"
+    calls = (use for path in app.search([name]) for use in app.flow(path).uses_named(name))
+    return {_maker(value.defined) for call in calls for value in call.arguments}
+
+
+def _maker(factory: Value) -> str:
+    made = factory.origin
+    if made and made.name == "create" and (maker := made.receiver):
+        return maker.origin.name if maker.origin else maker.name.rpartition(".")[2]
+    return made.name if made else ""
 
 
 def responses(code: Code) -> Iterator[tuple[int, Member]]:

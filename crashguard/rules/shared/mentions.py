@@ -47,6 +47,16 @@ def names_class(source: Source, simple: str) -> bool:
     return any(simple in _written(node.type.name if isinstance(node, t.New) else node) for node in nodes)
 
 
+def spells_class(source: Source, simple: str) -> bool:
+    """In XML, or in a string of the code, as one does to reach a class that the compiler cannot see."""
+    if not source.is_code:
+        return re.search(rf'[.$]{re.escape(simple)}["<]', source.bare_text) is not None
+    texts = (
+        node.value for node in _nodes(source.syntax, _holding(source.syntax, simple)) if isinstance(node, t.Literal)
+    )
+    return any(isinstance(text, str) and text.endswith((f".{simple}", f"${simple}")) for text in texts)
+
+
 def is_used(context: Context, resource: str) -> bool:
     """A layout may also be reached through the binding class that the build makes of it."""
     kind, _, name = resource.partition("/")

@@ -31,8 +31,10 @@ def is_changed(code: Code, use: Use) -> bool:
 def whole_if_changed(code: Code, *words: str) -> Code:
     """The whole file, if a changed line of it has one of the words."""
     file = change_of(code)
-    has_word = file and file.before.text and any(word in file.changed_text for word in words)
-    return _whole(code) if has_word else code
+    if not file or not file.before.text:
+        return code
+    lines = [*(file.before.lines[line] for line in file.deleted), *(file.after.lines[line] for line in file.added)]
+    return _whole(code) if any(word in line for word in words for line in lines) else code
 
 
 @remembered

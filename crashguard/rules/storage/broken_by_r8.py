@@ -15,6 +15,7 @@ from crashguard.source.change import FileChange
 from crashguard.symbols import Class, Member, Type
 
 _BY_NAME = ("getDeclaredField", "getField", "getDeclaredMethod", "getMethod")
+_GSON, _SCALARS = "GsonConverterFactory", "ScalarsConverterFactory"
 _WORDS = ("fromJson", "forName", "retrofit2.http", *_BY_NAME)
 _MAX_FILES = 60
 type _Break = tuple[int, str, str, Severity]  # the line, the class, and what happens to it
@@ -62,12 +63,7 @@ def _parsed(code: Code) -> Iterator[_Break]:
         yield from _renamed(code, call.line, json_models.asked_for(call), HINT if is_own else WARNING)
     for line, method in json_models.responses(code):
         found = list(_renamed(code, line, method.type, WARNING))
-        yield from found if found and _converts_with_gson(code.context) else ()
-
-
-def _converts_with_gson(context: Context) -> bool:
-    texts = json_models.converters(context)
-    return bool(texts) and all("GsonConverterFactory" in text for text in texts)
+        yield from found if found and json_models.converters(code.context) - {_SCALARS} == {_GSON} else ()
 
 
 def _renamed(code: Code, line: int, known: Type | None, severity: Severity) -> Iterator[_Break]:

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.use import Use
+from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
 from crashguard.rules.shared import json_models
@@ -26,7 +27,10 @@ def find(code: Code) -> Iterator[Claim]:
 
 def _erased(call: Use, names: set[str]) -> str:
     function = call.function
-    has_token = any(each.origin and each.origin.name == "getType" for each in call.arguments[-1:])
+    asking = call.arguments[-1].origin if call.arguments else None
+    token = asking.receiver if asking and asking.name == "getType" else None
+    # One that is handed in was made where the class is known.
+    has_token = token and token.origin and token.origin.name == CONSTRUCTOR
     if not has_token or not function or "inline" in function.modifiers:
         return ""
     return next((each.name for each in function.type_parameters if each.name in names), "")

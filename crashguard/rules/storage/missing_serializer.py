@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
-from crashguard.rules.shared import json_models
+from crashguard.rules.shared import json_models, mentions
 from crashguard.rules.shared.compose import is_marked
 from crashguard.rules.shared.library_versions import moshi_minor
 from crashguard.rules.shared.saved_types import simple
@@ -27,10 +27,7 @@ def find(code: Code) -> Iterator[Claim]:
             yield call, f"`{name}` is not marked @Serializable, so `{call.name}` finds no serializer"
     for line, method in json_models.responses(code) if code.is_kotlin else ():
         if any(_is_bare(code, each) for each in json_models.named_in(program, method.type)):
-            texts = json_models.converters(code.context)
-            is_only = texts and all(
-                text.count("addConverterFactory") == text.count(".asConverterFactory(") for text in texts
-            )
+            is_only = json_models.converters(code.context) == {"asConverterFactory"}
             if is_only and (name := _unmarked(code, method.type)):
                 yield line, f"`{name}` is not marked @Serializable, so Retrofit finds no converter for it"
     for call in code.calls("com.squareup.moshi.Moshi", "adapter"):
@@ -53,14 +50,16 @@ def _is_bare(code: Code, model: Class) -> bool:
 
 def _unmarked(code: Code, known: Type | None) -> str:
     if known and known.name.startswith("java.util.") and any(e.name == "java.lang.Object" for e in known.arguments):
-        return "Any" if not _is_contextual(code, "Any::class") else ""
+        return "Any" if not _is_contextual(code, "Any") else ""
     bare = (each.name for each in json_models.named_in(code.program, known) if _is_bare(code, each))
     return next((simple(name) for name in bare if not _is_contextual(code, name)), "")
 
 
 def _is_contextual(code: Code, name: str) -> bool:
     app = code.context.app
-    return any(simple(name) in app.source(path).text for path in app.search(["SerializersModule"]))
+    return any(
+        mentions.names_class(source, simple(name)) for _, source in app.sources(app.search(["SerializersModule"]))
+    )
 
 
 def _has_no_adapter(code: Code, call: Use, name: str) -> bool:
@@ -68,8 +67,25 @@ def _has_no_adapter(code: Code, call: Use, name: str) -> bool:
     if "build" in steps and "<init>" in steps:
         return set(steps) <= {"build", "<init>"}
     app = code.context.app
-    adapting = app.search(["KotlinJsonAdapterFactory", "FromJson", "JsonAdapter.Factory", ": JsonAdapter<"])
-    return not any(word in app.source(path).text for path in adapting for word in ("Factory", simple(name)))
+    files = app.search(["JsonAdapter", "FromJson"])
+    return not any(_may_adapt(code, path, name) for path in files)
+
+
+def _may_adapt(code: Code, path: str, name: str) -> bool:
+    """A factory may take any class; an adapter takes the one that it returns."""
+    source, program = code.context.app.source(path), code.program
+    if any(mentions.names_class(source, each) for each in ("KotlinJsonAdapterFactory", "Factory")):
+        return True
+    file = program.names(path)
+    members = (program.member_at(file, index) for index in range(len(source.syntax.all_definitions)))
+    return any(
+        (member.name == "create" and "override" in member.modifiers)
+        or (
+            (member.name == "fromJson" or is_marked(member, "FromJson"))
+            and (not member.type or member.type.name == name)
+        )
+        for member in members
+    )
 
 
 RULE = Rule(

@@ -4,8 +4,8 @@ from crashguard.code.flow.scope import Scope
 from crashguard.code.syntax.tree import lines_of
 from crashguard.findings.changed_code import Code, select
 from crashguard.findings.context import Context
-from crashguard.findings.rule import HINT, Fault, Rule
-from crashguard.rules.storage.shared import room, room_tables
+from crashguard.findings.rule import ERROR, HINT, WARNING, Fault, Rule, Severity
+from crashguard.rules.storage.shared import releases, room, room_tables
 from crashguard.rules.storage.shared.room_tables import Fact, Table
 
 
@@ -14,8 +14,19 @@ def find(context: Context) -> Iterator[Fault]:
         if before.version == after.version and (before.tables != after.tables or _is_edited(context, after)):
             faults = list(_faults(context, before, after))
             if faults and room.is_on_disk(context, after):
-                severity = HINT if _edits_migration(context) else None
-                yield from (fault._replace(severity=severity) for fault in faults)
+                severity, doubt = _who_has(context, after)
+                yield from (fault._replace(detail=fault.detail + doubt, severity=severity) for fault in faults)
+
+
+def _who_has(context: Context, database: room.Database) -> tuple[Severity, str]:
+    """A version that no release has had is only on its developers' devices."""
+    unreleased = ", which may not have been released"
+    if _edits_migration(context):
+        return HINT, unreleased
+    release = releases.last_release(context)
+    with releases.app_at(context, release or releases.first_commit(context)) as app:
+        versions = {each.version for path in app.users(["@Database"]) for each in room.declared(app, path)}
+    return (ERROR, "") if database.version in versions else (HINT if release else WARNING, unreleased)
 
 
 def _edits_migration(context: Context) -> bool:
@@ -80,7 +91,7 @@ RULE = Rule(
     exception="IllegalStateException",
     about="A table, column, key, index or view of a Room database changes, and the "
     "version stays the same. Room then refuses to open what is on the device, even with a destructive "
-    "fallback.",
+    "fallback. It is a hint if that version is under 90 days old and newer than the app's own versionCode.",
     cure="Raise the @Database version, and add a migration.",
     in_app=find,
     source="androidx.room.RoomOpenHelper.checkIdentity",

@@ -3,25 +3,46 @@ from collections.abc import Iterator
 from crashguard.code.flow.use import Use
 from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
+from crashguard.findings.rule import ERROR, HINT, WARNING, Claim, Rule, Severity
+from crashguard.rules.shared import mentions
 from crashguard.rules.shared.lifecycle import FRAGMENTS
 from crashguard.symbols import Class, Member
 
-_NO_EMPTY = "has no public empty constructor"
+_CLOSING = ("dismiss", "dismissAllowingStateLoss")
 
 
-def find(code: Code) -> Iterator[tuple[Use | int, str]]:
+def find(code: Code) -> Iterator[Claim]:
     for name, tree in code.classes.items():
         if not tree.symbol.modifiers.isdisjoint(("abstract", "sealed")) or not code.program.is_a(name, *FRAGMENTS):
             continue
-        problem = _refusal(code, name, tree.symbol) or _no_constructor(code, name, tree.symbol)
+        refusal = _refusal(code, name, tree.symbol)
+        problem = refusal or _no_constructor(code, name, tree.symbol)
         if problem and not _is_extended(code, name, tree.symbol):
-            yield line_of(tree.name_at), f"`{tree.symbol.name}` {problem}"
+            severity = ERROR if refusal else _when_remade(code, name)
+            yield line_of(tree.name_at), f"`{tree.symbol.name}` {problem}", severity
     for function in code.functions:
         for scope in function.scopes:
             made = scope.value.origin if scope.kind == "object" and scope.value else None
             if made and code.program.is_a(scope.owner, *FRAGMENTS):
                 yield made, "A fragment is an anonymous class"
+
+
+def _when_remade(code: Code, name: str) -> Severity:
+    """Android makes one that XML names at once, and any other only if it is there when its activity is made again."""
+    app, simple = code.context.app, name.rpartition(".")[2]
+    if any(mentions.spells_class(source, simple) for _, source in app.sources(app.users([simple], (".xml",)))):
+        return ERROR
+    for path in {home.path for owner in code.program.ancestors(name) if (home := code.program.home_of(owner))}:
+        uses = (use for use in Code(code.context, path).named("setRetainInstance", *_CLOSING) if use.is_on_this)
+        if any(code.program.is_a(name, use.scope.owner) and _avoids_remaking(use) for use in uses):
+            return HINT
+    return WARNING
+
+
+def _avoids_remaking(use: Use) -> bool:
+    if use.name in _CLOSING:
+        return use.function is not None and use.function.name == "onPause"
+    return any(value.constant is True for value in use.arguments)
 
 
 def _refusal(code: Code, name: str, symbol: Class) -> str:
@@ -43,7 +64,7 @@ def _no_constructor(code: Code, name: str, symbol: Class) -> str:
         return ""
     if code.context.app.search(["FragmentFactory", "fragmentFactory"]):
         return ""
-    return "is an object" if symbol.kind == "object" else _NO_EMPTY
+    return "is an object" if symbol.kind == "object" else "has no public empty constructor"
 
 
 def _is_usable(code: Code, constructor: Member) -> bool:
@@ -69,8 +90,8 @@ RULE = Rule(
     severity="error",
     exception="Fragment.InstantiationException or IllegalStateException",
     about="A fragment has no public constructor without arguments, so Android cannot make it again after a "
-    "rotation or when the process restarts. One that is not public, or is an inner class, is refused as soon as "
-    "it is added. An app with a FragmentFactory is left alone.",
+    "rotation or when the process restarts: a warning, unless XML names it. One that is not public, or is an inner "
+    "class, is refused as soon as it is added. An app with a FragmentFactory is left alone.",
     cure="Make it a public top-level or static class without constructor arguments, and pass values in its "
     "`arguments` Bundle.",
     in_code=find,

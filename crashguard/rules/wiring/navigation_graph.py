@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import CLASS, RESOURCE, Value
+from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Claim, Place, Rule
@@ -40,8 +41,12 @@ def find(code: Code) -> Iterator[Claim]:
 
 def _is_also_a_child(code: Code, fragment: str) -> bool:
     """One that code makes, as a pager does, navigates on behalf of the destination around it."""
-    made = f"{fragment.rpartition('.')[2]}("
-    return any(f" {made}" in code.context.app.source(path).text for path in naming(code, fragment))
+    app, simple = code.context.app, fragment.rpartition(".")[2]
+    flows = map(app.flow, naming(code, fragment))
+    made = (
+        use for flow in flows for index in flow.syntax.words.naming(simple) for use in flow.named_in(index, CONSTRUCTOR)
+    )
+    return any(use.result.type_name == fragment for use in made)
 
 
 def _problem(code: Code, call: Use, graph: list[Node]) -> str:

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import CLASS, LITERAL, Value
+from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, Claim, Rule
 from crashguard.rules.shared.dereferences import dereferenced
@@ -79,11 +80,8 @@ def _may_be_any_text(value: Value) -> bool:
 
 
 def _by_object(code: Code, call: Use, route: Value) -> Iterator[Claim]:
-    if route.form == LITERAL and route.name and call.name == "navigate":
-        yield (
-            call,
-            f"The class `{route.name.rpartition('.')[2]}` is given as a route, where an instance of it is needed",
-        )
+    if route.form == LITERAL and call.name == "navigate":
+        yield call, "A class is given as a route, where an instance of it is needed"
         return
     known = code.program.find_class(route.name if route.form in (CLASS, LITERAL) else route.type_name or "?")
     if not known or not code.program.home_of(known.name):
@@ -99,10 +97,21 @@ def _by_object(code: Code, call: Use, route: Value) -> Iterator[Claim]:
 
 
 def _has_no_destination(code: Code, name: str) -> bool:
-    app, words = code.context.app, (f"<{name}>", f".{name}>", f"{name}::class")
-    lines = (line for _, source in app.sources(app.search(words, (".kt",))) for line in source.lines)
-    is_named = any(word in line and "toRoute" not in line for line in lines for word in words)
-    return not is_named and bool(app.search(["composable<"], (".kt",)))
+    """Any call but `toRoute` that is given the class may declare one."""
+    app = code.context.app
+    for _, source in app.sources(app.search([name], (".kt",))):
+        syntax = source.syntax
+        parts = (node for index in syntax.words.naming(name) for node in t.walk(syntax.all_definitions[index][1].body))
+        if syntax.unread or any(_passes_class(node, name) for node in parts):
+            return False
+    return bool(app.search(["composable<"], (".kt",)))
+
+
+def _passes_class(node: t.Node, name: str) -> bool:
+    if isinstance(node, t.Reference):
+        return isinstance(node.receiver, t.Name | t.Select) and (node.receiver.name, node.name) == (name, "class")
+    given = node.type_arguments if isinstance(node, t.Call) and node.name != "toRoute" else ()
+    return any(each.name.rpartition(".")[2] == name for each in given)
 
 
 def _unserialisable(code: Code, call: Use, name: str) -> Iterator[Claim]:
@@ -115,7 +124,9 @@ def _unserialisable(code: Code, call: Use, name: str) -> Iterator[Claim]:
         and not code.program.is_a(name, "androidx.navigation.NavDirections")
         and code.program.is_known(name)
     ):
-        yield call, f"The route `{name.rpartition('.')[2]}` is not @Serializable"
+        # A destination's class is mended where it is declared, if that is at hand.
+        tree = code.classes.get(name) if call.name != "navigate" else None
+        yield t.line_of(tree.name_at) if tree else call, f"The route `{name.rpartition('.')[2]}` is not @Serializable"
 
 
 def _arguments(code: Code) -> Iterator[Claim]:

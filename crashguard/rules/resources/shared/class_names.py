@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import zip_longest
 from typing import NamedTuple
 
 from crashguard.findings.context import Context, remembered
@@ -11,14 +10,12 @@ from crashguard.findings.rule import HINT, Fault, Place
 from crashguard.project.files import UnreadableError
 from crashguard.project.graph import FOR_TESTS, TESTS
 from crashguard.project.layout import CODE_SUFFIXES
+from crashguard.rules.resources.shared import unseen_classes
 from crashguard.rules.shared import mentions, resources
 from crashguard.source.app import App, classes_in
 from crashguard.source.change import FileChange
 from crashguard.source.paths import stem_of
 from crashguard.source.xml import Element, elements
-
-_GENERATED = r"_$|^(?:Hilt_|Dagger|Sentry|Flutter)"
-_LIBRARIES = ("android.", "androidx.", "com.google.android.")
 
 
 class _Reference(NamedTuple):
@@ -26,7 +23,7 @@ class _Reference(NamedTuple):
     written: str
     place: Place
     is_new: bool
-    is_internal: bool  # a component that only the app's own code can start
+    internal: str  # the tag of a component that only the app's own code can start
 
     @property
     def simple_name(self) -> str:
@@ -46,22 +43,15 @@ def missing_classes(context: Context, folder: str, named_by: Callable[[Element],
         namesakes = declared.get(simple, [])
         if any(map(reference.means, namesakes)) or _may_be_unread(context, reference, namesakes):
             continue
-        if _is_stale(context, reference) or _is_superseded(context, reference, namesakes):
-            continue
-        if (
-            reference.is_new
-            and path.endswith("Manifest.xml")
-            and not namesakes
-            and _is_compiled_against(context, simple)
-        ):
+        if reference.place[0].endswith("Manifest.xml") and _is_harmless_entry(context, reference, namesakes):
             continue
         causes = [file for gone, file in removed.get(simple, {}).items() if reference.means(gone)]
         places = [place for place in context.mentions(f"class {simple}") if place[0].endswith(CODE_SUFFIXES)]
         places = [] if reference.is_new else [*places, *((file, 0) for file in causes)]
         detail = f"{path.rpartition('/')[2]} names `{reference.written}`, and there is no such class"
-        # A scan cannot tell an entry that is misspelt from one whose class went long ago.
-        is_leftover = reference.is_internal and not namesakes and not context.change.revision.span.base
-        is_leftover = is_leftover or (not reference.is_new and _is_abandoned(context, path))
+        is_leftover = not _can_start(context, reference, namesakes) or (
+            not reference.is_new and _is_abandoned(context, path)
+        )
         yield Fault(simple, detail, (*places, reference.place), severity=HINT if is_leftover else None)
 
 
@@ -73,27 +63,48 @@ def _is_abandoned(context: Context, path: str) -> bool:
     return bool(context.app.users([f".{kind}"]))
 
 
-def _is_compiled_against(context: Context, simple: str) -> bool:
-    """Then the class is generated, or else the build fails."""
-    sources = (file.after for file in context.change.code_files if simple in file.after.text)
-    return any(simple in line for source in sources for line in source.tokens)
-
-
 def has_component_factory(context: Context) -> bool:
     """One of the app's own may make a component from any name, and with any constructor."""
     factories = (
         each.attributes.get("android:appComponentFactory", "") for _, each in context.components("application")
     )
-    return any(name and not name.startswith(_LIBRARIES) and name.rpartition(".")[2][:1].isupper() for name in factories)
+    return any(
+        name and not name.startswith(unseen_classes.LIBRARIES) and name.rpartition(".")[2][:1].isupper()
+        for name in factories
+    )
 
 
-def _is_superseded(context: Context, reference: _Reference, namesakes: list[str]) -> bool:
-    """A factory may answer to the name, or the class has moved and has an entry under its new name."""
-    if not reference.place[0].endswith("Manifest.xml"):
-        return False
-    entries = context.components("activity", "service", "receiver") if reference.is_internal else ()
-    listed = {context.component_class(path, element.name) for path, element in entries}
-    return has_component_factory(context) or not listed.isdisjoint(namesakes)
+def _is_harmless_entry(context: Context, reference: _Reference, namesakes: list[str]) -> bool:
+    """The build makes the class, a factory may answer to its name, or the entry is left behind."""
+    if reference.is_new and not namesakes and unseen_classes.is_compiled_against(context, reference.simple_name):
+        return True
+    if has_component_factory(context):
+        return True
+    listed = {context.component_class(path, element.name) for path, element in context.components(reference.internal)}
+    if not listed.isdisjoint([*namesakes, *_successors(context, reference)]):
+        return True
+    return not reference.is_new and not _can_start(context, reference, namesakes)
+
+
+def _can_start(context: Context, reference: _Reference, namesakes: list[str]) -> bool:
+    """An alarm of the installed version still starts a class by its old name; an activity's own intents miss it."""
+    if not reference.internal:
+        return True
+    if _was_here(context, reference) and (namesakes or _successors(context, reference)):
+        return True
+    if namesakes:
+        return reference.internal == "activity" and len(context.app.search([reference.simple_name])) > 1
+    sources = context.app.sources(context.app.search([reference.simple_name], (*CODE_SUFFIXES, ".xml")))
+    return any(
+        mentions.spells_class(source, reference.simple_name) for path, source in sources if source.kind != "manifest"
+    )
+
+
+def _successors(context: Context, reference: _Reference) -> set[str]:
+    """The classes that are new in the file which the class is removed from."""
+    paths = _removed_classes(context.latest).get(reference.simple_name, {}).values()
+    files = (file for file in context.change.code_files if file.path in paths)
+    return {name for file in files for name in set(classes_in(file.after)) - set(classes_in(file.before))}
 
 
 def _references(context: Context, folder: str, named_by: Callable[[Element], str]) -> Iterator[_Reference]:
@@ -108,7 +119,7 @@ def _references(context: Context, folder: str, named_by: Callable[[Element], str
         parsed = elements(source) or []
         if source.text and not parsed:
             app.passed_over.append(UnreadableError(path, MALFORMED))
-        for element, following in zip_longest(parsed, parsed[1:]):
+        for index, element in enumerate(parsed):
             text = named_by(element)
             if not text or "${" in text or element.attributes.get("tools:node") == "remove":
                 continue
@@ -116,24 +127,15 @@ def _references(context: Context, folder: str, named_by: Callable[[Element], str
             parts = _capitalised(f".{text}")
             if (is_new := not parts.isdisjoint(written.get(path, ()))) or not parts.isdisjoint(removed):
                 line = next((line for line in element.lines if text in source.lines[line]), element.lines.start)
-                yield _Reference(name, text, (path, line), is_new, _is_internal(element, following))
+                yield _Reference(name, text, (path, line), is_new, _internal_kind(parsed, index))
 
 
-def _is_internal(element: Element, following: Element | None) -> bool:
-    has_children = following is not None and following.tag in ("intent-filter", "meta-data")
-    is_open = has_children or element.attributes.get("android:exported", "false") != "false"
-    return element.tag in ("activity", "service", "receiver") and not is_open
-
-
-def _is_stale(context: Context, reference: _Reference) -> bool:
-    """The entry of a class that is deleted, not renamed or moved, and that nothing can start any more."""
-    paths = _removed_classes(context.latest).get(reference.simple_name, {}).values()
-    if not (paths and reference.is_internal and reference.place[0].endswith("Manifest.xml")) or reference.is_new:
-        return False
-    files = context.change.code_files
-    if any(set(classes_in(file.after)) - set(classes_in(file.before)) for file in files if file.path in paths):
-        return False
-    return context.app.search([reference.simple_name], (*CODE_SUFFIXES, ".xml")) == [reference.place[0]]
+def _internal_kind(parsed: list[Element], index: int) -> str:
+    element = parsed[index]
+    following = next((each.tag for each in parsed[index + 1 :] if each.tag != "meta-data"), "")
+    is_open = following == "intent-filter" or element.attributes.get("android:exported", "false") != "false"
+    is_aliased = any(each.attributes.get("android:targetActivity") == element.name for each in parsed)
+    return element.tag if element.tag in ("activity", "service", "receiver") and not (is_open or is_aliased) else ""
 
 
 def _capitalised(text: str) -> set[str]:
@@ -164,12 +166,13 @@ def _was_here(context: Context, reference: _Reference) -> bool:
 def _may_be_missing(context: Context, reference: _Reference) -> bool:
     """A class that was never here may come from a library, unless its package is one of the app's own."""
     name, simple = reference.name, reference.simple_name
-    if not simple[:1].isupper() or re.search(_GENERATED, simple) or name.startswith(_LIBRARIES):
+    if not simple[:1].isupper() or name.startswith(unseen_classes.LIBRARIES):
         return False
     if not name.startswith(".") and context.app.program.home_of(name):
         return False
     package = re.split(r"\.[A-Z]", name)[0]
-    return name.startswith(".") or _was_here(context, reference) or _has_package(context.app, package)
+    is_own = name.startswith(".") or _was_here(context, reference) or _has_package(context.app, package)
+    return is_own and not unseen_classes.is_generated(context, name)
 
 
 @remembered
@@ -183,8 +186,7 @@ def _may_be_unread(context: Context, reference: _Reference, namesakes: list[str]
     named = (path for path in app.all_named(top) if path.endswith((*CODE_SUFFIXES, ".scala", ".groovy")))
     if any(app.project.home(path).left_out not in (TESTS, FOR_TESTS) for path in named) and not app.class_files(top):
         return True
-    libraries = (re.search(r"(?:mplementation|api|compile)\b", file.added_text) for file in context.changed("gradle"))
-    if not namesakes and context.change.revision.span.base and any(libraries):  # a scan adds every library
+    if not namesakes and unseen_classes.adds_a_library(context):
         return True
     submodules, before = context.latest.app.submodules, context.latest.earlier.app
     # A class that was here can have moved only into a submodule that the change moves too.

@@ -27,6 +27,7 @@ class Format(NamedTuple):
     offset: int
     needs: dict[int, str]  # what each argument must be, from 1
     flaw: str  # a specifier that no arguments can satisfy
+    is_prose: bool = False  # it has a percent sign before a space, as in "100% free"
 
     @property
     def place(self) -> Place:
@@ -45,9 +46,15 @@ def formats_of(entry: Entry, resource: str) -> list[Format]:
     return [_parse(entry, item.start(), item[2]) for quantity, item in given.items() if quantity in used]
 
 
+def language_of(folder: str) -> str:
+    """Empty for a folder of values that has none."""
+    first = "".join(folder.replace("-b+", "-").replace("+", "-").split("-")[1:2])
+    return first if first.isalpha() and len(first) <= 3 else ""
+
+
 def quantities_of(folder: str) -> set[str]:
     """Those that the language of a folder of values uses."""
-    language = "".join(folder.replace("-b+", "-").replace("+", "-").split("-")[1:2])
+    language = language_of(folder)
     rarer = {quantity for quantity, languages in _LANGUAGES_WITH.items() if language in languages.split()}
     lacking = {quantity for quantity, languages in _WITHOUT.items() if language in languages.split()}
     return {"one", "other", *rarer} - lacking
@@ -71,4 +78,4 @@ def read_format(plain: str, entry: Entry | None = None, offset: int = 0) -> Form
         following += not index and "<" not in flags
         previous = max(1, int(index[:4]) if index else previous if "<" in flags else following)
         needs[previous] = wanted if needs.get(previous, ANYTHING) == ANYTHING else needs[previous]
-    return Format(entry, offset, needs, "")
+    return Format(entry, offset, needs, "", "% " in plain.replace("%%", ""))

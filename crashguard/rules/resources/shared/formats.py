@@ -113,7 +113,7 @@ def edited(context: Context, translations: bool) -> set[str]:
             was = next(resources.seek(file.old_path, file.before, name), None)
             now = next(resources.seek(file.path, file.after, name), None)
             new = formats_of(now, name) if now else []
-            if [text[2:] for text in new] == [text[2:] for text in (formats_of(was, name) if was else [])]:
+            if [text[2:4] for text in new] == [text[2:4] for text in (formats_of(was, name) if was else [])]:
                 continue
             if _strays(context, new, name) if translations else was:
                 names.add(name)

@@ -36,7 +36,13 @@ def unset_attributes(context: Context) -> set[str]:
         for each in (tag, *tag.children)
         if each.name == "attr" and each.get("format")
     }
-    return declared - {each.get("name") for tag in _values(context) if tag.name == "style" for each in tag.children}
+    return declared - {_attribute(each) for tag in _values(context) if tag.name == "style" for each in tag.children}
+
+
+def _attribute(item: Tag) -> str:
+    """It may be written with its type, as "attr/x" or "android:attr/x", and with the app's own package."""
+    package, _, name = item.get("name").lstrip("@?*").replace("attr/", "").rpartition(":")
+    return f"android:{name}" if package == "android" else name
 
 
 def name_in(reference: str) -> str:
@@ -66,4 +72,4 @@ def chains(context: Context, name: str) -> list[tuple[list[Tag], str]]:
 
 def item(chain: list[Tag], *names: str) -> Tag | None:
     """The one that counts."""
-    return next((each for style in chain for each in style.children if each.get("name") in names), None)
+    return next((each for style in chain for each in style.children if _attribute(each) in names), None)

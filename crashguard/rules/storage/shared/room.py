@@ -44,8 +44,8 @@ def databases(context: Context) -> list[tuple[Database, Database]]:
     for path in _candidates(context) if context.after else ():
         if "@Database" in context.app.source(path).text:
             former = context.change.former_paths.get(path, path)
-            before = {each.simple_name: each for each in _declared(context.earlier.app, former)}
-            now = _declared(context.app, path) if before else ()
+            before = {each.simple_name: each for each in declared(context.earlier.app, former)}
+            now = declared(context.app, path) if before else ()
             pairs += [(before[each.simple_name], each) for each in now if each.simple_name in before]
     return pairs
 
@@ -108,7 +108,7 @@ def with_edited_constants(context: Context) -> list[FileChange]:
     return [file for file in context.change.code_files if list(_constants(file))]
 
 
-def _declared(app: App, path: str) -> Iterator[Database]:
+def declared(app: App, path: str) -> Iterator[Database]:
     if "@Database" not in app.source(path).text:
         return
     flow = app.flow(path)
