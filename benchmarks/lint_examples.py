@@ -3,7 +3,7 @@
 python benchmarks/lint_examples.py CLONE [CHECK ...]
 
 CLONE is a clone of googlesamples/android-custom-lint-rules. The checks, and the rules that may answer each, are read
-from the table in docs/lint.md. Naming checks prints all that is found in their examples.
+from the table in docs/lint.md. Naming checks prints what is found in their examples.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from pathlib import Path
 
 from crashguard.assessment.scan.run import list_files, scan
 from crashguard.git.repository import repository_at
+from crashguard.rules import all_rules
 from crashguard.settings import Settings
 
 TABLE = Path(__file__).parent.parent / "docs" / "lint.md"
@@ -72,14 +73,15 @@ def with_build(files):
     return files | {script: files.get(script, "") + build}
 
 
-def findings_in(files):
+def findings_in(files, rules):
+    """Of these rules alone, since a line shows only one warning or hint, and some of Lint's lines have two faults."""
     with tempfile.TemporaryDirectory() as folder:
         for path, text in files.items():
             Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, path).write_text(text, "utf-8")
         subprocess.run(["git", "init", "-q", folder], check=True)
         repo = repository_at(folder)
-        found = scan(repo, Settings(), list_files(repo, None), [""])
+        found = scan(repo, Settings(ignore_rules=tuple(all_rules().keys() - rules)), list_files(repo, None), [""])
     return [*found.findings, *found.hints]
 
 
@@ -90,13 +92,12 @@ def main():
     options, listed, verdicts = parser.parse_args(), listed_checks(), Counter()
     for check in options.checks or listed:
         files, marks = read_example(options.clone, check)
-        found = findings_in(with_build(files))
-        own = [finding for finding in found if finding.rule in listed[check]]
+        own = findings_in(with_build(files), listed[check])
         on_mark = [finding for finding in own if {(finding.path, finding.line), (finding.path, 0)} & marks]
         verdict = on_mark[0].severity if on_mark else "elsewhere" if own else "missed"
         verdicts[verdict] += 1
         print(f"{check:42}{verdict:10}{(on_mark or own)[0].rule if own else ''}")
-        for finding in found if options.checks else ():
+        for finding in own if options.checks else ():
             print(f"    {finding.path}:{finding.line} {finding.severity} {finding.rule}: {finding.message}")
     total, findings = verdicts.total(), verdicts["error"] + verdicts["warning"]
     reported = findings + verdicts["hint"]

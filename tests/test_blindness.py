@@ -125,7 +125,7 @@ def test_a_sparse_partial_clone_costs_what_depends_on_the_absent_modules(repo, t
     repo.commit(APP | other | build | {f"{SRC}/Details.kt": DETAILS, "other/src/main/java/far/Far.kt": "class Far"})
     partial = clone(repo, tmp_path, "--filter=blob:none", "--sparse")
     partial.git("sparse-checkout", "set", "app", env={"GIT_NO_LAZY_FETCH": "0"})
-    partial.stage({f"{SRC}/Open.kt": STARTS, MANIFEST: manifest(".Typo")})
+    partial.stage({f"{SRC}/Open.kt": STARTS, MANIFEST: EXPORTED.replace("Details", "Typo")})
     assessment = partial.check()
     assert sorted(rules(assessment)) == ["manifest-class-missing", "undeclared-activity"][: 2 - is_used]
     assert [note.split()[0] for note in assessment["missing"]] == ["undeclared-activity"] * is_used
@@ -162,7 +162,7 @@ def link(repo, folder, commit="1" * 40):
 def test_a_class_may_be_in_a_submodule_that_the_build_uses(repo, folder, may_hold):
     link(repo, folder)
     repo.commit(APP | {"settings.gradle": "include ':app', ':shared'", f"{SRC}/Details.kt": DETAILS})
-    repo.stage({MANIFEST: manifest("x.Login")})
+    repo.stage({MANIFEST: EXPORTED.replace(".Details", "x.Login")})
     assessment = repo.check()
     assert rules(assessment) == ["manifest-class-missing"] * (not may_hold)
     assert [folder in note for note in assessment["missing"]] == [True] * may_hold
