@@ -170,7 +170,8 @@ def _saved_state(context: Context, tag: Tag) -> Flaws:
     """After a rotation, a view is handed what the view with its id saved."""
     if tag.parent or not (others := variants(context, f"layout/{stem_of(tag.path)}"))[1:]:
         return
-    turning = [root for root in others if root.path != tag.path and _differ_on_rotation(tag.path, root.path)]
+    told = {file.path for file in context.changed("resource") if file.path <= tag.path}  # a pair is told once
+    turning = [root for root in others if root.path not in told and _differ_on_rotation(tag.path, root.path)]
     theirs = {view.id: view for root in turning for view in all_views(root) if view.id}
     for view in all_views(tag) if theirs else ():
         other = theirs.get(view.id)

@@ -7,6 +7,7 @@ from crashguard.findings.context import Context
 from crashguard.findings.rule import HINT, WARNING, Fault, Rule
 from crashguard.rules.shared import mentions, resources
 from crashguard.rules.shared.configurations import may_depend_on_configuration
+from crashguard.rules.shared.xml_tree import changed_roots
 from crashguard.source.paths import stem_of
 from crashguard.source.xml import elements
 
@@ -15,6 +16,8 @@ _SUFFIXES = (".java", ".kt", ".xml")
 # Densities and the smallest sizes match every device, and TV and watch resources belong to apps of their own.
 _ALWAYS_MATCHES = r"\w*dpi|s?[wh](?:[12]?\d?\d|3[01]\d|320)dp|small|normal|television|watch"
 _OPPOSITES = (("land", "port"), ("night", "notnight"), ("ldltr", "ldrtl"), ("long", "notlong"), ("round", "notround"))
+_SOMETIMES = frozenset(("land", "port", "night"))
+_NUMBERS = ("dimen", "color", "bool", "integer")
 
 
 def find(context: Context) -> Iterator[Fault]:
@@ -24,6 +27,7 @@ def find(context: Context) -> Iterator[Fault]:
     removed -= resources.named_on(latest, added=False) if removed else set()
     suspects = resources.newly_used(latest) | (mentions.used_among(context, removed) if len(removed) > 1 else removed)
     lacking = {resource: folder for resource in sorted(suspects) if (folder := _only_in(context, resource))}
+    yield from _unused(context)
     said = set()
     for path in mentions.likely_users(context, lacking, _SUFFIXES):
         for line, resource in _unconditional_uses(context, path):
@@ -42,6 +46,19 @@ def find(context: Context) -> Iterator[Fault]:
                 else:
                     said.add((resource, severity))
                     yield Fault(resource, detail, places, severity=severity)
+
+
+def _unused(context: Context) -> Iterator[Fault]:
+    """A new size or colour for one configuration. Nothing names it yet, and its first use will throw in the others."""
+    for root in changed_roots(context, "values", touching=("<dimen", "<color", "<bool", "<integer")):
+        folder = resources.folder_of(root.path)
+        if _SOMETIMES.isdisjoint(folder.split("-")):
+            continue
+        names = {f"{tag.name}/{tag.get('name')}": tag for tag in root.children if tag.name in _NUMBERS}
+        lacking = {name for name in names if _only_in(context, name)}
+        for name in sorted(lacking - mentions.used_among(context, lacking))[:1]:
+            detail = f"{resources.title(name)} is in {folder} but has no default"
+            yield Fault(name, detail, (names[name].place(),), severity=HINT)
 
 
 def _unconditional_uses(context: Context, path: str) -> Iterator[tuple[int, str]]:

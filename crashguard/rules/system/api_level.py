@@ -133,7 +133,7 @@ def _is_guarded(use: Use, level: int, depth: int) -> bool:
         return True
     if _is_suppressed(use) and (depth or use.file.names.summary.asks_version or use.tests):
         return True
-    if any(value.origin and _may_check_version(value.origin) for value in use.tested()):
+    if any(_may_check_version(each.origin) if each.origin else _compares(each, level) for each in use.tested()):
         return True
     if any(held and _level_of(use.file, guard.result) >= level for guard, held in use.guards()):
         return True
@@ -152,6 +152,19 @@ def _is_guarded(use: Use, level: int, depth: int) -> bool:
 def _level_of(flow: FileFlow, value: Value) -> int:
     """Below which there is no such object."""
     return max(class_level(flow.program, value.type_name), marked_level(flow, value.type_name))
+
+
+def _is_sdk(value: Value) -> bool:
+    return value.origin is not None and value.origin.name == "SDK_INT"
+
+
+def _compares(test: Value, level: int) -> bool:
+    """A number with this level or a later version's name, as where an app has SDK_INT injected."""
+    if test.form not in ("<", "<=", ">", ">=") or any(_is_sdk(each.defined) for each in test.operands):
+        return False
+    named = (each for each in test.operands if each.origin and each.origin.is_on("android.os.Build.VERSION_CODES"))
+    later = any(isinstance(each.constant, int) and each.constant >= level - 1 for each in named)
+    return later or any(each.constant == level for each in test.operands)
 
 
 def _may_check_version(test: Use) -> bool:
