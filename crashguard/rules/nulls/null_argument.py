@@ -6,9 +6,10 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.nulls.shared.null_beliefs import belief_in
-from crashguard.rules.nulls.shared.null_results import FAILURE, MISS, function_of, why_null
-from crashguard.rules.nulls.shared.null_suspects import name_of, roots, suspects_in
-from crashguard.rules.shared.dereferences import NULL_POINTER, needed
+from crashguard.rules.nulls.shared.null_results import FAILURE, MISS, why_null
+from crashguard.rules.nulls.shared.null_suspects import name_of, suspects_in
+from crashguard.rules.shared.bodies import body_of
+from crashguard.rules.shared.dereferences import NULL_POINTER, needed, roots
 from crashguard.rules.shared.surroundings import running_scope
 from crashguard.symbols import Member
 
@@ -65,7 +66,7 @@ def _nullable_result(code: Code, call: Use, argument: Value) -> Value | None:
 @remembered
 def _first_need(code: Code, callee: Member, name: str, depth: int) -> Use | None:
     """Where a function, or one that it hands the parameter to, throws if that is null."""
-    function = function_of(code, callee)
+    function = body_of(code.flow.analysis, callee)
     given = next((each for each in function.scope.parameters if each.name == name), None) if function else None
     if not function or not given:
         return None

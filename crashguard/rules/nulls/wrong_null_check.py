@@ -7,9 +7,10 @@ from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.nulls.shared.null_checks import Check, checked_by, checks_around, is_guarded_since
-from crashguard.rules.nulls.shared.null_results import function_of, is_ordinary_failure, why_null
+from crashguard.rules.nulls.shared.null_results import is_ordinary_failure, why_null
 from crashguard.rules.nulls.shared.null_suspects import Suspect, name_of, suspects
 from crashguard.rules.nulls.shared.platform_results import AS_DECLARED, null_when
+from crashguard.rules.shared.bodies import body_of
 from crashguard.rules.shared.branching import branches
 from crashguard.rules.shared.surroundings import neighbours, own_field, running_scope
 
@@ -157,7 +158,7 @@ def _null_branch(suspect: Suspect, value: Value) -> Scope | None:
 def _may_end(code: Code, suspect: Suspect, branch: Scope) -> bool:
     for use in suspect.function.uses:
         if use.kind == CALL and branch in use.scope:
-            callee = function_of(code, use.member) if use.member else None
+            callee = body_of(code.flow.analysis, use.member)
             if use.name in _ENDING or (callee and any(each.name == "throw" for each in callee.uses[-1:])):
                 return True
     return False

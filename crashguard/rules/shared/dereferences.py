@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from crashguard.code.flow.state import State
 from crashguard.code.flow.use import CALL, CAST, FORCE, ITERATE, JUMP, WRITE, Use
 from crashguard.code.flow.value import EITHER, Value
 from crashguard.findings.changed_code import Code
@@ -10,7 +11,7 @@ from crashguard.rules.shared.null_arguments import needed_places
 from crashguard.symbols import PRIMITIVES, Member, Type
 
 NULL_POINTER = "java.lang.NullPointerException"
-_ASSERTS = {
+ASSERTS = {
     "requireNonNull": NULL_POINTER,
     "requireNotNull": "java.lang.IllegalArgumentException",
     "checkNotNull": "java.lang.IllegalStateException",
@@ -24,8 +25,8 @@ def dereferenced(code: Code, sources: Iterable[Use]) -> Iterator[tuple[Use, Use]
     found = []
     for source in dict.fromkeys(sources):
         for use, value in _arrivals(code).get(source, ()):
-            if throws_on(use, value) and source in sources_of(use, value):
-                if not use.is_caught(_ASSERTS.get(use.name, NULL_POINTER)):
+            if throws_on(use, value) and any(root.origin is source for root, _ in roots(value, use.state)):
+                if not use.is_caught(ASSERTS.get(use.name, NULL_POINTER)):
                     found.append((source, use))
                 break
     return iter(sorted(found, key=lambda pair: pair[1].order))
@@ -46,7 +47,7 @@ def needed(use: Use) -> Iterator[Value]:
 
 def _is_proven(use: Use, argument: Value) -> bool:
     """Kotlin's compiler lets what Kotlin declares nullable pass only after a test, which the flow may have missed."""
-    if not use.file.is_kotlin or not (argument.type and argument.type.nullable) or use.name in _ASSERTS:
+    if not use.file.is_kotlin or not (argument.type and argument.type.nullable) or use.name in ASSERTS:
         return False
     member = argument.origin.member if argument.origin else None
     is_declared = member is None or member.owner.startswith("kotlin") or _is_kotlins(use, member)
@@ -77,7 +78,7 @@ def _needed_arguments(use: Use) -> Iterator[Value]:
             yield arguments[0]
     elif use.kind == CALL:
         if not (member and member.key):
-            places = (0,) if use.name in _ASSERTS else needed_places(use)
+            places = (0,) if use.name in ASSERTS else needed_places(use)
             yield from (arguments[place] for place in places)
         # Kotlin checks what it passes to any parameter that is declared not null, and what Java passes to its own.
         is_checked = bool(member) and (use.file.is_kotlin or _is_kotlins(use, member))
@@ -105,34 +106,31 @@ def _arrivals(code: Code) -> dict[Use, list[tuple[Use, Value]]]:
     for use in code.uses:
         for value in use.inputs:
             if value.null is not False and (value.origin or value.operands):
-                for source in _reaching(value, None):
-                    found.setdefault(source, []).append((use, value))
+                for root, _ in roots(value, None):
+                    if root.origin:
+                        found.setdefault(root.origin, []).append((use, value))
     return found
 
 
-def sources_of(use: Use, value: Value) -> Iterator[Use]:
-    """The calls and reads whose null would arrive at the use as this value."""
-    return _reaching(value, use)
-
-
-def _reaching(start: Value, use: Use | None) -> Iterator[Use]:
-    """Without a use, whatever has been tested."""
-    pending = [start]
+def roots(value: Value, state: State | None) -> Iterator[tuple[Value, State | None]]:
+    """The values whose null would arrive as this one, each with what held on its way if that is one of several."""
+    pending: list[tuple[Value, State | None]] = [(value, None)]
     for _ in range(_MAX_STEPS):
         if not pending:
             return
-        value = pending.pop()
-        if value.null is False or (use and value is not start and use.is_null(value) is False):
+        value, way = pending.pop()
+        if value.null is False or (state and state.is_null(value) is False):
             continue
-        if value.origin:
-            yield value.origin
-            pending += [value.origin.receiver] if value.origin.safe and value.origin.receiver else []
-        elif value.form == EITHER:
-            checked = {
-                each.key for each, way in zip(value.operands, value.ways, strict=False) if way.is_null(each) is False
-            }
-            # A loop or a handler keeps no ways, so one that was tested may have been replaced.
-            checked.update(each.key for each in (use.tested() if use and not value.ways else ()))
-            pending += [each for each in value.operands if each.key not in checked]
-        elif value.form in ("?.", "as?", "?:"):
-            pending.append(value.operands[value.form == "?:"])
+        if value.form == EITHER:
+            ways = zip(value.operands, value.ways, strict=False)
+            pending += [(each, its) for each, its in ways if its.is_null(each) is not False]
+        elif value.form == "?:":
+            pending.append((value.operands[1], way))
+        elif value.form == "?.":
+            pending += [(each, way) for each in value.operands]
+        else:
+            yield value, way
+            if value.form == "as?":
+                pending.append((value.operands[0], way))
+            elif value.origin and value.origin.safe and value.origin.receiver:
+                pending.append((value.origin.receiver, way))

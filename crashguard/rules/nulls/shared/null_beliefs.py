@@ -9,6 +9,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.nulls.shared.null_checks import CHECKING, checks_in
 from crashguard.rules.shared.dereferences import needed
+from crashguard.source.file import Source
 
 _CHECKING_WORDS = frozenset(["null", "?.", "?:", "TextUtils", "Objects", *CHECKING])
 FEW = 3  # what more functions than this rely on is, by the fixes of real apps, nearly always there
@@ -31,7 +32,7 @@ class Belief(NamedTuple):
 
 def may_be_checked(code: Code, source: Use) -> bool:
     """By the file's words alone."""
-    return not _words_near_checks(code).isdisjoint(_spellings(source.name))
+    return not _words_near_checks(code.context.app.source(code.path)).isdisjoint(_spellings(source.name))
 
 
 def is_common(code: Code, source: Use) -> bool:
@@ -61,10 +62,10 @@ def _spellings(name: str) -> tuple[str, ...]:
 
 
 @remembered
-def _words_near_checks(code: Code) -> set[str]:
+def _words_near_checks(file: Source) -> set[str]:
     """Only to spare working out the flow of the whole file for every name."""
     lines: list[list[str]] = []
-    for line in filter(None, code.context.app.source(code.path).tokens):
+    for line in filter(None, file.tokens):
         if lines and (lines[-1][-1] in _JOINING or line[0] in _JOINING):
             lines[-1] = lines[-1] + line
         else:
@@ -111,7 +112,7 @@ def _is_same(use: Use, source: Use) -> bool:
     if use.kind not in (READ, CALL):
         return False
     if use.member and source.member and source.member.key:
-        return use.member.key == source.member.key
+        return use.member[:4] == source.member[:4]
     return bool(use.member) == bool(source.member) and _holder(use) == _holder(source)
 
 

@@ -12,7 +12,8 @@ from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.nulls.shared.null_checks import checked_by
-from crashguard.rules.nulls.shared.null_suspects import roots
+from crashguard.rules.shared.bodies import body_of
+from crashguard.rules.shared.dereferences import roots
 from crashguard.rules.shared.surroundings import running_scope
 from crashguard.symbols import Member
 
@@ -40,15 +41,6 @@ class Reason(NamedTuple):
         return self.path.rpartition("/")[2] + (f":{self.line + 1}" if self.line else "")
 
 
-def function_of(code: Code, member: Member) -> Function | None:
-    """It parses the member's file."""
-    home, definition = code.program.file_of(member), code.program.definition(member)
-    if not home or not definition or not definition.body:
-        return None
-    flow = code.flow.analysis.file(home.path)
-    return next((flow.function(i) for i, (_, d) in enumerate(flow.syntax.all_definitions) if d is definition), None)
-
-
 def may_be_null(member: Member) -> bool:
     """By its file's summary alone."""
     if member.type and member.type.nullable is not None:
@@ -64,7 +56,7 @@ def why_null(code: Code, member: Member, depth: int = 0) -> Reason | None:
     if not member.key or not may_be_null(member):
         return None
     is_computed = member.parameters is not None or "computed" in member.modifiers
-    function = function_of(code, member) if is_computed and depth <= _MAX_DEPTH else None
+    function = body_of(code.flow.analysis, member) if is_computed and depth <= _MAX_DEPTH else None
     found = list(_reasons(code, function, depth)) if function else []
     if not found and member.type and member.type.nullable and not (function and _passes_null_on(function)):
         home = code.program.file_of(member)

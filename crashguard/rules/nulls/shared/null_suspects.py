@@ -6,13 +6,10 @@ from typing import NamedTuple
 from crashguard.code.flow.definitions import Function
 from crashguard.code.flow.state import State
 from crashguard.code.flow.use import CALL, CAST, FORCE, Use
-from crashguard.code.flow.value import EITHER, Value
+from crashguard.code.flow.value import Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
-from crashguard.rules.shared.dereferences import NULL_POINTER, needed
-
-_ASSERTS = ("requireNotNull", "checkNotNull", "requireNonNull")
-_MAX_STEPS = 30
+from crashguard.rules.shared.dereferences import ASSERTS, NULL_POINTER, needed, roots
 
 
 class Suspect(NamedTuple):
@@ -52,28 +49,6 @@ def _is_proven(use: Use, value: Value) -> bool:
     )
 
 
-def roots(value: Value, state: State | None) -> Iterator[tuple[Value, State | None]]:
-    """The values whose null would arrive as this one."""
-    pending: list[tuple[Value, State | None]] = [(value, None)]
-    for _ in range(_MAX_STEPS):
-        if not pending:
-            return
-        value, way = pending.pop()
-        if value.null is False or (state and state.is_null(value) is False):
-            continue
-        if value.form == EITHER:
-            ways = zip(value.operands, value.ways, strict=False)
-            pending += [(each, its) for each, its in ways if its.is_null(each) is not False]
-        elif value.form == "?:":
-            pending.append((value.operands[1], way))
-        elif value.form == "?.":
-            pending += [(each, way) for each in value.operands]
-        else:
-            yield value, way
-            if value.origin and value.origin.safe and value.origin.receiver:
-                pending.append((value.origin.receiver, way))
-
-
 def name_of(value: Value) -> str:
     """For a message."""
     if use := value.origin:
@@ -82,4 +57,4 @@ def name_of(value: Value) -> str:
 
 
 def is_forced(use: Use) -> bool:
-    return use.kind in (FORCE, CAST) or use.name in _ASSERTS
+    return use.kind in (FORCE, CAST) or use.name in ASSERTS
