@@ -4,7 +4,7 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.shared import resources
+from crashguard.rules.shared import mentions
 from crashguard.rules.shared.dereferences import dereferenced
 from crashguard.rules.shared.inflation import homes_of, resource
 from crashguard.rules.shared.lifecycle import FRAGMENTS
@@ -58,7 +58,7 @@ def _lacking(code: Code, call: Use, wanted: str) -> str:
 def _menus(code: Code, path: str) -> dict[str, set[str]]:
     """The ids in each menu that a file names."""
     app, found = code.context.app, {}
-    for name in (name[5:] for name in resources.named_in(app.source(path).text) if name.startswith("menu/")):
+    for name in mentions.of_kind(app.source(path), "menu"):
         items = [
             each for file in app.named(name, ".xml") if "/menu" in file for each in elements(app.source(file)) or ()
         ]

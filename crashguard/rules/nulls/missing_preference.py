@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, Claim, Rule
-from crashguard.rules.shared import keys, resources
+from crashguard.rules.shared import keys, mentions
 from crashguard.rules.shared.dereferences import dereferenced
 from crashguard.rules.shared.inflation import homes_of
 from crashguard.source.paths import stem_of
@@ -25,7 +25,7 @@ def find(code: Code) -> Iterator[Claim]:
 
 def _lacking(code: Code, lookup: Use, key: str) -> str:
     app, homes = code.context.app, homes_of(code, lookup.scope.owner) or [code.path]
-    named = {name[4:] for path in homes for name in resources.named_in(app.source(path).text) if name[:4] == "xml/"}
+    named = {name for path in homes for name in mentions.of_kind(app.source(path), "xml")}
     all_keys = keys.preferences(app) if named else {}
     shown = {text: path for text, entries in all_keys.items() for path, _ in entries if stem_of(path) in named}
     if not shown or key in shown:

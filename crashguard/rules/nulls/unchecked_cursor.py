@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import Value
+from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.shared.surroundings import has_tested
@@ -27,9 +28,16 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         later = (each for each in reads if each.order > move.order and each.function is move.function)
         first = next((each for each in later if each.receiver and each.receiver.key == cursor.key), None)
-        if first and not move.result.uses and not has_tested(first, *_ROW_TESTS) and not first.is_caught(_NO_ROW):
+        if first and _is_ignored(code, move) and not has_tested(first, *_ROW_TESTS) and not first.is_caught(_NO_ROW):
             tier = WARNING if (query := _query_of(cursor)) and _may_find_nothing(query) else HINT
             yield first, f"A cursor is read although {move.name} may have found no row", tier
+
+
+def _is_ignored(code: Code, move: Use) -> bool:
+    """A result that is kept in a variable is there to be tested, perhaps in a loop that the flow cannot follow."""
+    definition = code.program.definition(move.function) if move.function else None
+    blocks = (node for node in t.walk(definition.body if definition else None) if isinstance(node, t.Block))
+    return any(each.at is move.at for block in blocks for each in block.statements)
 
 
 def _query_of(cursor: Value) -> Use | None:
@@ -41,12 +49,12 @@ def _query_of(cursor: Value) -> Use | None:
 
 
 def _may_find_nothing(query: Use) -> bool:
-    """The row of a document that the user has just picked is there, and a computed column may be a sum."""
-    if any(
-        part.form == "template" and part.constant is None
-        for each in query.arguments[1:2]
-        for part in each.ingredients()
-    ):
+    """A row that is sought by its number is there, as is a document just picked; a computed column may be a sum."""
+    columns = (part for each in query.arguments[1:2] for part in each.ingredients())
+    if any(part.form == "template" and part.constant is None for part in columns):
+        return False
+    given = (part for each in query.arguments for part in each.ingredients() if part.constant is None)
+    if any(part.type_name in ("int", "long", "java.lang.Long") for part in given):
         return False
     return not query.is_on(_RESOLVER) or any(not each.null for each in query.arguments[2:3])
 

@@ -6,8 +6,10 @@ from crashguard.code.names.view_binding import field_name, layout_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import Fault, Rule
-from crashguard.rules.shared import resources
+from crashguard.rules.shared import mentions
 from crashguard.rules.shared.configurations import may_depend_on_configuration
+from crashguard.rules.shared.inflation import named_layouts
+from crashguard.rules.shared.layouts import variants
 from crashguard.source.app import App
 from crashguard.source.paths import stem_of
 from crashguard.source.xml import elements
@@ -25,8 +27,8 @@ def find(code: Code) -> Iterator[tuple[Use, str]]:
 def across(context: Context) -> Iterator[Fault]:
     """A layout changes under code that may stay as it is."""
     edited = _edited(context.latest)
-    varied = [name for name in edited if len(_variants(context.app, name)) > 1 and _views(context.app, name)[0]]
-    words = [word for name in varied for word in resources.spellings(f"layout/{name}")]
+    varied = [name for name in edited if len(variants(context.app, name)) > 1 and _views(context.app, name)[0]]
+    words = [word for name in varied for word in mentions.spellings(f"layout/{name}")]
     for path in context.app.users([*words, *(f"{field_name('_' + name)}Binding" for name in varied)]):
         for use, (variant, view) in _misses(Code(context, path)):
             if stem_of(variant) in edited:
@@ -51,9 +53,8 @@ def _misses(code: Code) -> Iterator[tuple[Use, _Lack]]:
         member, lack = lookup.member, None
         if lookup.name == "findViewById" and lookup.arguments and lookup.arguments[0].defined.form == RESOURCE:
             if layouts is None:
-                named = resources.named_in(app.source(code.path).text)
-                names = [name.removeprefix("layout/") for name in sorted(named) if name.startswith("layout/")]
-                is_varied = any(len(_variants(app, name)) > 1 for name in names)
+                names = named_layouts(code, code.path)
+                is_varied = any(len(variants(app, name)) > 1 for name in names)
                 layouts = [_views(app, name) for name in names] if is_varied else []
             view = field_name(lookup.arguments[0].defined.name.partition("/")[2])
             if not any(view in everywhere for _, everywhere in layouts):
@@ -83,16 +84,12 @@ def _needs(use: Use, view: Value) -> bool:
     return is_member and all(value.key != view.key for value in use.tested())
 
 
-def _variants(app: App, layout: str) -> list[str]:
-    return [path for path in app.named(layout, ".xml") if "/layout" in path]
-
-
 def _views(app: App, layout: str) -> tuple[dict[str, _Lack], set[str]]:
     """By the name of its field in a binding: each view that some variant lacks, and those that all have."""
-    variants = _variants(app, layout)
+    paths = variants(app, layout)
     # The same name in another module or flavour is another layout.
-    variants = [path for path in variants if path.split("/layout")[0] == variants[0].split("/layout")[0]]
-    ids = {path: _ids(app, path, {layout}) for path in variants}
+    paths = [path for path in paths if path.split("/layout")[0] == paths[0].split("/layout")[0]]
+    ids = {path: _ids(app, path, {layout}) for path in paths}
     lacking, everywhere = {}, set()
     for view in set().union(*ids.values()):
         if without := [path for path in ids if view not in ids[path] and elements(app.source(path))]:
@@ -110,7 +107,7 @@ def _ids(app: App, path: str, seen: set[str]) -> set[str]:
         layout = attributes.get("layout", attributes.get("android:layout", "")).rpartition("/")[2]
         if layout and layout not in seen:
             seen.add(layout)
-            ids.update(*(_ids(app, included, seen) for included in _variants(app, layout)))
+            ids.update(*(_ids(app, included, seen) for included in variants(app, layout)))
     return ids
 
 

@@ -4,6 +4,7 @@ from crashguard.code.flow.use import CAST, JUMP, READ, WRITE, Use
 from crashguard.code.flow.value import Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
+from crashguard.rules.shared import mentions
 from crashguard.rules.shared.dereferences import NULL_POINTER
 from crashguard.rules.shared.inflation import (
     LOOKUPS,
@@ -100,6 +101,11 @@ def _may_arrive(code: Code, lookup: Use, layouts: list[str], wanted: str) -> boo
         return True
     held = [view for name in layouts for view in views(app, name)]
     if any(view.tag == "fragment" or "android:name" in view.attributes for view in held):
+        return True
+    # A library's view inflates a layout of its own, or the app's version of it, which the app itself never names.
+    if any("." in view.tag and not class_of(code.program, view.tag) for view in held):
+        return True
+    if holders and not any(mentions.is_used(code.context, f"layout/{stem_of(path)}") for path in holders):
         return True
 
     def has_it(layout: str) -> bool:

@@ -6,12 +6,13 @@ from crashguard.code.flow.value import PARAMETER, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
-from crashguard.rules.nulls.shared.null_checks import Check, checked_by, checks_around, is_guarded_since
+from crashguard.rules.nulls.shared.null_checks import Check, checks_around, is_guarded_since
 from crashguard.rules.nulls.shared.null_results import is_ordinary_failure, why_null
 from crashguard.rules.nulls.shared.null_suspects import Suspect, name_of, suspects
 from crashguard.rules.nulls.shared.platform_results import AS_DECLARED, null_when
 from crashguard.rules.shared.bodies import body_of
 from crashguard.rules.shared.branching import branches
+from crashguard.rules.shared.null_tests import checked_by
 from crashguard.rules.shared.surroundings import neighbours, own_field, running_scope
 
 _ENDING = ("exit", "killProcess", "fail")

@@ -8,6 +8,7 @@ from crashguard.code.flow.value import EITHER, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared.null_arguments import needed_places
+from crashguard.rules.shared.null_tests import is_vouched_for
 from crashguard.symbols import PRIMITIVES, Member, Type
 
 NULL_POINTER = "java.lang.NullPointerException"
@@ -26,7 +27,7 @@ def dereferenced(code: Code, sources: Iterable[Use]) -> Iterator[tuple[Use, Use]
     for source in dict.fromkeys(sources):
         for use, value in _arrivals(code).get(source, ()):
             if throws_on(use, value) and any(root.origin is source for root, _ in roots(value, use.state)):
-                if not use.is_caught(ASSERTS.get(use.name, NULL_POINTER)):
+                if not use.is_caught(ASSERTS.get(use.name, NULL_POINTER)) and not is_vouched_for(use, value):
                     found.append((source, use))
                 break
     return iter(sorted(found, key=lambda pair: pair[1].order))

@@ -9,7 +9,7 @@ from crashguard.code.names.view_binding import field_name, layout_of
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
-from crashguard.rules.shared import resources
+from crashguard.rules.shared import mentions
 from crashguard.rules.shared.layouts import View, views
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 
@@ -33,8 +33,7 @@ def sought(lookup: Use) -> str:
 
 @remembered
 def named_layouts(code: Code, path: str) -> list[str]:
-    named = resources.named_in(code.context.app.source(path).text)
-    return sorted(name.removeprefix("layout/") for name in named if name.startswith("layout/"))
+    return mentions.of_kind(code.context.app.source(path), "layout")
 
 
 def views_behind(code: Code, value: Value, depth: int = 0) -> list[View]:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from crashguard.code.flow.use import CALL, READ, Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
-from crashguard.rules.nulls.shared.null_checks import CHECKING, checks_in
+from crashguard.rules.nulls.shared.null_checks import checks_in
 from crashguard.rules.shared.dereferences import needed
+from crashguard.rules.shared.null_tests import CHECKING
 from crashguard.source.file import Source
 
 _CHECKING_WORDS = frozenset(["null", "?.", "?:", "TextUtils", "Objects", *CHECKING])

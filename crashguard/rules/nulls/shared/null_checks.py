@@ -9,16 +9,11 @@ from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.state import NULL, TRUTH, State
 from crashguard.code.flow.use import JUMP, Use
 from crashguard.code.flow.value import Value
-from crashguard.code.syntax.tree import UNKNOWN, line_of
+from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.nulls.shared.null_suspects import Suspect
-
-CHECKING = ("isNullOrEmpty", "isNullOrBlank", "orEmpty")
-_STATIC_CHECKS = ("isEmpty", "isNull", "nonNull")
-_CHECKERS = ("android.text.TextUtils", "java.util.Objects")
-_NO_OBJECTS = ("boolean", "java.lang.Boolean", UNKNOWN.name)
-_LOGIC = ("!", "&&", "||", "&", "|")
+from crashguard.rules.shared.null_tests import CHECKING, checked_by
 
 
 class Check(NamedTuple):
@@ -27,20 +22,6 @@ class Check(NamedTuple):
     before: State
     following: Use  # the first thing that the function does after it
     line: int
-
-
-def checked_by(condition: Value) -> Iterator[Value]:
-    """The values that a condition compares with null."""
-    operands, use = condition.operands, condition.origin
-    if condition.form in _LOGIC:
-        for operand in operands:
-            yield from checked_by(operand)
-    elif condition.form in ("==", "!=") and len(operands) == 2:
-        yield from (a for a, b in (operands, operands[::-1]) if b.null and b.form == "literal" and a.form != "literal")
-    elif use and (use.name in CHECKING or (use.name in _STATIC_CHECKS and use.is_on(*_CHECKERS))):
-        yield from use.arguments[:1] or use.inputs[:1]
-    elif condition.type and condition.type.name not in _NO_OBJECTS:  # it stands before `?:`
-        yield condition
 
 
 def checks_in(code: Code, function: Function) -> dict[str, list[Check]]:

@@ -11,9 +11,9 @@ from crashguard.code.names.summary import NEAR_NULL
 from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
-from crashguard.rules.nulls.shared.null_checks import checked_by
 from crashguard.rules.shared.bodies import body_of
 from crashguard.rules.shared.dereferences import roots
+from crashguard.rules.shared.null_tests import checked_by
 from crashguard.rules.shared.surroundings import running_scope
 from crashguard.symbols import Member
 

@@ -10,6 +10,7 @@ from crashguard.code.flow.value import Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared.dereferences import ASSERTS, NULL_POINTER, needed, roots
+from crashguard.rules.shared.null_tests import is_vouched_for
 
 
 class Suspect(NamedTuple):
@@ -21,7 +22,8 @@ class Suspect(NamedTuple):
 
     def throws(self) -> bool:
         """It may read the function's callers, so ask it last."""
-        return self.use.is_null(self.value) is not False and not self.use.is_caught(NULL_POINTER)
+        use, value = self.use, self.value
+        return use.is_null(value) is not False and not use.is_caught(NULL_POINTER) and not is_vouched_for(use, value)
 
     def calls_since(self, order: int) -> Iterator[Use]:
         return (use for use in self.function.uses if order < use.order < self.use.order and use.kind == CALL)

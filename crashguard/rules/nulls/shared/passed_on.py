@@ -1,9 +1,11 @@
-"""Where one value would throw if it were null, also within the app's functions that it is handed to."""
+"""One value on its way through the app's functions: where it would throw if it were null, and who supplies it."""
 
 from crashguard.code.flow.use import CALL, Use
-from crashguard.code.flow.value import Value
+from crashguard.code.flow.value import PARAMETER, Value
 from crashguard.rules.shared.bodies import parameter_of
 from crashguard.rules.shared.dereferences import NULL_POINTER, throws_on
+from crashguard.rules.shared.null_tests import is_vouched_for
+from crashguard.rules.shared.surroundings import neighbours
 
 _MAX_DEPTH = 2
 
@@ -11,11 +13,11 @@ _MAX_DEPTH = 2
 def first_throw(value: Value, depth: int = 0) -> Use | None:
     """For a function of another file, it is the call."""
     for use in value.uses:
-        if use.state.dead:
+        if use.state.dead or neighbours(use) is not neighbours(value.uses[0]):  # within a helper that was expanded
             continue
         found = use if throws_on(use, value) else _within(use, value, depth)
         if found:
-            return None if use.is_caught(NULL_POINTER) else found
+            return None if use.is_caught(NULL_POINTER) or is_vouched_for(use, value) else found
     return None
 
 
@@ -29,3 +31,11 @@ def _within(call: Use, value: Value, depth: int) -> Use | None:
     if inner is None or inner.scope.nearest("if", "switch", "catch", "lambda", "object"):
         return None
     return inner if inner.file is call.file else call
+
+
+def is_anyones(value: Value, user: Use) -> bool:
+    """Whether it is the parameter of a function that is offered to the rest of the app, and so gets all sorts."""
+    function = user.function
+    if value.form != PARAMETER or not function or not function.modifiers.isdisjoint(("private", "override")):
+        return False
+    return all(call.function is function for call in user.file.each_caller(function))

@@ -3,12 +3,15 @@
 from crashguard.code.flow.use import CALL, READ, Use
 from crashguard.code.flow.value import ELEMENT, PARAMETER, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
-from crashguard.findings.changed_code import Code
+from crashguard.findings.changed_code import Code, users_of
 from crashguard.findings.rule import HINT, WARNING, Severity
-from crashguard.rules.nulls.shared.null_checks import checked_by
+from crashguard.rules.nulls.shared.passed_on import is_anyones
 from crashguard.rules.shared import keys
 from crashguard.rules.shared.branching import deciding
+from crashguard.rules.shared.lifecycle import ACTIVITY
+from crashguard.rules.shared.null_tests import checked_by
 from crashguard.rules.shared.surroundings import entries, has_tested, method_name, neighbours
+from crashguard.symbols import Member
 
 _URI, _INTENT = "android.net.Uri", "android.content.Intent"
 _RESOLVER = "android.content.ContentResolver"
@@ -39,12 +42,17 @@ _TESTS = {
 }
 # These make it unlikely.
 _WEAK_TESTS = {
-    "body": ("isSuccessful", "code"),
+    "body": ("isSuccessful", "isSuccess", "code"),
     "getBluetoothLeScanner": ("isEnabled", "getState"),
     **dict.fromkeys(("listFiles", "list"), ("isDirectory", "exists", "isFile", "canRead", "mkdirs", "mkdir")),
 }
 _OPTIONAL_SERVICES = ("BLUETOOTH", "NFC", "FINGERPRINT", "SHORTCUT", "USB", "WIFI_P2P", "WIFI_AWARE", "PRINT", "MIDI")
 _OWN_FOLDERS = ("getFilesDir", "getCacheDir", "getDir", "getNoBackupFilesDir", "getParentFile")
+_MAKING, _CHOOSING = ("mkdirs", "mkdir"), ("onItemClick", "onListItemClick")
+_SHOWN = (
+    *(f"find{end}{how}VisibleItemPosition" for end in ("First", "Last") for how in ("", "Completely")),
+    *("getChildAdapterPosition", "getChildLayoutPosition", "getAdapterPosition", "getBindingAdapterPosition"),
+)
 _WALKS = ("keySet", "keys", "keyAt", "entrySet", "entries", "iterator", "firstKey", "lastKey")
 _FILLS = ("put", "set", "putIfAbsent", "getOrPut", "computeIfAbsent", "append")
 _ANY_FAILURE = ("java.lang.Exception", "java.lang.Throwable", "java.lang.RuntimeException")
@@ -69,23 +77,21 @@ def tier_of(code: Code, call: Use, use: Use, tier: Severity) -> Severity | None:
         return _of_address(call, use, tier)
     if call.is_on("android.content.SharedPreferences"):
         return _of_preference(code, call, use)
-    if name in ("listFiles", "list"):
-        made = {each.name for each in call.receiver.uses} if call.receiver else set()
-        is_listed = call.receiver and call.receiver.form == ELEMENT
-        return HINT if is_listed or made & {"mkdirs", "mkdir"} or _is_own_folder(call.receiver) else tier
+    if name in ("listFiles", "list") and call.receiver:
+        return tier if _may_be_missing(call.receiver, call) else HINT
     if name == "body" and call.receiver and call.receiver.form == PARAMETER and call.scope.nearest("lambda"):
         return HINT  # in a stream, whose error handler takes the exception
-    return _of_other(call, use, tier)
+    return _of_other(code, call, use, tier)
 
 
-def _of_other(call: Use, use: Use, tier: Severity) -> Severity | None:
+def _of_other(code: Code, call: Use, use: Use, tier: Severity) -> Severity | None:
     name, given = call.name, [_source_of(each) for each in call.arguments]
     if name == "getDialog":  # a dialog fragment has its dialog for as long as it is shown
         return None if call.is_on_this and call.callback is None else tier
     if name in ("getName", "getUuids") and call.receiver and call.receiver.form == ELEMENT:
         return HINT  # the devices that are listed are mostly the paired ones
     if name == "getAction":
-        return _of_action(call)
+        return _of_action(code, call)
     if name == "getString" and call.receiver and (query := call.receiver.origin) and query.kind == CALL:
         return tier if query.is_on(_RESOLVER) else None  # the app knows its own tables
     if name == "findFragmentById":  # the layout that was just inflated holds it
@@ -94,6 +100,10 @@ def _of_other(call: Use, use: Use, tier: Severity) -> Severity | None:
         return tier if any(each.removesuffix("_SERVICE") in _OPTIONAL_SERVICES for each in given) else None
     if name == "getLaunchIntentForPackage":
         return None if given[:1] in (["getPackageName"], ["APPLICATION_ID"]) else tier
+    if name.startswith("findView") and any(
+        _source_of(v) in _SHOWN for each in call.arguments for v in each.ingredients()
+    ):
+        return None
     if name == "getCurrentFocus":
         return None if any(method_name(entry) in _TYPING for entry in entries(call)) else tier
     if name == "getDefaultSensor":
@@ -120,11 +130,18 @@ def _is_from_launcher(code: Code, call: Use, use: Use) -> bool:
     )
 
 
-def _is_own_folder(folder: Value | None) -> bool:
-    """A function of the app that hands out a folder has mostly made it."""
-    source = folder.origin if folder else None
-    is_handed_out = bool(source and source.kind == CALL and source.member and source.member.key)
-    return is_handed_out or _source_of(folder) in _OWN_FOLDERS
+def _may_be_missing(folder: Value, user: Use) -> bool:
+    """One that is named on the spot may not have been made yet. One that the app keeps or hands out mostly has."""
+    source = folder.origin
+    if any(each.name in _MAKING for each in folder.uses):
+        return False
+    if source is None:
+        return is_anyones(folder, user)
+    if source.name == CONSTRUCTOR or not source.member:
+        return not any(user.file.uses_named(name) for name in _MAKING) or _is_shared_folder(user, user)
+    if source.member.key and source.kind == READ:  # as the folder that a picker shows
+        return any(method_name(write) in _CHOOSING for write in user.file.writes(source.member))
+    return not source.member.key and source.name not in _OWN_FOLDERS
 
 
 def _is_shared_folder(call: Use, use: Use) -> bool:
@@ -140,17 +157,30 @@ def _is_optional_part(call: Use) -> bool:
     return bool(key and key.name in ("EXTRA_SUBJECT", "EXTRA_TEXT", "EXTRA_TITLE") and key.is_on(_INTENT))
 
 
-def _of_action(call: Use) -> Severity | None:
+def _of_action(code: Code, call: Use) -> Severity | None:
     """A nested receiver is registered in code, with a filter that lets only actions through."""
     classes = [scope.owner for scope in call.scope if scope.kind in ("class", "object")]
     if any(call.file.program.is_a(name, "android.content.BroadcastReceiver") for name in classes):
         return None if len(classes) > 1 else HINT
     if method_name(call) == "onNewIntent" and not any(deciding(call)):
         return WARNING  # as from a notification, which only names the class
-    # What a screen, service or listener is sent depends on its senders. A function for anyone's use gets any intent.
-    function = call.function
-    is_open = function and len(classes) == 1 and function.modifiers.isdisjoint(("override", "private", "protected"))
-    return WARNING if is_open and not call.is_in("android.content.Context") and not call.tests else HINT
+    # What a screen, service or listener is sent depends on its senders, and so does what they hand to a helper.
+    function, intent = call.function, call.receiver
+    if not intent or not function or call.tests or call.is_in("android.content.Context") or len(classes) != 1:
+        return HINT
+    return WARNING if is_anyones(intent, call) and _gets_any_intent(code, function) else HINT
+
+
+def _gets_any_intent(code: Code, helper: Member) -> bool:
+    """Not so if its callers have an intent that came through a filter, or was built or tested before."""
+    calls = [call for user, _ in users_of(code.context, helper.name) for call in user.named(helper.name)]
+    given = ((call, each) for call in calls for each in call.arguments if each.type_name == _INTENT)
+    return not calls or any(
+        call.is_in(ACTIVITY)
+        and not call.tests
+        and (_source_of(each) == "getIntent" or method_name(call) == "onNewIntent")
+        for call, each in given
+    )
 
 
 def _is_own_address(value: Value) -> bool:

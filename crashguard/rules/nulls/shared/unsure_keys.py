@@ -18,7 +18,7 @@ def unsure_key(lookup: Use) -> str:
     """Where one of its arguments comes from, or what its predicate compares with. Empty if that is not known."""
     for key in lookup.arguments or (lookup.inputs if lookup.is_on("kotlin.text") else ()):
         for value in _compared(lookup, key):
-            if found := _source(value, lookup):
+            if found := unsure_source(value, lookup):
                 return found
     return ""
 
@@ -33,7 +33,7 @@ def _compared(lookup: Use, key: Value) -> tuple[Value, ...]:
     return result.operands if result and result.form == "==" else ()
 
 
-def _source(value: Value, user: Use, may_follow: bool = True) -> str:
+def unsure_source(value: Value, user: Use, may_follow: bool = True) -> str:
     while (made := value.origin) and made.name in _CONVERSIONS and made.inputs:
         value = made.arguments[0] if made.arguments else made.inputs[0]
     if made:
@@ -46,7 +46,7 @@ def _source(value: Value, user: Use, may_follow: bool = True) -> str:
         )
         if may_follow and member and is_getter and _knows_preferences(made):
             result = made.file.analysis.result_of(member)
-            return _source(result, result.origin, may_follow=False) if result and result.origin else ""
+            return unsure_source(result, result.origin, may_follow=False) if result and result.origin else ""
     is_text = value.type_name in ("java.lang.String", "java.lang.CharSequence", outside.EDITABLE, "")
     trail = outside.trail_of(value, user) if is_text else None
     return trail.kind if trail and trail.kind in _FOREIGN else ""
