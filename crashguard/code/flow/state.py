@@ -103,6 +103,9 @@ class Assumption:
         if form == "in" and truth and operands[0].key == SDK_INT and operands[1].form == "..":
             low, high = operands[1].operands
             return self._compare(self._compare(state, ">=", operands[0], low), "<=", operands[0], high)
+        if form == EITHER and any(each.form == "literal" for each in operands):  # a flag that branches have set
+            shown = join([self(way, each, truth) for each, way in zip(operands, condition.ways, strict=True)])
+            state = state._replace(facts=shown.facts | state.facts) if shown.is_reached else state
         if form == "literal":
             return state if condition.constant == truth else state.ended()
         return self._answer(state.knowing(TRUTH, condition, truth), condition, truth)

@@ -9,6 +9,7 @@ from crashguard.findings.rule import HINT, WARNING, Claim, Place, Rule, Severity
 from crashguard.rules.nulls.shared.null_beliefs import FEW, belief_in, may_be_checked
 from crashguard.rules.nulls.shared.null_changes import is_newly_null, newly_null
 from crashguard.rules.nulls.shared.null_checks import is_contradicted
+from crashguard.rules.nulls.shared.null_habits import INJECTED, habit_of, tell
 from crashguard.rules.nulls.shared.null_suspects import Suspect, suspects
 from crashguard.rules.shared.fields import backing_of
 from crashguard.rules.shared.surroundings import always_runs, clearings, method_name, running_scope
@@ -16,7 +17,6 @@ from crashguard.symbols import Member
 
 _CREATION = ("<init>", "<block>", "onAttach", "onCreate", "onCreateView", "onViewCreated", "onActivityCreated")
 _MAPPED = ("SerializedName", "Expose", "Json", "JsonProperty", "JsonField", "ColumnInfo", "DatabaseField")
-_INJECTED = ("Inject", "Bind", "BindView", "InjectView")
 
 
 def find(code: Code) -> Iterator[Claim]:
@@ -42,6 +42,9 @@ def _judge(code: Code, suspect: Suspect, read: Use, field: Member) -> tuple[str,
     is_declared = bool(field.type and field.type.nullable)
     if is_declared and not code.is_kotlin and is_newly_null(code, field):
         return f"{name} is declared nullable, and is used unchecked", WARNING
+    is_home = code.program.file_of(field) is code.flow.names
+    if not is_home and suspect.throws() and not is_contradicted(code, suspect) and (habit := habit_of(code, read)):
+        return f"{name} is used unchecked, though {tell(habit)}", HINT
     if is_declared and not is_own:
         return f"{name} is declared nullable, and is used unchecked", HINT
     if not is_own and field.type and field.type.nullable is None and "final" not in field.modifiers:
@@ -49,9 +52,10 @@ def _judge(code: Code, suspect: Suspect, read: Use, field: Member) -> tuple[str,
             return f"{name} is filled from stored or received data, and is null where that lacks it", HINT
         if suspect.use.name == UNBOX and code.flow.analysis.result_of(field) is None:
             return f"{name} starts as null, and is unboxed", HINT
-    is_home = code.program.file_of(field) is code.flow.names
     may_be_cleared = is_home and NEAR_NULL in field.modifiers
-    if not (is_declared or may_be_cleared or may_be_checked(code, read)) or not annotations.isdisjoint(_INJECTED):
+    if not (
+        is_declared or may_be_cleared or may_be_checked(code.context.app.source(code.path), field.name)
+    ) or not annotations.isdisjoint(INJECTED):
         return None
     belief = belief_in(code, read)
     if belief.trusts > FEW or (is_own and _is_set_before(suspect, field)):

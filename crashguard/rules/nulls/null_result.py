@@ -10,6 +10,7 @@ from crashguard.rules.nulls.shared import null_results as results
 from crashguard.rules.nulls.shared.null_beliefs import FEW, belief_in, is_common, may_be_checked
 from crashguard.rules.nulls.shared.null_changes import is_newly_null, newly_null
 from crashguard.rules.nulls.shared.null_checks import is_contradicted
+from crashguard.rules.nulls.shared.null_habits import habit_of, is_firm, tell
 from crashguard.rules.nulls.shared.null_holders import HOLDERS, why_empty
 from crashguard.rules.nulls.shared.null_suspects import Suspect, is_forced, name_of, suspects
 from crashguard.rules.nulls.shared.unsure_keys import unsure_key
@@ -42,27 +43,38 @@ def find(code: Code) -> Iterator[Claim]:
 
 
 def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[str, Severity] | None:
-    if call.rivals:
+    if call.rivals or not suspect.throws() or is_contradicted(code, suspect):
         return None
-    reason = results.why_null(code, member)
+    reason, name = results.why_null(code, member), name_of(call.result)
     if reason is None or (code.is_kotlin and member.type is None and not is_forced(suspect.use)):
+        if member.type is None:
+            return _forced(suspect, call)
+        if habit := habit_of(code, call):
+            return f"{name} is used unchecked, though {tell(habit)}", HINT
         if suspect.use.name == UNBOX and not call.arguments and not call.is_on_this:
-            return f"The boxed result of {name_of(call.result)} is unboxed unchecked", HINT
-        return _forced(suspect, call) if member.type is None else _doubted(code, call, FEW)
-    if not suspect.throws():
-        return None
-    detail = f"{name_of(call.result)} {_WHEN[reason.kind]} (`{reason.place}`)"
-    is_likely = reason.is_ordinary and (reason.kind != results.FAILURE or _has_variable_argument(call))
-    key = unsure_key(call) if reason.kind != results.CLEARED else ""
-    # Null for a position or a kind that does not exist is a precaution, and callers have one that does.
-    is_precaution = reason.kind == results.CASE and any(each.type_name == "int" for each in call.arguments[:1])
-    # Kotlin has made the caller write `!!`, and nothing but the type speaks of null.
-    is_precaution = is_precaution or (reason.kind == results.DECLARED and code.is_kotlin and is_forced(suspect.use))
-    if (key or is_likely or (not is_precaution and is_newly_null(code, member))) and not _was_asked(suspect, call):
-        return f"{detail}, and is asked about {key}" if key else detail, WARNING
+            return f"The boxed result of {name} is unboxed unchecked", HINT
+        return _doubted(code, call, FEW)
+    detail, is_open = f"{name} {_WHEN[reason.kind]} (`{reason.place}`)", not _was_asked(suspect, call)
+    if is_open and reason.kind != results.CLEARED and (key := unsure_key(call)):
+        return f"{detail}, and is asked about {key}", WARNING
+    if is_open and reason.is_ordinary and (reason.kind != results.FAILURE or _has_variable_argument(call)):
+        return detail, WARNING
+    if is_open and is_newly_null(code, member) and not _is_precaution(suspect, call, reason):
+        return detail, WARNING
+    if habit := habit_of(code, call):
+        return f"{detail}, and {tell(habit)}", WARNING if is_open and is_firm(habit) else HINT
     if reason.kind in (results.CLEARED, results.CASE) and belief_in(code, call).trusts > FEW:
         return None
     return detail, HINT
+
+
+def _is_precaution(suspect: Suspect, call: Use, reason: results.Reason) -> bool:
+    """Of a function that starts to return null: a caller that insists on a value has seen that, and knows better.
+
+    Null for a position or a kind that does not exist is also meant for other callers.
+    """
+    is_for_position = reason.kind == results.CASE and any(each.type_name == "int" for each in call.arguments[:1])
+    return is_for_position or is_forced(suspect.use) or reason.replaces_crash
 
 
 def _has_variable_argument(call: Use) -> bool:
@@ -80,7 +92,11 @@ def _forced(suspect: Suspect, call: Use) -> tuple[str, Severity] | None:
 
 
 def _doubted(code: Code, call: Use, most: int) -> tuple[str, Severity] | None:
-    belief = belief_in(code, call, most) if may_be_checked(code, call) and not is_common(code, call) else None
+    belief = (
+        belief_in(code, call, most)
+        if may_be_checked(code.context.app.source(code.path), call.name) and not is_common(code, call)
+        else None
+    )
     if belief and belief.checks and belief.trusts <= min(most, len(belief.checks) + 1):
         where = f"this file checks it for null elsewhere (`{belief.lines}`)"
         return f"{name_of(call.result)} is used unchecked, though {where}", HINT

@@ -7,13 +7,16 @@ from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.nulls.shared.null_checks import Check, checks_around, is_guarded_since
-from crashguard.rules.nulls.shared.null_results import is_ordinary_failure, why_null
+from crashguard.rules.nulls.shared.null_results import DECLARED, is_ordinary_failure, why_null
 from crashguard.rules.nulls.shared.null_suspects import Suspect, name_of, suspects
-from crashguard.rules.nulls.shared.platform_results import AS_DECLARED, null_when
+from crashguard.rules.nulls.shared.passed_on import is_anyones
+from crashguard.rules.nulls.shared.platform_results import null_when
+from crashguard.rules.nulls.shared.promises import is_supplied
+from crashguard.rules.nulls.shared.unsure_keys import unsure_key
 from crashguard.rules.shared.bodies import body_of
 from crashguard.rules.shared.branching import branches
 from crashguard.rules.shared.null_tests import checked_by
-from crashguard.rules.shared.surroundings import neighbours, own_field, running_scope
+from crashguard.rules.shared.surroundings import clearings, neighbours, own_field, running_scope
 
 _ENDING = ("exit", "killProcess", "fail")
 _OPENING = ("FileInputStream", "FileReader", "openInputStream", "openFileInput", "openConnection", "openStream")
@@ -86,8 +89,7 @@ def _after_check(code: Code, suspect: Suspect, check: Check) -> tuple[str, Sever
     if not is_guarded and (branch := _null_branch(suspect, root)):
         if _may_end(code, suspect, branch):
             return None
-        is_own = bool(root.origin and root.origin.member and root.origin.member.key)
-        tier = WARNING if is_own or _is_meant(code, suspect) else HINT
+        tier = WARNING if (root.origin and own_field(root.origin)) or _is_meant(code, suspect) else HINT
         return f"The branch of line `{line_of(branch.at) + 1}` finds {name} null, and the code then goes on", tier
     if is_guarded and check.condition.form in ("&&", "||") and check.condition is not use.scope.value:
         return None  # the other half of that condition may have been tested again
@@ -98,20 +100,17 @@ def _after_check(code: Code, suspect: Suspect, check: Check) -> tuple[str, Sever
 
 
 def _is_meant(code: Code, suspect: Suspect) -> bool:
-    """Not so a check out of habit, or a `?.` that Kotlin demands."""
+    """Whether null really comes. Most checks are made out of habit, or are a `?.` that Kotlin demands."""
     root, source = suspect.root, suspect.root.origin
     if source is None:
-        member = running_scope(suspect.use).member
-        return (
-            root.form == PARAMETER
-            and bool(member and "override" not in member.modifiers)
-            and _is_open_to_null(suspect.use)
-        )
+        return is_anyones(root, suspect.use)
     if source.member and source.member.key:
-        return why_null(code, source.member) is not None if source.kind == CALL else not code.is_kotlin
-    if code.is_kotlin and source.name == "get":
-        return False
-    return (row := null_when(source)) is not None and (row[0] != AS_DECLARED or source.name.endswith("Extra"))
+        if source.kind != CALL:
+            return not code.is_kotlin and bool(clearings(source, source.member))
+        return (reason := why_null(code, source.member)) is not None and reason.kind != DECLARED
+    if source.name.endswith("Extra"):
+        return not is_supplied(code, source)
+    return (row := null_when(source)) is not None and (row[1] == WARNING or bool(unsure_key(source)))
 
 
 def _lets_null_through(suspect: Suspect, check: Check) -> bool:

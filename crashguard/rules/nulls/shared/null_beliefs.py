@@ -7,6 +7,7 @@ from typing import NamedTuple
 from crashguard.code.flow.use import CALL, READ, Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
+from crashguard.findings.rule import Place
 from crashguard.rules.nulls.shared.null_checks import checks_in
 from crashguard.rules.shared.dereferences import needed
 from crashguard.rules.shared.null_tests import CHECKING
@@ -21,19 +22,25 @@ _MAX_READ = 40  # functions, and uses in each
 
 
 class Belief(NamedTuple):
-    checks: list[int]  # a line of each function that checks it
+    checks: list[Place]  # one in each function that checks it
     trusts: int  # how many functions need it without a check
 
     @property
     def lines(self) -> str:
-        more = ", ..." if len(self.checks) > _MAX_NAMED else ""
-        listed = ", ".join(str(line + 1) for line in self.checks[:_MAX_NAMED])
-        return f"line{'s' if len(self.checks) > 1 else ''} {listed}{more}"
+        return f"line{'s' if len(self.checks) > 1 else ''} {_some([str(line + 1) for _, line in self.checks])}"
+
+    @property
+    def places(self) -> str:
+        return _some([f"{path.rpartition('/')[2]}:{line + 1}" for path, line in self.checks])
 
 
-def may_be_checked(code: Code, source: Use) -> bool:
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_MAX_NAMED]) + (", ..." if len(names) > _MAX_NAMED else "")
+
+
+def may_be_checked(file: Source, name: str) -> bool:
     """By the file's words alone."""
-    return not _words_near_checks(code.context.app.source(code.path)).isdisjoint(_spellings(source.name))
+    return not _words_near_checks(file).isdisjoint(spellings(name))
 
 
 def is_common(code: Code, source: Use) -> bool:
@@ -49,13 +56,13 @@ def belief_in(code: Code, source: Use, most: int = FEW) -> Belief:
         if uses := list(islice(same, _MAX_READ)):
             checked = checks_in(code, code.flow.function(index))
             if key := next((use.result.key for use in uses if use.result.key in checked), None):
-                checks.append(checked[key][0].line)
+                checks.append((code.path, checked[key][0].line))
             elif (trusts := trusts + any(map(_is_trusted, uses))) > most:
                 break
     return Belief(checks, trusts)
 
 
-def _spellings(name: str) -> tuple[str, ...]:
+def spellings(name: str) -> tuple[str, ...]:
     """Kotlin writes a getter as a property, and Java a property as a getter."""
     if name.startswith("get") and name[3:4].isupper():
         return name, name[3].lower() + name[4:]
@@ -104,7 +111,7 @@ def _name_before(line: list[str], end: int) -> str:
 
 @remembered
 def _naming(code: Code, name: str) -> list[int]:
-    words, lines = _spellings(name), code.context.app.source(code.path).tokens
+    words, lines = spellings(name), code.context.app.source(code.path).tokens
     rows = [range(row, row + 1) for row, line in enumerate(lines) if words[0] in line or words[1] in line]
     return [index for index, _, _ in code.flow.syntax.touched_by(rows)]
 
@@ -113,7 +120,10 @@ def _is_same(use: Use, source: Use) -> bool:
     if use.kind not in (READ, CALL):
         return False
     if use.member and source.member and source.member.key:
-        return use.member[:4] == source.member[:4]
+        return (use.member.owner, use.member.parameters) == (
+            source.member.owner,
+            source.member.parameters,
+        )  # a flavour's file has other keys
     return bool(use.member) == bool(source.member) and _holder(use) == _holder(source)
 
 

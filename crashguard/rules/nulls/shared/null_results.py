@@ -1,6 +1,7 @@
 """Whether one of the app's functions can return null, and when."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from crashguard.code.flow.definitions import Function
@@ -27,6 +28,7 @@ _ORDINARY_FAILURES = (
     *("java.time.DateTimeException", "java.net.URISyntaxException", "com.google.gson.JsonParseException"),
 )
 _NEVER_THROWN = ("java.io.UnsupportedEncodingException",)
+_SAFE_STREAMS = ("java.io.ByteArrayOutputStream", "java.io.StringWriter", "android.content.res.AssetManager")
 _MAX_DEPTH = 2
 
 
@@ -35,6 +37,7 @@ class Reason(NamedTuple):
     path: str
     line: int
     is_ordinary: bool = False  # bad input, a missing network or an empty table brings it about
+    replaces_crash: bool = False  # it stands for a value of its own that is missing, as a defensive check does
 
     @property
     def place(self) -> str:
@@ -98,8 +101,10 @@ def _reasons(code: Code, function: Function, depth: int) -> Iterator[Reason]:
                     failed = _assigning_try(result, use if returns else None) if way else _failed_try(use, function)
                     if failed and all(name in _NEVER_THROWN for name in failed.catches):
                         continue
+                    kind = FAILURE if failed else _kind_of(use, function)
                     is_ordinary = bool(failed and is_ordinary_failure(code, failed))
-                    yield Reason(FAILURE if failed else _kind_of(use, function), use.file.path, use.line, is_ordinary)
+                    is_defence = kind == CASE and any(any(checked_by(each)) for each in islice(use.conditions(), 1))
+                    yield Reason(kind, use.file.path, use.line, is_ordinary, is_defence)
             elif value.origin and (reason := _passed_on(code, value.origin, use, depth)):
                 yield reason
 
@@ -123,7 +128,17 @@ def _failed_try(use: Use, function: Function) -> Scope | None:
 
 
 def is_ordinary_failure(code: Code, tried: Scope) -> bool:
-    return any(code.program.is_a(name, *_ORDINARY_FAILURES) for name in tried.catches if name not in _NEVER_THROWN)
+    """A stream in memory or in the app's package is declared to fail like any other, and never does."""
+    if not any(code.program.is_a(name, *_ORDINARY_FAILURES) for name in tried.catches if name not in _NEVER_THROWN):
+        return False
+    calls = [use for use in tried.neighbours if use.kind == CALL and tried in use.scope]
+    failing = [use for use in calls if use.member and (use.member.throws or use.member.key)]
+    return not failing or not all(map(_is_on_safe_stream, failing))
+
+
+def _is_on_safe_stream(call: Use) -> bool:
+    made = [call, *(part.origin for value in call.inputs for part in value.ingredients() if part.origin)]
+    return any(use.is_on(*_SAFE_STREAMS) for use in made) or call.name == "getBytes"
 
 
 def _kind_of(use: Use, function: Function) -> str:
