@@ -90,7 +90,10 @@ class Analysis:
             definition = self.program.definition(member) if is_fixed else None
             if definition and len(definition.lines) <= _MAX_HELPER_LINES:
                 this = use.receiver if use.receiver and use.receiver.form != "class name" else None
+                counts = [(value.uses, len(value.uses)) for value in use.inputs]
                 function = self._run(member, use.arguments if not use.labels else (), this)
+                for uses, count in counts:  # what the helper does with them is no part of the caller
+                    del uses[count:]
                 self._expanded[condition.key] = function and _as_condition(function)
         return self._expanded[condition.key]
 

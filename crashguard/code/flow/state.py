@@ -104,11 +104,18 @@ class Assumption:
             low, high = operands[1].operands
             return self._compare(self._compare(state, ">=", operands[0], low), "<=", operands[0], high)
         if form == EITHER and any(each.form == "literal" for each in operands):  # a flag that branches have set
-            shown = join([self(way, each, truth) for each, way in zip(operands, condition.ways, strict=True)])
-            state = state._replace(facts=shown.facts | state.facts) if shown.is_reached else state
+            state = self._with_flag(state, condition, truth)
         if form == "literal":
             return state if condition.constant == truth else state.ended()
         return self._answer(state.knowing(TRUTH, condition, truth), condition, truth)
+
+    def _with_flag(self, state: State, flag: Value, truth: bool) -> State:
+        """What held wherever it was given this value holds again. What was null there may have been set since."""
+        shown = join([self(way, each, truth) for each, way in zip(flag.operands, flag.ways, strict=True)])
+        if not shown.is_reached:
+            return state
+        facts = {key: fact for key, fact in shown.facts.items() if key[0] != NULL or not fact} | state.facts
+        return State(facts, max(state.lowest, shown.lowest), min(state.highest, shown.highest), state.dead)
 
     def _answer(self, state: State, condition: Value, truth: bool) -> State:
         use = condition.origin

@@ -17,11 +17,8 @@ def find(code: Code) -> Iterator[Claim]:
     calls = list(code.calls("android.graphics.BitmapFactory", *_DECODERS))
     first = dict(dereferenced(code, calls))
     for call in calls:
-        if (
-            call.arguments
-            and (use := first.get(call) or first_throw(call.result))
-            and (found := _why_null(code, call, use))
-        ):
+        use = call.arguments and (first.get(call) or first_throw(call.result))
+        if use and (found := _why_null(code, call, use)):
             yield use, *found
 
 
@@ -38,9 +35,7 @@ def _why_null(code: Code, call: Use, use: Use) -> tuple[str, Severity] | None:
     if not has_tested(use, *_TESTS):
         if origin := unsure_source(source, call):
             return f"{detail} what is no image, and is given {origin}", WARNING
-        if call.name == "decodeFile" and any(
-            is_anyones(each, call) for each in (source, *(made[0].inputs if made else ()))
-        ):
+        if call.name == "decodeFile" and any(is_anyones(each, call) for each in source.ingredients()):
             return f"{detail} a file that is missing or no image, and nothing has tested this one", WARNING
     return f"{detail} a missing or damaged image", HINT
 

@@ -16,7 +16,7 @@ from crashguard.rules.shared.inflation import (
     resource,
     sought,
 )
-from crashguard.rules.shared.layouts import class_of, views
+from crashguard.rules.shared.layouts import View, class_of, views
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.rules.shared.surroundings import entries, method_name, neighbours, running_scope
 from crashguard.source.paths import stem_of
@@ -102,10 +102,7 @@ def _may_arrive(code: Code, lookup: Use, layouts: list[str], wanted: str) -> boo
     held = [view for name in layouts for view in views(app, name)]
     if any(view.tag == "fragment" or "android:name" in view.attributes for view in held):
         return True
-    # A library's view inflates a layout of its own, or the app's version of it, which the app itself never names.
-    if any("." in view.tag and not class_of(code.program, view.tag) for view in held):
-        return True
-    if holders and not any(mentions.is_used(code.context, f"layout/{stem_of(path)}") for path in holders):
+    if _may_be_a_librarys(code, held, holders):
         return True
 
     def has_it(layout: str) -> bool:
@@ -119,6 +116,15 @@ def _may_arrive(code: Code, lookup: Use, layouts: list[str], wanted: str) -> boo
         return True
     others = [layout for path in homes for layout in named_layouts(code, path) if has_it(layout)]
     return not all(_stays_apart(code, layout) for layout in others)
+
+
+def _may_be_a_librarys(code: Code, held: list[View], holders: list[str]) -> bool:
+    """A library's view inflates a layout of its own, or the app's version of it, which the app itself never names."""
+    tags = [view.tag for view in held if "." in view.tag]
+    if not all(class_of(code.program, tag) for tag in tags):
+        return True
+    has_parts = any(not tag.endswith("Layout") for tag in tags)
+    return has_parts and not any(mentions.is_used(code.context, f"layout/{stem_of(path)}") for path in holders)
 
 
 def _may_inflate(code: Code, path: str, holders: list[str]) -> bool:

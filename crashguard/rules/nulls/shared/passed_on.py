@@ -5,7 +5,6 @@ from crashguard.code.flow.value import PARAMETER, Value
 from crashguard.rules.shared.bodies import parameter_of
 from crashguard.rules.shared.dereferences import NULL_POINTER, throws_on
 from crashguard.rules.shared.null_tests import is_vouched_for
-from crashguard.rules.shared.surroundings import neighbours
 
 _MAX_DEPTH = 2
 
@@ -13,7 +12,7 @@ _MAX_DEPTH = 2
 def first_throw(value: Value, depth: int = 0) -> Use | None:
     """For a function of another file, it is the call."""
     for use in value.uses:
-        if use.state.dead or neighbours(use) is not neighbours(value.uses[0]):  # within a helper that was expanded
+        if use.state.dead:
             continue
         found = use if throws_on(use, value) else _within(use, value, depth)
         if found:

@@ -47,8 +47,14 @@ def unsure_source(value: Value, user: Use, may_follow: bool = True) -> str:
         if may_follow and member and is_getter and _knows_preferences(made):
             result = made.file.analysis.result_of(member)
             return unsure_source(result, result.origin, may_follow=False) if result and result.origin else ""
-    is_text = value.type_name in ("java.lang.String", "java.lang.CharSequence", outside.EDITABLE, "")
-    trail = outside.trail_of(value, user) if is_text else None
+    may_be_foreign = value.type_name in (
+        "java.lang.String",
+        "java.lang.CharSequence",
+        outside.EDITABLE,
+        "java.io.InputStream",
+        "",
+    )
+    trail = outside.trail_of(value, user) if may_be_foreign else None
     return trail.kind if trail and trail.kind in _FOREIGN else ""
 
 
