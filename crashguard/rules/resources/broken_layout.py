@@ -5,9 +5,10 @@ from crashguard.facts import platform
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import ERROR, HINT, WARNING, Fault, Rule
 from crashguard.rules.resources.shared import styles
+from crashguard.rules.resources.shared.children import CONTAINER, TABS, refused_children
 from crashguard.rules.shared import mentions, resources
-from crashguard.rules.shared.views_in_xml import GROUP, VIEW, all_views, class_of, is_a, views_in, written_class
-from crashguard.rules.shared.xml_tree import Flaws, Tag, changed_roots, fault, referred, variants
+from crashguard.rules.shared.views_in_xml import VIEW, all_views, class_of, is_a, written_class
+from crashguard.rules.shared.xml_tree import Flaws, Tag, changed_roots, fault, variants
 from crashguard.source.paths import stem_of
 
 _SIZES = ("android:layout_width", "android:layout_height")
@@ -16,20 +17,7 @@ _SIZE_NEEDED_IN = (
     *("androidx.constraintlayout.widget.ConstraintLayout", "androidx.coordinatorlayout.widget.CoordinatorLayout"),
     *("androidx.drawerlayout.widget.DrawerLayout", "androidx.appcompat.widget.LinearLayoutCompat"),
 )
-_TABS = "com.google.android.material.tabs.TabLayout"
-_SIZE_SUPPLIED_IN = ("android.widget.TableLayout", "android.widget.TableRow", "android.widget.RadioGroup", _TABS)
-_CONTAINER = "androidx.fragment.app.FragmentContainerView"
-_CHILDLESS = ("android.widget.AdapterView", "androidx.viewpager2.widget.ViewPager2", _CONTAINER)
-_SCROLLING = (
-    "android.widget.ScrollView",
-    "android.widget.HorizontalScrollView",
-    "androidx.core.widget.NestedScrollView",
-)
-_AXES = (
-    ("above", "below", "alignBaseline", "alignTop", "alignBottom"),
-    ("toLeftOf", "toRightOf", "alignLeft", "alignRight"),
-    ("toStartOf", "toEndOf", "alignStart", "alignEnd"),
-)
+_SIZE_SUPPLIED_IN = ("android.widget.TableLayout", "android.widget.TableRow", "android.widget.RadioGroup", TABS)
 _SAVES = "android:saveEnabled"
 _CAST_STATE = (  # they save a state of their own class, which other views refuse
     *("android.widget.ScrollView", "android.widget.HorizontalScrollView", "androidx.core.widget.NestedScrollView"),
@@ -103,60 +91,10 @@ def _theme_gives(context: Context, size: str) -> bool:
     return any("Theme" in end for name in giving for _, end in styles.chains(context, name))
 
 
-def _children(context: Context, tag: Tag) -> Flaws:
-    if not (children := views_in(tag)) or not (name := class_of(tag)):
-        return
-    # One of the app's own groups may put its children elsewhere.
-    if not platform.find_class(name) and (not context.app.program.is_known(name) or is_a(context, tag, GROUP)):
-        return
-    if is_a(context, tag, VIEW) and not is_a(context, tag, GROUP):
-        yield children[0].place(), f"{tag.title} is no ViewGroup, and has a child", ERROR
-    elif is_a(context, tag, *_CHILDLESS):
-        yield tag.place(), f"{tag.title} takes no children from a layout", ERROR
-    elif is_a(context, tag, "androidx.recyclerview.widget.RecyclerView") and not tag.get("app:layoutManager"):
-        yield tag.place(), f"{tag.title} has a child before it has a layout manager", ERROR
-    elif is_a(context, tag, _TABS):
-        others = [child for child in children if class_of(child) and not child.name.endswith("TabItem")]
-        yield from ((child.place(), f"{tag.title} takes only TabItems", WARNING) for child in others[:1])
-    elif len(children) > 1 and is_a(context, tag, *_SCROLLING):
-        yield tag.place(), f"{tag.title} can hold one child, and has `{len(children)}`", ERROR
-    elif name.endswith(".MotionLayout") and tag.get("app:layoutDescription"):
-        nameless = (child for child in children if not child.id and class_of(child))
-        yield from ((child.place(), f"{child.title} has no id, in a MotionLayout", WARNING) for child in nameless)
-    elif name.endswith(".GridLayout"):
-        yield from _cells(tag, children)
-    elif name == "android.widget.RelativeLayout":
-        yield from _circle(children)
-
-
-def _cells(grid: Tag, children: list[Tag]) -> Flaws:
-    for prefix, axis in (("android", "column"), ("android", "row"), ("app", "column"), ("app", "row")):
-        count, attribute = grid.get(f"{prefix}:{axis}Count"), f"{prefix}:layout_{axis}"
-        for child in children if count.isdecimal() else ():
-            start, span = child.get(attribute) or "0", child.get(f"{attribute}Span") or "1"
-            if start.isdecimal() and span.isdecimal() and int(start) + int(span) > int(count) > 0:
-                yield child.place(attribute), f"{child.title} reaches past the grid's `{count}` {axis}s", ERROR
-
-
-def _circle(children: list[Tag]) -> Flaws:
-    """RelativeLayout ignores a view's rule about itself."""
-    named = {child.id: child for child in children if child.id}
-    for rules in _AXES:
-        needs = {
-            name: {referred(child.get(f"android:layout_{rule}"))[3:] for rule in rules} & named.keys() - {name}
-            for name, child in named.items()
-        }
-        while free := [n for n, of in needs.items() if of.isdisjoint(needs) or all(n not in o for o in needs.values())]:
-            needs = {name: of for name, of in needs.items() if name not in free}
-        if needs:
-            yield named[[*needs][-1]].place(), f"`{'`, `'.join(needs)}` are placed by one another in a circle", ERROR
-            return
-
-
 def _identity(context: Context, tag: Tag) -> Flaws:
     if tag.id:
         return
-    if tag.name == _CONTAINER and tag.get("android:name", "class"):
+    if tag.name == CONTAINER and tag.get("android:name", "class"):
         yield tag.place(), "A FragmentContainerView that names a fragment has no id", ERROR
     elif tag.name == "fragment" and not tag.get("android:tag") and _is_nameless_view(tag.parent):
         yield tag.place(), "<fragment> has no id or tag, and its parent no id", ERROR
@@ -196,7 +134,7 @@ def _ellipsis(context: Context, tag: Tag) -> Flaws:
                 yield tag.place(attribute), "Old devices may fail to shorten this text without `singleLine`", HINT
 
 
-_CHECKS = (_name, _size, _children, _identity, _saved_state, _ellipsis)
+_CHECKS = (_name, _size, refused_children, _identity, _saved_state, _ellipsis)
 
 RULE = Rule(
     name="broken-layout",

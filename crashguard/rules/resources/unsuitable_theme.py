@@ -2,17 +2,21 @@ from collections.abc import Iterator
 
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
-from crashguard.findings.rule import WARNING, Fault, Place, Rule
+from crashguard.findings.rule import HINT, WARNING, Fault, Place, Rule
 from crashguard.rules.resources.shared import styles
+from crashguard.rules.shared import mentions
 from crashguard.rules.shared.xml_tree import Tag, changed_roots, fault, kind_of, root_of
+from crashguard.source.paths import stem_of
 
 type _Chain = tuple[list[Tag], str]
 _COMPAT = ("Theme.AppCompat", "Theme.MaterialComponents", "Theme.Material3", "Theme.Design")
 _COMPAT_ACTIVITY, _SET_BAR = "androidx.appcompat.app.AppCompatActivity", "setSupportActionBar"
+_WITHOUT_BAR = ("NoActionBar", "Dialog", "Sheet", "Leanback", "Empty")
 _SETS_THEME = ("setTheme", "applyStyle", "installSplashScreen")
 _ASKS_FEATURE = ("supportRequestWindowFeature", "requestWindowFeature")
 _IN_XML = ("android:theme", "Theme", '"window', ":window", "<activity", "screenOrientation")
 _MATERIAL = ("MaterialButton", "MaterialCardView", "Chip", "ExtendedFloatingActionButton")
+_MATERIAL_MARKS = ("isMaterialTheme", "colorPrimaryVariant", "colorSecondary")  # all that the views look for
 _NEED_A_VALUE = ("android:background", "android:layout_width", "android:layout_height", "android:textSize")
 _DECLARING = ("attrs", "attr", "themes", "styles")
 _DIALOG = "MaterialAlertDialogBuilder"
@@ -24,6 +28,7 @@ def find(context: Context) -> Iterator[Fault]:
     for activity, themes in _activities(context) if causes else ():
         name = context.component_class(activity.path, activity.get("android:name"))
         chains = [chain for theme in themes for chain in styles.chains(context, theme)]
+        chains = [each for each in chains if not any(styles.is_shadowed(context, style) for style in each[0])]
         for place, detail, blamed in _flaws(context, activity, name, chains):
             if not _sets_theme(context, name):
                 nearby = [activity.place("android:theme"), *(style.place() for style in blamed), *causes]
@@ -31,8 +36,12 @@ def find(context: Context) -> Iterator[Fault]:
     for root in changed_roots(context, "layout", touching=(*_MATERIAL, "android:theme")):
         for tag in root.walk() if "android:theme" not in root.source.text else ():
             if tag.name.startswith("com.google.") and tag.title[1:-1] in _MATERIAL and _lacks_material(context):
-                yield fault(tag.place(), f"{tag.title} needs a Material theme, and the app has none", WARNING)
+                yield _in_layout(context, tag.place(), f"{tag.title} needs a Material theme, and the app has none")
                 break
+
+
+def _in_layout(context: Context, place: Place, detail: str) -> Fault:
+    return fault(place, detail, WARNING if mentions.is_used(context, f"layout/{stem_of(place[0])}") else HINT)
 
 
 def _unset_attributes(context: Context) -> Iterator[Fault]:
@@ -41,7 +50,7 @@ def _unset_attributes(context: Context) -> Iterator[Fault]:
         for tag in root.walk() if root else ():
             for attribute in (each for each in _NEED_A_VALUE if tag.get(each).startswith("?")):
                 if _is_unset(context, name := tag.get(attribute)[1:].removeprefix("attr/")):
-                    yield fault(tag.place(attribute), f"No theme of the app gives `?attr/{name}` a value", WARNING)
+                    yield _in_layout(context, tag.place(attribute), f"No theme of the app gives `?attr/{name}` a value")
 
 
 def _is_unset(context: Context, name: str) -> bool:
@@ -99,7 +108,7 @@ def _flaws(context: Context, activity: Tag, name: str, chains: list[_Chain]) -> 
             yield calls[0], f"sets a toolbar, and has an action bar already from `{end}`", chain
             return
     is_fixed = activity.get("android:screenOrientation").lower().endswith(("portrait", "landscape", "locked"))
-    is_refused = is_fixed and all(_is_see_through(*each) for each in chains)
+    is_refused = is_fixed and chains and all(_is_see_through(*each) for each in chains)
     if is_refused and 0 < context.level(activity.path, "minSdk") <= 26 < context.level(activity.path, "targetSdk"):
         detail = "fixes its orientation under a translucent or floating theme, which Android 8.0 refuses"
         yield activity.place("android:screenOrientation"), detail, chains[0][0]
@@ -117,12 +126,9 @@ def _flag(chain: list[Tag], name: str) -> str:
 
 
 def _has_action_bar(chain: list[Tag], end: str) -> bool:
-    is_given = end.startswith(_COMPAT) and not any(
-        word in end for word in ("NoActionBar", "Dialog", "Sheet", "Leanback")
-    )
-    return (
-        is_given and _flag(chain, "windowActionBar") in ("", "true") and _flag(chain, "windowNoTitle") in ("", "false")
-    )
+    is_given = end.startswith(_COMPAT) and not any(word in end for word in _WITHOUT_BAR)
+    titles = {_flag(chain, name) for name in ("windowNoTitle", "android:windowNoTitle")}
+    return is_given and _flag(chain, "windowActionBar") in ("", "true") and titles <= {"", "false"}
 
 
 def _is_see_through(chain: list[Tag], end: str) -> bool:
@@ -158,6 +164,8 @@ def _lacks_material(context: Context) -> bool:
     """Every theme of the manifests is plain AppCompat's or Android's, and no style has a Material parent."""
     parents = (styles.parent_of(style) for variants in styles.defined(context).values() for style in variants)
     if any(name.startswith("Theme.Material") for name in parents):
+        return False
+    if any(styles.item(variants, *_MATERIAL_MARKS) for variants in styles.defined(context).values()):
         return False
     themes = {
         styles.name_in(e.attributes.get("android:theme", "")) for _, e in context.components("application", "activity")

@@ -70,6 +70,21 @@ def chains(context: Context, name: str) -> list[tuple[list[Tag], str]]:
     return found
 
 
+def is_shadowed(context: Context, style: Tag) -> bool:
+    """Whether no device may get this variant, for another of the same qualifiers or for a version that all have."""
+    own = resources.folder_of(style.path)
+    others = [each for each in defined(context)[style.get("name")] if each.path != style.path]
+    folders = [resources.folder_of(each.path) for each in others]
+    levels = [level for folder in folders if (level := _level_of(folder)) > _level_of(own)]
+    is_plain = own == "values" or _level_of(own)
+    return own in folders or bool(is_plain and levels and min(levels) <= context.level(style.path, "minSdk"))
+
+
+def _level_of(folder: str) -> int:
+    """Where that is its only qualifier."""
+    return int(level) if (level := folder.removeprefix("values-v")).isdecimal() else 0
+
+
 def item(chain: list[Tag], *names: str) -> Tag | None:
     """The one that counts."""
     return next((each for style in chain for each in style.children if _attribute(each) in names), None)

@@ -1,8 +1,9 @@
 """Classes that an app has although its source does not declare them."""
 
 import re
+from itertools import islice
 
-from crashguard.findings.context import Context
+from crashguard.findings.context import Context, remembered
 from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.rules.shared import mentions
 
@@ -41,10 +42,16 @@ def adds_a_library(context: Context) -> bool:
 
 def is_stranger(context: Context, name: str, layout: str) -> bool:
     """As a view is that was pasted without its library: no other file has its package, and no script a word of it."""
-    package, app = [part for part in name.split(".")[:-1] if part.islower()], context.app
-    if len(package) < 2 or name.startswith(LIBRARIES) or app.paths(*CODE_SUFFIXES, containing="/".join(package[:2])):
-        return False
-    scripts = "".join(source.text for _, source in app.sources(app.paths(*_SCRIPTS))).lower()
-    if any(part in scripts for part in package[1:] if part not in ("github", "android")):
-        return False
-    return app.search([".".join(package)], (*CODE_SUFFIXES, ".xml")) == [layout]
+    package = tuple(part for part in name.split(".")[:-1] if part.islower())
+    return len(package) > 1 and not name.startswith(LIBRARIES) and _knowing(context, package) == [layout]
+
+
+@remembered
+def _knowing(context: Context, package: tuple[str, ...]) -> list[str]:
+    """The files that know of a package. The search of the whole app comes last."""
+    app, words = context.app, set(package[1:]) - {"github", "android"}
+    scripts = (
+        path for path, source in app.sources(app.paths(*_SCRIPTS)) if any(w in source.text.lower() for w in words)
+    )
+    found = list(islice(scripts, 1)) or app.paths(*CODE_SUFFIXES, containing="/".join(package[:2]))
+    return found or app.search([".".join(package)], (*CODE_SUFFIXES, ".xml"))
