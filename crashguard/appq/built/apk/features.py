@@ -9,7 +9,8 @@ from crashguard.appq.ads import ad_libraries
 from crashguard.appq.built.apk.archive import MANIFEST, open_apk, read_member
 from crashguard.appq.built.apk.binary_xml import is_vector_image, parse_xml
 from crashguard.appq.built.apk.dex import packages_in
-from crashguard.appq.built.apk.manifest import Manifest, read_manifest
+from crashguard.appq.built.apk.manifest import BY_RESOURCE, Manifest, read_manifest
+from crashguard.appq.built.apk.resources import resolve
 from crashguard.errors import UserError
 
 IMAGES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".webp", ".svg")
@@ -38,7 +39,9 @@ def base_manifest(files: Sequence[str]) -> Manifest:
     manifests = []
     for path in files:
         with open_apk(path) as archive:
-            manifests.append(read_manifest(parse_xml(archive, MANIFEST)))
+            root = parse_xml(archive, MANIFEST)
+            resolve(archive, root.findall("application//*"), BY_RESOURCE)
+            manifests.append(read_manifest(root))
         if not _PACKAGE.fullmatch(manifests[-1].package):
             raise UserError(f"{path} has no valid package name in its manifest; build it again")
     bases = [manifest for manifest in manifests if not manifest.split]
@@ -48,6 +51,7 @@ def base_manifest(files: Sequence[str]) -> Manifest:
     return bases[0]._replace(
         permissions=sorted({name for manifest in manifests for name in manifest.permissions}),
         activities=sorted({name for manifest in manifests for name in manifest.activities}),
+        entries=[entry for manifest in manifests for entry in manifest.entries],
     )
 
 
