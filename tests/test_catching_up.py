@@ -11,6 +11,7 @@ import pytest
 from conftest import SRC, java
 
 from crashguard import cache
+from crashguard.assessment.assessor import Assessor
 from crashguard.git.repository import repository_at
 
 CRASHES = {f"{SRC}/M.kt": "class M : Activity() {\n    override fun onStop() {\n    }\n}\n"}
@@ -83,3 +84,24 @@ def test_one_process_catches_up_at_a_time(repo):
         assert (alone, repo.run(*command), list(repo.path.rglob("*.sqlite"))) == (True, (0, "", ""), [])
     repo.run(*command)
     assert len(list(repo.path.rglob("*.sqlite"))) == 1
+
+
+@pytest.mark.parametrize("is_as_staged", [True, False])
+def test_a_commit_is_scored_again_only_if_it_is_not_what_the_hook_saw(repo, monkeypatch, is_as_staged):
+    monkeypatch.setattr("crashguard.history.index.is_sampled", bool)
+    monkeypatch.setattr("crashguard.assessment.ranking.is_sampled", bool)
+    monkeypatch.setattr("crashguard.assessment.ranking.MIN_SAMPLE", 1)
+    repo.grow(2)
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "@1900000000 +0000")
+    repo.stage({f"{SRC}/A.java": java(lines=9)})
+    repo.check()
+    repo.stage({f"{SRC}/A.java": java(lines=9 if is_as_staged else 90)})
+    repo.git("commit", "-qm", "Add")
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "@1900000001 +0000")
+    repo.stage({f"{SRC}/B.java": java("B", lines=20)})
+    scored, score = [], Assessor.score
+    monkeypatch.setattr(Assessor, "score", lambda *given: scored.append(given) or score(*given))
+    remembered = repo.check()
+    assert len(scored) == (1 if is_as_staged else 2)
+    repo.forget()
+    assert repo.check() == remembered

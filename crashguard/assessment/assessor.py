@@ -3,6 +3,7 @@
 import heapq
 import os
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from crashguard.assessment.result import UNREAD, Assessment, EarlierFix, RiskyLine
@@ -18,7 +19,7 @@ from crashguard.history.index import Index
 from crashguard.history.past import History, Past
 from crashguard.model.file import Model, summarise
 from crashguard.model.reasons import explain
-from crashguard.rules import select_rules
+from crashguard.rules import rule_named, select_rules
 from crashguard.settings import Settings
 from crashguard.source.app import Apps
 from crashguard.source.change import Change, ChangeReader, Revision, Skipped
@@ -69,8 +70,13 @@ class Assessor:
         self.history = History(self.index)
         self.reader = ChangeReader(repo, settings.exclude, settings.levels, folder)
         self.apps = Apps(self.reader)
-        self._findings = Finder(self.apps, select_rules(settings.ignore_rules), settings.ignore_paths)
+        self._ignored = [rule_named(name).name for name in settings.ignore_rules]
         self._pmd_program = find_pmd() if settings.pmd else None
+
+    @cached_property
+    def _findings(self) -> Finder:
+        """The hook is still loading the rules while it reads the change."""
+        return Finder(self.apps, select_rules(self._ignored), self.settings.ignore_paths)
 
     def close(self) -> None:
         self.reader.close()

@@ -62,12 +62,17 @@ def _at_most(limit: int) -> Progress:
 
 
 def catch_up_in_background(repo: Repository) -> None:
+    env = {name: value for name, value in repo.env.items() if name != "GIT_INDEX_FILE"}
+    run_in_background(("crashguard", "hook", "--catch-up"), repo.root, env)
+
+
+def run_in_background(module: tuple[str, ...], folder: str, env: dict[str, str] | None = None) -> None:
     """The process holds none of git's pipes, which an IDE would wait for, and outlives the terminal."""
     isolation = ("-E", "-P") if sys.flags.ignore_environment else ("-P",)
     subprocess.Popen(
-        (sys.executable, *isolation, "-m", "crashguard", "hook", "--catch-up"),
-        cwd=repo.root,
-        env={name: value for name, value in repo.env.items() if name != "GIT_INDEX_FILE"},
+        (sys.executable, *isolation, "-m", *module),
+        cwd=folder,
+        env=env,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

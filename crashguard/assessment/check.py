@@ -69,9 +69,12 @@ def check(
             change, ranker = assessor.reader.change(revision, diff), Ranker(assessor)
             if change.files and not wait and not score_if_quick(ranker, base):
                 assessor.no_history = NOT_READY
-            scored = assessor.score(change, pmd, merge.found if merge else None).assessment
-            scored = scored._replace(skipped=scored.skipped + (merge.merged_in if merge else []), commits=size)
-            return ranker.rank(scored, base, progress)
+            scored = assessor.score(change, pmd, merge.found if merge else None)
+            skipped = scored.assessment.skipped + (merge.merged_in if merge else [])
+            ranked = ranker.rank(scored.assessment._replace(skipped=skipped, commits=size), base, progress)
+            if target is None and not merge:
+                ranker.remember_staged(change, scored)
+            return ranked
 
     assessment = with_cache(repo, assess, wait)
     if NOT_READY in assessment.missing:

@@ -8,13 +8,16 @@ from crashguard.assessment.assessor import Assessor, Scored
 from crashguard.assessment.result import Assessment
 from crashguard.cache import fingerprint
 from crashguard.git.commits import list_commits
+from crashguard.git.diff import FileDiff, list_diffs
 from crashguard.history.index import Progress, is_sampled, no_progress
-from crashguard.source.change import Revision
+from crashguard.source.change import Change, Revision
 
 SAMPLE_SIZE = 200
 MIN_SAMPLE = 40  # a younger repository is ranked against the training apps
 HIGH, MEDIUM = 0.9, 0.7
 _BATCH = 50
+_STAGED = "staged "
+_INSERT = "INSERT OR IGNORE INTO scores VALUES (?, ?, ?)"
 
 
 class Ranker:
@@ -63,18 +66,38 @@ class Ranker:
             self._scores[commit] = scored.reference
             self._unsaved[commit] = scored
 
+    def remember_staged(self, change: Change, scored: Scored) -> None:
+        """The commit that is made of it has the same score, so the next hook need not work that out."""
+        if scored.complete and scored.reference is not None and not self._assessor.no_history:
+            run, scorer = self._index.database.execute, _STAGED + self._scorer
+            with suppress(sqlite3.OperationalError), self._index.database:
+                run("DELETE FROM scores WHERE scorer = ?", (scorer,))
+                run(_INSERT, (scorer, _identity(change.revision, change.diff.listed), scored.reference))
+
+    def _recall_staged(self, revision: Revision) -> bool:
+        run, commit = self._index.database.execute, str(revision.span.head)
+        identity = _identity(revision, list_diffs(self._assessor.repo, [revision.span])[0])
+        query = "SELECT probability FROM scores WHERE scorer = ? AND hash = ?"
+        for (score,) in run(query, (_STAGED + self._scorer, identity)).fetchall():
+            self._scores[commit] = score
+            with suppress(sqlite3.OperationalError), self._index.database:
+                run(_INSERT, (self._scorer, commit, score))
+        return commit in self._scores
+
     def save(self) -> None:
         rows = [(self._scorer, commit, scored.reference) for commit, scored in self._unsaved.items()]
         with suppress(sqlite3.OperationalError), self._index.database:
             if not all(scored.complete for scored in self._unsaved.values()):
                 self._index.mark_incomplete()
-            self._index.database.executemany("INSERT OR IGNORE INTO scores VALUES (?, ?, ?)", rows)
+            self._index.database.executemany(_INSERT, rows)
         self._unsaved.clear()
 
     def _score(self, commits: Sequence[str], progress: Progress) -> None:
         if not commits:
             return
         revisions = list(map(Revision.of, list_commits(self._assessor.repo, commits, "--no-walk")[::-1]))
+        if len(revisions) == 1 and self._recall_staged(revisions[0]):
+            return
         with progress("Scoring recent commits", len(revisions)) as advance:
             for number, scored in enumerate(self._scored(revisions), 1):
                 self.remember(scored)
@@ -88,3 +111,8 @@ class Ranker:
         from crashguard.assessment.scoring import score_many  # the hook need not load what starts workers
 
         return score_many(self._assessor, revisions, with_pmd=False, batch_size=_BATCH)
+
+
+def _identity(revision: Revision, files: list[FileDiff]) -> str:
+    """All that a staged change has in common with its commit."""
+    return ascii((revision.span.base, revision.author, revision.time, [(file.path, file.new_blob) for file in files]))

@@ -1,8 +1,10 @@
 """The `crashguard` command. Each subcommand is a module with `configure` and `run`, loaded only when it is used."""
 
+import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from crashguard import bytecode
 from crashguard.cli.program import Command, Program
 
 PROGRAM = Program(
@@ -28,6 +30,8 @@ PROGRAM = Program(
 
 
 def main() -> NoReturn:
+    if sys.argv[1:2] == ["hook"]:
+        bytecode.install()
     PROGRAM.main()
 
 

@@ -5,10 +5,11 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from threading import Thread
 
-from crashguard import terminal
-from crashguard.assessment.catching_up import warm_up
+from crashguard import bytecode, terminal
+from crashguard.assessment.catching_up import run_in_background, warm_up
 from crashguard.cache import sole_writer
 from crashguard.cli import check, options
 from crashguard.cli.program import DONE, GATE_TRIPPED
@@ -39,7 +40,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    Thread(target=all_rules, daemon=True).start()  # they load while this thread waits for git
+    Thread(target=_load_ahead, daemon=True).start()
     repo = current_repository()
     if arguments.catch_up:
         return _catch_up(repo)
@@ -52,10 +53,19 @@ def run(arguments: Namespace) -> int:
             if hooks.installed_hook(repo):
                 return DONE
     with _time_limit(TIME_LIMIT):
-        if check.report_on(repo, arguments) != GATE_TRIPPED:
-            return DONE
+        status = check.report_on(repo, arguments)
+    if bytecode.claim_renewal():
+        run_in_background(("crashguard.bytecode",), bytecode.PACKAGE)
+    if status != GATE_TRIPPED:
+        return DONE
     terminal.warn(["commit stopped by `fail_on`; `git commit --no-verify` commits anyway"])
     return int(arguments.stop_status)
+
+
+def _load_ahead() -> None:
+    """While the main thread waits for git."""
+    all_rules()
+    import_module("crashguard.code.syntax.parsing")
 
 
 def _catch_up(repo: Repository) -> int:

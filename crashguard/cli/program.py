@@ -1,10 +1,12 @@
 """What `crashguard` and `appq` share: finding the subcommand, and turning every failure into one line and a status."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NamedTuple, NoReturn
 
@@ -32,6 +34,15 @@ def _print_traceback(error: Exception) -> None:
     print(redact("".join(format_exception(error))), end="", file=sys.stderr)
 
 
+def _skip_teardown(exit_status: list[int]) -> None:
+    """Freeing every module and tree, one by one, would add a tenth to the hook's time."""
+    for status in exit_status:
+        with suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(status)
+
+
 class Program(NamedTuple):
     name: str
     description: str
@@ -39,13 +50,14 @@ class Program(NamedTuple):
     commands: dict[str, Command]
 
     def main(self) -> NoReturn:
-        gc.set_threshold(100_000)  # the usual 700 has it look through each module as that is loaded
+        gc.set_threshold(500_000)  # the usual 2,000 has it look through each module as that is loaded
         for stream in (sys.stdout, sys.stderr):
             encoding = "utf-8" if sys.platform == "win32" else None  # there a pipe would get the legacy code page
             stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
-        status = self.run(sys.argv[1:])
-        gc.freeze()  # spares the interpreter a last collection, which the hook would wait for
-        sys.exit(status)
+        exit_status: list[int] = []
+        atexit.register(_skip_teardown, exit_status)  # registered first, it runs last
+        exit_status.append(self.run(sys.argv[1:]))
+        sys.exit(*exit_status)
 
     def run(self, argv: Sequence[str]) -> int:
         command = self.commands.get(argv[0]) if argv else None
