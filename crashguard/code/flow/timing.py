@@ -239,7 +239,9 @@ def _refined(call: Use, timing: Timing) -> Timing:
             slow=any(is_long(s.arguments[0]) for s in steps if s.name in ("setDuration", "setStartDelay"))
         )
     if call.name.endswith("Delayed"):
-        timing = timing._replace(slow=any(is_long(each) for each in call.arguments if each.form != "function"))
+        ticks = any(each.form == "this" and each.type_name == call.scope.owner for each in call.arguments[:1])
+        ticks = ticks and call.function is not None and call.function.name == "run"
+        timing = timing._replace(slow=ticks or any(is_long(each) for each in call.arguments if each.form != "function"))
     if not timing.thread and call.receiver and call.is_on(_HANDLER, _EXECUTOR):
         return timing._replace(thread=_thread_of(call, call.receiver))
     return timing

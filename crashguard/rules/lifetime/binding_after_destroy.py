@@ -5,7 +5,8 @@ from crashguard.code.flow.use import Use
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.shared.back_stack import weighed
+from crashguard.rules.shared.back_stack import may_outlive_view, weighed
+from crashguard.rules.shared.branching import asks_own_state
 from crashguard.rules.shared.dereferences import NULL_POINTER, dereferenced
 from crashguard.rules.shared.lateness import first_claims, off_main_thread
 from crashguard.rules.shared.lifecycle import ATTACHED, FRAGMENTS, goes_with_view
@@ -16,7 +17,7 @@ from crashguard.symbols import Member
 _BINDINGS = ("androidx.viewbinding.ViewBinding", "androidx.databinding.ViewDataBinding")
 _FORCING = ("!!", "requireNotNull", "checkNotNull", "requireNonNull")
 _MAX_ACCESSOR_LINES = 6
-_AFTERWARDS = {"onDestroy": WARNING, "onDetach": WARNING, "onSaveInstanceState": HINT}
+_AFTERWARDS = ("onDestroy", "onDetach", "onSaveInstanceState")
 
 
 def find(code: Code) -> Iterator[Claim]:
@@ -27,7 +28,7 @@ def find(code: Code) -> Iterator[Claim]:
     seen: set[object] = set()
     for read, use, holder in sorted(_needs(code), key=lambda need: need[1].order):
         answers = {**ATTACHED, holder: True}
-        if use.function not in seen and (early := _in_teardown(read, use, holder, answers)):
+        if use.function not in seen and (early := _in_teardown(code, read, use, holder, answers)):
             seen.add(use.function)
             yield early
         if wait := waits.setdefault(holder, Waits(code, VIEW, answers, NULL_POINTER)).before(read):
@@ -56,7 +57,7 @@ def _needs(code: Code) -> Iterator[tuple[Use, Use, str]]:
     yield from ((call, call, "getView") for call in calls if call.is_on_this)
 
 
-def _in_teardown(read: Use, use: Use, holder: str, answers: dict[str, bool]) -> Claim | None:
+def _in_teardown(code: Code, read: Use, use: Use, holder: str, answers: dict[str, bool]) -> Claim | None:
     for entry in entries(read):
         name = method_name(entry)
         if name == "onDestroyView" and holder != read.name and entry.is_in(*FRAGMENTS):
@@ -76,7 +77,10 @@ def _in_teardown(read: Use, use: Use, holder: str, answers: dict[str, bool]) -> 
             and not is_guarded(use, answers)
             and not use.is_caught(NULL_POINTER)
         ):
-            severity = _AFTERWARDS[name] if entry is read or not any(read.conditions()) else HINT
+            is_sure = entry is read or not any(read.conditions())
+            if name == "onSaveInstanceState":  # only a fragment that has been left behind is saved without its view
+                is_sure = not any(map(asks_own_state, (entry, read))) and may_outlive_view(code, entry.scope.owner)
+            severity = WARNING if is_sure else HINT
             return use, f"`{read.name}` is used in `{name}`, which can follow the end of the view", severity
     return None
 

@@ -10,7 +10,7 @@ from crashguard.rules.shared.lateness import SLOW, SOON, Wait
 from crashguard.rules.shared.lifecycle import FRAGMENTS
 from crashguard.source.file import Source
 
-_KEEPING = ("addToBackStack", "navigate", "setRetainInstance", "retainInstance")
+_KEEPING = ("addToBackStack", "setRetainInstance", "retainInstance")
 _MAX_USERS = 10
 _MAX_LINES_APART = 15
 
@@ -32,7 +32,8 @@ def may_outlive_view(code: Code, fragment: str) -> bool:
     if not code.context.after:
         return False  # a fault from before the change needs no tier
     app = code.context.app
-    if any(word in line for line in app.source(code.path).tokens for word in _KEEPING):
+    words = {word for line in app.source(code.path).tokens for word in line}
+    if not words.isdisjoint(_KEEPING) or words >= {"findNavController", "navigate"}:
         return True
     if destinations := [node for node in nodes(code.context) if node.name == fragment]:
         return any(node.all("action") for node in destinations)

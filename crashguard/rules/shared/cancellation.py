@@ -136,7 +136,8 @@ def _leads_to(earlier: Use, use: Use) -> bool:
     around = list(use.scope)
     for scope in takewhile(lambda scope: scope not in around, earlier.scope):
         is_other_branch = scope.kind in ("if", "switch") and any(each.at is scope.at for each in around)
-        if is_other_branch or scope.member or scope.name in ("launch", "async"):
+        is_awaited = any(call.member and "suspend" in call.member.modifiers for call in scope.calls)
+        if is_other_branch or scope.member or (scope.kind == "lambda" and not scope.inline and not is_awaited):
             return False
     return True
 

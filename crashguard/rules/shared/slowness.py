@@ -9,12 +9,12 @@ from itertools import islice
 from crashguard.code.flow import streams
 from crashguard.code.flow.moments import is_long
 from crashguard.code.flow.scope import Scope
-from crashguard.code.flow.use import CALL, Use
+from crashguard.code.flow.use import CALL, READ, Use
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared.bodies import bodies
-from crashguard.rules.shared.surroundings import neighbours
+from crashguard.rules.shared.surroundings import neighbours, own_field, running_scope
 from crashguard.symbols import Member
 
 _CLIENTS = (
@@ -30,7 +30,9 @@ _LOCAL = (
     *("org.greenrobot.", "net.sqlcipher.", "org.bouncycastle.", "org.spongycastle.", "org.joda.", "org.threeten."),
 )
 _TIMERS = ("sleep", "delay", "timer", "interval", "intervalRange", "delaySubscription")
-_EVENTS = ("collect", "collectLatest", "collectIndexed", "receive", "consumeEach")
+EVENTS = ("collect", "collectLatest", "collectIndexed", "receive", "consumeEach")
+_EMITS = ("value", "setValue", "update", "emit", "tryEmit", "send", "trySend")
+_TASK = "com.google.android.gms.tasks.Task"
 _SUBJECTS = ("Subject", "Processor", "Relay")
 _MAX_FUNCTIONS = 16
 
@@ -46,20 +48,34 @@ def of_thread(code: Code, use: Use, scope: Scope) -> Use | None:
     """What the thread has done before the use, in this round of a loop or the last."""
     loops = [each for each in use.scope if each.kind == "loop" and scope in each]
     inside = (each for each in neighbours(use) if scope in each.scope)
-    earlier = (each for each in inside if each.order < use.order or any(loop in each.scope for loop in loops))
-    return among(code, (each for each in earlier if not _is_handed_to(use.scope, each)))
+    earlier = [each for each in inside if each.order < use.order or any(loop in each.scope for loop in loops)]
+    ticks = (each for each in earlier if _ticks(each, use))
+    return next(ticks, None) or among(code, (each for each in earlier if not _is_handed_to(use.scope, each)))
 
 
 def of_coroutine(code: Code, use: Use, waiting: Iterable[Use]) -> Use | None:
     """Of the suspending calls before the use."""
     for call in waiting:
-        if call.name in _EVENTS or (call.name == "await" and call.is_on("com.google.android.gms.tasks.Task")):
+        if call.name in EVENTS or _ticks(call, use) or (call.name == "await" and call.is_on(_TASK)):
             return call
         made = call.receiver.origin if call.receiver and call.name in ("await", "join") else None
         is_around = _is_handed_to(use.scope, call)
         if found := among(code, (e for e in _with_blocks(made or call) if e.order < use.order or not is_around)):
             return found
     return None
+
+
+def of_flow(code: Code, collect: Use) -> Use | None:
+    """What the app's class that owns a flow waits for before it emits."""
+    read = next((step for step in streams.upstream(collect) if step.kind == READ), None)
+    if read and (given := read.meaning) and given.origin:  # as `state = _state.asStateFlow()`
+        read = next(filter(own_field, (given.origin, *streams.upstream(given.origin))), read)
+    if not read or not read.member or not (home := code.program.file_of(read.member)):
+        return None
+    reads = code.flow.analysis.file(home.path).callers(read.member)
+    emits = (use for each in reads for use in each.result.uses if use.name in _EMITS and use.arguments)
+    works = (of_thread(code, use, running_scope(use)) for use in islice(emits, _MAX_FUNCTIONS))
+    return next(filter(None, works), None)
 
 
 def of_task(code: Code, use: Use, owner: str) -> Use | None:
@@ -74,6 +90,12 @@ def of_stream(code: Code, call: Use) -> Use | None:
     steps = list(streams.upstream(call))
     sources = (step for step in (call, *steps) if step.receiver and step.receiver.type_name.endswith(_SUBJECTS))
     return next(sources, None) or among(code, (each for step in steps for each in _with_blocks(step)))
+
+
+def _ticks(call: Use, use: Use) -> bool:
+    """However short its rounds are, a `while` that pauses between them goes on for long."""
+    loop = call.scope.nearest("loop")
+    return call.name in ("sleep", "delay") and loop is not None and loop.value is None and loop in use.scope
 
 
 def _is_in(use: Use, method: str) -> bool:
@@ -94,7 +116,7 @@ def _is_long(call: Use) -> bool:
     if member and member.key:
         return any(each.name in _REQUESTS for each in member.annotations)
     if call.name in _TIMERS:
-        return any(map(is_long, call.inputs))
+        return call.name == "interval" or any(map(is_long, call.inputs))
     if call.name == "publishProgress":
         return any(scope.kind == "loop" for scope in call.scope)
     is_client = subject.startswith(_CLIENTS) or (subject == "java.net.URL" and call.name in _OF_URL)

@@ -16,6 +16,7 @@ from crashguard.rules.shared.surroundings import is_guarded
 from crashguard.symbols import Member
 
 _MAX_DEPTH = 3
+_COLLECTING = (*slowness.EVENTS, "onEach")
 _BRIEF = ("yield", "emit", "send", "withLock", "coroutineScope", "supervisorScope")
 
 
@@ -117,8 +118,9 @@ class Waits:
             text = f"in `{name}`" + (f", which waits for `{work.name}`" if work and work.name != name else "")
             if not known.later and not is_slow:
                 return None, False
-        # What a screen collects mostly answers its user, who is away while it is stopped.
-        is_slow &= self._lasts > STARTED or not (name == "onEach" or (waited and waited.name.startswith("collect")))
+        source = next((call for call in (work, *scope.calls) if call and call.name in _COLLECTING), None)
+        if source and self._lasts == STARTED:  # a flow mostly answers the user, who is away while the screen is stopped
+            is_slow = bool(slowness.of_flow(self._code, source))
         if until == 0:
             is_awaited = scope.member and (is_slow or name == "onPostExecute")
             return Wait(scope, SOON if is_awaited else KEPT, text), False
@@ -224,7 +226,9 @@ _OUTLIVES = {True: "is tied to no screen", False: "goes on until the screen is d
 
 def _title(call: Use) -> str:
     """An anonymous class goes by the one that it extends."""
-    return call.member.owner.rpartition(".")[2] if call.member and call.name == "<init>" else call.title
+    made = call.file.program.find_class(call.result.type_name) if call.name == "<init>" else None
+    is_anonymous = made and made.supertypes and call.title.startswith("$")
+    return made.supertypes[0].name.rpartition(".")[2] if made and is_anonymous else call.title
 
 
 def _is_made_on_host(call: Use) -> bool:

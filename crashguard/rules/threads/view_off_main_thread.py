@@ -6,8 +6,9 @@ from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
+from crashguard.rules.shared import slowness
 from crashguard.rules.shared.descent import Descent
-from crashguard.rules.shared.surroundings import neighbours
+from crashguard.rules.shared.surroundings import entries, neighbours
 
 _BUILDERS = ("android.app.AlertDialog.Builder", "androidx.appcompat.app.AlertDialog.Builder")
 _PLAYERS = tuple(
@@ -72,8 +73,20 @@ def find(code: Code) -> Iterator[Claim]:
             is_sure = (
                 not known.catches and not _is_marked(start, "WorkerThread") and not (call is touch and call in marked)
             )
+            is_sure = is_sure and not _follows_rare_failure(code, call, start)
             yield call, f"{what} runs on the background thread of `{start.name}`", WARNING if is_sure else HINT
             break
+
+
+def _follows_rare_failure(code: Code, use: Use, start: Scope) -> bool:
+    """Whether it takes an exception from local work. The network fails every day."""
+    entry = next((each for each in entries(use) if start in each.scope), use)
+    for each in (use, entry):
+        clause = each.scope.nearest("catch")
+        if clause and not clause.is_finally and (start in clause or start not in each.scope):
+            tried = (e for e in neighbours(each) if any(s.catches and s.parent is clause.parent for s in e.scope))
+            return not slowness.among(code, tried)
+    return False
 
 
 def _asks_for_main(use: Use) -> bool:

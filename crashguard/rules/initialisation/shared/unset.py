@@ -103,6 +103,7 @@ def _severity(code: Code, gap: Gap) -> Severity | None:
     if _is_lost_while_away(code, gap):
         return WARNING
     is_certain = gap.cause in (why.NEVER, FIRST_START) or (gap.cause == why.TOO_LATE and _rank(gap) <= stages.BUILT)
+    is_certain |= gap.cause == why.FROM_OUTSIDE and code.program.is_a(gap.owner, *_DIALOGS)
     return WARNING if (is_certain or gap.is_plain) and _is_likely(code, gap) else HINT
 
 
@@ -157,6 +158,7 @@ def _is_likely(code: Code, gap: Gap) -> bool:
     if cause == why.FROM_OUTSIDE and is_a(gap.owner, *FRAGMENTS):
         is_retained = "etainInstance" in code.context.app.source(code.path).text
         is_reached = read.wait == LISTENER or (not read.wait and (read.stage.is_regular or read.stage.name in _CLOSING))
+        is_reached |= is_a(gap.owner, *_DIALOGS) and read.stage.name == "onCreateDialog"  # a library's listener
         return is_reached and not is_retained and _is_set_by_maker(code, gap)
     if cause == ONE_PATH:
         return (rank != stages.IN_USE and gap.varies_by_user) or (is_ending and _is_doubted(gap))
