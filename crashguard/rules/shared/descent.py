@@ -1,15 +1,16 @@
 """What a call of one of the app's functions in another file goes on to do, on the same thread."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from crashguard.code.flow.circumstances import timing_of
-from crashguard.code.flow.moments import SAME
+from crashguard.code.flow.circumstances import starts, timing_of
+from crashguard.code.flow.moments import MAIN, SAME
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, Use
 from crashguard.code.names.file_names import FileNames
 from crashguard.code.names.program import Program
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
+from crashguard.rules.shared.bodies import body_of
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.rules.shared.surroundings import running_scope
 from crashguard.symbols import Member
@@ -57,6 +58,15 @@ class Descent:
                     if reached := self.reached_by(call):
                         yield call, reached
 
+    def on_main_thread(self, code: Code, direct: Iterable[Use], exception: str) -> Iterator[tuple[Use, Use, Scope]]:
+        """For each function its first such call, with what that reaches, and the code that decides the thread."""
+        calls, seen = [*((use, use) for use in direct), *self.from_thread(code, MAIN)], set()
+        for call, inner in sorted(calls, key=lambda pair: pair[0].order):
+            start = next((scope for scope, known in starts(call) if known.thread == MAIN), None)
+            if start and call.function not in seen and not call.is_caught(exception):
+                seen.add(call.function)
+                yield call, inner, start
+
     def reached_by(self, call: Use, depth: int = 1) -> Use | None:
         member = call.member
         if not member or not member.key or call.kind != CALL or "abstract" in member.modifiers or depth > _MAX_DEPTH:
@@ -71,15 +81,9 @@ class Descent:
 
     def _uses_of(self, call: Use, member: Member) -> list[Use]:
         program = call.file.program
-        home = program.file_of(member)
-        if not home or not self._may_reach(program, member):
-            return []
-        definition = program.definition(member)
-        if not definition or len(definition.lines) > _MAX_LINES:
-            return []
-        file = call.file.analysis.file(home.path)
-        indices = (index for index, (_, each) in enumerate(file.syntax.all_definitions) if each is definition)
-        return [use for index in indices for use in file.function(index).uses]
+        definition = program.definition(member) if self._may_reach(program, member) else None
+        body = body_of(call.file.analysis, member) if definition and len(definition.lines) <= _MAX_LINES else None
+        return body.uses if body else []
 
     def _may_reach(self, program: Program, member: Member) -> bool:
         home, owner = program.file_of(member), member.owner
@@ -88,7 +92,7 @@ class Descent:
         key = f"{home.path} {owner}"
         if key not in self._promising:
             holds_data = self._by_fields and not program.is_a(owner, ACTIVITY, *FRAGMENTS, "android.view.View")
-            homes = homes_of_fields(program, home, owner) if holds_data else ()
+            homes = _homes_of_fields(program, home, owner) if holds_data else ()
             self._promising[key] = self._imports(home) or any(map(self._imports, homes))
         return self._promising[key]
 
@@ -96,7 +100,7 @@ class Descent:
         return any(name.startswith(self._packages) for names in home.summary.imports.values() for name in names)
 
 
-def homes_of_fields(program: Program, home: FileNames, owner: str) -> Iterator[FileNames]:
+def _homes_of_fields(program: Program, home: FileNames, owner: str) -> Iterator[FileNames]:
     rows = home.summary.members(owner[len(home.prefix) :])
     members = (each for name in rows if rows[name][0][_PARAMETERS] is None for each in program.declared(owner, name))
     types = [member.type.name for member in members if member.parameters is None and member.type]

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from crashguard.code.flow.moments import FOREVER, MAIN
+from crashguard.code.flow.circumstances import timing_of
+from crashguard.code.flow.moments import BACKGROUND, FOREVER, MAIN
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import Use
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Severity
-from crashguard.rules.shared import cancellation
+from crashguard.rules.shared import cancellation, slowness
 from crashguard.rules.shared.surroundings import entries
 
 # How strong the evidence is: code that we cannot follow keeps it, it is queued, or it waits for long.
@@ -64,6 +66,32 @@ def behind_dialog(call: Use, wait: Wait) -> Wait:
         return wait
     is_cancelled = wait.grade == KEPT or call.file.program.declared(task.owner, "onCancelled")
     return wait if is_cancelled else wait._replace(grade=SLOW)
+
+
+def despite_cancellation(code: Code, use: Use, scope: Scope, waiting: list[Use]) -> Wait | None:
+    if not waiting:
+        return None
+    for inner in use.scope:
+        if inner is scope:
+            break
+        known = timing_of(use, inner) if inner.kind == "lambda" else None
+        if known and known.thread == BACKGROUND and slowness.of_thread(code, use, inner):
+            return Wait(scope, SOON, "on a background thread, which goes on when its coroutine is cancelled")
+    enclosing = {call for each in use.scope for call in each.calls}
+    passed = [each for each in waiting if each not in enclosing and each.order < use.order]
+    if passed and passed[-1].name != "awaitCancellation" and (how := cancellation.goes_on_after(passed[-1], use)):
+        # A cancelled `delay` resumes at once, before the view is taken down.
+        is_late = any(each.name != "delay" and cancellation.goes_on_after(each, use) for each in passed)
+        return Wait(scope, SLOW if is_late else SOON, how)
+    return None
+
+
+def request_of(code: Code, use: Use, scope: Scope) -> Use | None:
+    """The app's function that is handed the callback, if it goes on to the network and returns meanwhile."""
+    calls = [call for call in scope.calls if call.member and "suspend" not in call.member.modifiers]
+    if cancellation.touched_in_teardown(use, scope) != FOREVER:
+        return None
+    return None if cancellation.lets_go_in_teardown(use) else slowness.among(code, calls)
 
 
 def _place(use: Use, callback: Scope) -> tuple[int, int]:

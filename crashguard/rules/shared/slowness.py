@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from crashguard.code.flow import streams
-from crashguard.code.flow.moments import is_long
+from crashguard.code.flow.circumstances import takers
+from crashguard.code.flow.moments import BACKGROUND, Timing, is_long
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, READ, Use
 from crashguard.code.syntax.tree import CONSTRUCTOR
@@ -44,6 +45,19 @@ def among(code: Code, uses: Iterable[Use]) -> Use | None:
     return next((call for call in calls if call.member and call.member.key and _leads_far(code, call.member)), None)
 
 
+def of_callback(code: Code, use: Use, scope: Scope, known: Timing) -> tuple[bool, Use | None]:
+    """Whether the code waits for long, and for which call if that is what decides it."""
+    if scope.name in ("onPostExecute", "onProgressUpdate"):
+        work = _of_task(code, use, scope.owner)
+    elif step := next((c for c in takers(use, scope) if c.name in streams.STEPS and streams.of_call(c)), None):
+        work = _of_stream(code, step)
+    elif known.slow or known.thread != BACKGROUND:
+        return known.slow, None
+    else:
+        work = of_thread(code, use, scope)
+    return bool(work), work
+
+
 def of_thread(code: Code, use: Use, scope: Scope) -> Use | None:
     """What the thread has done before the use, in this round of a loop or the last."""
     loops = [each for each in use.scope if each.kind == "loop" and scope in each]
@@ -78,14 +92,14 @@ def of_flow(code: Code, collect: Use) -> Use | None:
     return next(filter(None, works), None)
 
 
-def of_task(code: Code, use: Use, owner: str) -> Use | None:
+def _of_task(code: Code, use: Use, owner: str) -> Use | None:
     """What an AsyncTask does in the background."""
     own = [each for each in neighbours(use) if each.scope.owner == owner and _is_in(each, "doInBackground")]
     methods = () if own else [each for each in code.program.members(owner, "doInBackground") if each.key][:1]
     return among(code, own or (each for method in methods for each in _uses_of(code, method)))
 
 
-def of_stream(code: Code, call: Use) -> Use | None:
+def _of_stream(code: Code, call: Use) -> Use | None:
     """What an Rx chain waits for before this step."""
     steps = list(streams.upstream(call))
     sources = (step for step in (call, *steps) if step.receiver and step.receiver.type_name.endswith(_SUBJECTS))

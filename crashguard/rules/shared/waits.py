@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 
-from crashguard.code.flow import coroutines, streams
+from crashguard.code.flow import coroutines
 from crashguard.code.flow.circumstances import takers, timing_of, ways_in
-from crashguard.code.flow.moments import BACKGROUND, FOREVER, OWNER, STARTED, Timing
+from crashguard.code.flow.moments import FOREVER, OWNER, STARTED, Timing
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.timing import of_call
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.handlers import handler_of
 from crashguard.rules.shared import cancellation, handovers, slowness, strangers
-from crashguard.rules.shared.lateness import KEPT, SLOW, SOON, Wait
+from crashguard.rules.shared.lateness import KEPT, SLOW, SOON, Wait, despite_cancellation, request_of
 from crashguard.rules.shared.surroundings import is_guarded
 from crashguard.symbols import Member
 
@@ -108,13 +108,13 @@ class Waits:
         waiting = self._suspensions(use, scope)
         name = next((_title(call) for call in takers(use, scope) if of_call(call)), scope.name)
         if 0 < until <= self._lasts:
-            return self._despite_cancellation(use, scope, waiting), False
+            return despite_cancellation(self._code, use, scope, waiting), False
         if waited := waited or next(iter(waiting), None):
             work = slowness.of_coroutine(self._code, use, [waited, *waiting])
             text = f"after `{(work or waited).name}` in a coroutine that {_OUTLIVES[until == FOREVER]}"
             is_slow = known.slow or bool(work)
         else:
-            is_slow, work = self._work(use, scope, known)
+            is_slow, work = slowness.of_callback(self._code, use, scope, known)
             text = f"in `{name}`" + (f", which waits for `{work.name}`" if work and work.name != name else "")
             if not known.later and not is_slow:
                 return None, False
@@ -127,35 +127,6 @@ class Waits:
         if is_slow:
             return Wait(scope, SLOW, f"{text}, and nothing calls that off in time", until), True
         return Wait(scope, SOON, text, until), True
-
-    def _work(self, use: Use, scope: Scope, known: Timing) -> tuple[bool, Use | None]:
-        """Whether the code waits for long, and for which call if that is what decides it."""
-        if scope.name in ("onPostExecute", "onProgressUpdate"):
-            work = slowness.of_task(self._code, use, scope.owner)
-        elif step := next((c for c in takers(use, scope) if c.name in streams.STEPS and streams.of_call(c)), None):
-            work = slowness.of_stream(self._code, step)
-        elif known.slow or known.thread != BACKGROUND:
-            return known.slow, None
-        else:
-            work = slowness.of_thread(self._code, use, scope)
-        return bool(work), work
-
-    def _despite_cancellation(self, use: Use, scope: Scope, waiting: list[Use]) -> Wait | None:
-        if not waiting:
-            return None
-        for inner in use.scope:
-            if inner is scope:
-                break
-            known = timing_of(use, inner) if inner.kind == "lambda" else None
-            if known and known.thread == BACKGROUND and slowness.of_thread(self._code, use, inner):
-                return Wait(scope, SOON, "on a background thread, which goes on when its coroutine is cancelled")
-        enclosing = {call for each in use.scope for call in each.calls}
-        passed = [each for each in waiting if each not in enclosing and each.order < use.order]
-        if passed and passed[-1].name != "awaitCancellation" and (how := cancellation.goes_on_after(passed[-1], use)):
-            # A cancelled `delay` resumes at once, before the view is taken down.
-            is_late = any(each.name != "delay" and cancellation.goes_on_after(each, use) for each in passed)
-            return Wait(scope, SLOW if is_late else SOON, how)
-        return None
 
     def _in_unknown_scope(self, use: Use, scope: Scope) -> Wait | None:
         waiting = self._suspensions(use, scope)
@@ -209,16 +180,9 @@ class Waits:
             return Wait(scope, grade, found.when, found.until, name), True
         if at_once and not found:
             return None, all(run.callback is None and not _is_in_lambda(run) for run in at_once)
-        if may_keep and (work := self._request(use, scope)):
+        if may_keep and (work := request_of(self._code, use, scope)):
             return Wait(scope, SLOW, f"in the answer to `{work.name}`, and nothing calls that off in time"), False
         return Wait(scope, KEPT, f"in a callback that `{name}` may keep") if may_keep else None, False
-
-    def _request(self, use: Use, scope: Scope) -> Use | None:
-        """The app's function that is handed the callback, if it goes on to the network and returns meanwhile."""
-        calls = [call for call in scope.calls if call.member and "suspend" not in call.member.modifiers]
-        if cancellation.touched_in_teardown(use, scope) != FOREVER:
-            return None
-        return None if cancellation.lets_go_in_teardown(use) else slowness.among(self._code, calls)
 
 
 _OUTLIVES = {True: "is tied to no screen", False: "goes on until the screen is destroyed"}

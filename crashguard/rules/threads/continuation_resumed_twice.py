@@ -71,6 +71,8 @@ def _may_repeat(call: Use, listener: Scope) -> Severity | None:
     )
     if (removes_itself and listener.kind == "object") or any(use.name.startswith(_REMOVING) for use in inside):
         return None
+    if method not in _REPEATING and len({use.function for use in inside if use.name in _RESUMING}) > 1:
+        return None  # one method for success and one for failure: the answer to one request
     takers = [each.name for each in listener.calls if each.member and not each.member.key and each.name not in _FINAL]
     if method in _REPEATING or any(name.startswith(("setOn", "addOn", "register")) for name in takers):
         return WARNING

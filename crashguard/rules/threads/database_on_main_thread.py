@@ -1,7 +1,5 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.circumstances import starts
-from crashguard.code.flow.moments import MAIN
 from crashguard.code.flow.use import CALL, Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import Claim, Rule
@@ -17,18 +15,12 @@ _DEFERRED = (
 
 
 def find(code: Code) -> Iterator[Claim]:
-    calls = [(use, use) for use in code.uses if _blocks(use)]
     descent = Descent(_blocks_unguarded, _PACKAGES, by_fields=True)
-    calls += descent.from_thread(code, MAIN)
-    seen = set()
-    for call, inner in sorted(calls, key=lambda pair: pair[0].order):
-        start = next((scope for scope, known in starts(call) if known.thread == MAIN), None)
-        if start and call.function not in seen and not call.is_caught(ILLEGAL_STATE):
-            if code.context.app.users(["allowMainThreadQueries"]):
-                return
-            seen.add(call.function)
-            who = f"Room's blocking `{inner.name}`" + ("" if inner is call else f", which `{call.title}` calls,")
-            yield call, f"{who} runs on the main thread, in `{start.name}`"
+    for call, inner, start in descent.on_main_thread(code, filter(_blocks, code.uses), ILLEGAL_STATE):
+        if code.context.app.users(["allowMainThreadQueries"]):
+            return
+        who = f"Room's blocking `{inner.name}`" + ("" if inner is call else f", which `{call.title}` calls,")
+        yield call, f"{who} runs on the main thread, in `{start.name}`"
 
 
 def _blocks(use: Use) -> bool:

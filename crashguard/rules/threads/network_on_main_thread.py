@@ -1,7 +1,6 @@
 from collections.abc import Iterator
+from itertools import filterfalse
 
-from crashguard.code.flow.circumstances import starts
-from crashguard.code.flow.moments import MAIN
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
@@ -25,23 +24,12 @@ _EXCEPTION = "android.os.NetworkOnMainThreadException"
 
 
 def find(code: Code) -> Iterator[Claim]:
-    calls = [(call, call) for owners, names in _BLOCKING.items() for call in code.calls(owners, *names)]
+    calls = (call for owners, names in _BLOCKING.items() for call in code.calls(owners, *names))
     descent = Descent(_blocks, _PACKAGES, by_fields=True)
-    calls += descent.from_thread(code, MAIN)
-    seen = set()
-    for call, inner in sorted(calls, key=lambda pair: pair[0].order):
-        if call.function in seen or _stays_local(inner):
-            continue
-        start = next((scope for scope, known in starts(call) if known.thread == MAIN), None)
-        if start and not call.is_caught(_EXCEPTION):
-            seen.add(call.function)
-            who = (
-                "The network is used"
-                if inner is call
-                else f"`{call.title}` calls `{inner.title}`, which uses the network"
-            )
-            is_sure = inner is call or inner.tests is None or inner.name == "execute"
-            yield call, f"{who} on the main thread, in `{start.name}`", WARNING if is_sure else HINT
+    for call, inner, start in descent.on_main_thread(code, filterfalse(_stays_local, calls), _EXCEPTION):
+        far = f"`{call.title}` calls `{inner.title}`, which uses the network"
+        detail = f"{'The network is used' if inner is call else far} on the main thread, in `{start.name}`"
+        yield call, detail, WARNING if inner is call or inner.tests is None or inner.name == "execute" else HINT
 
 
 def _blocks(use: Use) -> bool:

@@ -6,6 +6,7 @@ from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared.back_stack import weighed
+from crashguard.rules.shared.bodies import body_of
 from crashguard.rules.shared.dereferences import NULL_POINTER, dereferenced
 from crashguard.rules.shared.lateness import SLOW, SOON, Wait, off_main_thread
 from crashguard.rules.shared.lifecycle import ATTACHED, FRAGMENTS, ILLEGAL_STATE
@@ -88,21 +89,12 @@ def _is_elsewhere(use: Use) -> bool:
 
 def _helper_needs_host(call: Use) -> bool:
     """Whether a short function of a base class, or an extension, asks for the host before it tests anything."""
-    program, member = call.file.program, call.member
-    home, definition = (program.file_of(member), program.definition(member)) if member else (None, None)
-    if not home or not definition or home is call.file.names or len(definition.lines) > _MAX_HELPER_LINES:
-        return False
-    file = call.file.analysis.file(home.path)
-    indices = (index for index, (_, each) in enumerate(file.syntax.all_definitions) if each is definition)
-    uses = (use for index in indices for use in file.function(index).uses)
-    return any(
-        use.name in _THROWING
-        and use.is_on(*FRAGMENTS)
-        and use.tests is None
-        and use.scope.member is not None
-        and not use.safe
-        for use in uses
+    definition = call.file.program.definition(call.member) if call.member else None
+    body = (
+        body_of(call.file.analysis, call.member) if definition and len(definition.lines) <= _MAX_HELPER_LINES else None
     )
+    asking = (use for use in (body.uses if body else ()) if use.name in _THROWING and use.is_on(*FRAGMENTS))
+    return any(use.file is not call.file and not use.tests and use.scope.member and not use.safe for use in asking)
 
 
 def _needs_value(use: Use, host: Use) -> bool:
