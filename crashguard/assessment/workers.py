@@ -1,5 +1,6 @@
 """Worker processes that end with the command."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -30,7 +31,8 @@ def workers(count: int, prepare: Callable[[], None]) -> Iterator[ProcessPoolExec
 def _start(prepare: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    gc.set_threshold(500_000, 5, 5)
+    atexit.register(os._exit, 0)  # the command would wait while every tree is freed
+    gc.set_threshold(500_000, 100, 100)  # `Apps` and a scan know better when the older objects are worth a look
     prepare()
 
 

@@ -21,7 +21,7 @@ from crashguard.source.paths import file_kind, stem_of
 from crashguard.source.search import Query
 from crashguard.source.tree import Tree
 
-_COLLECTIONS = (20, 400)  # changes between looks at the older objects, and at all of them
+_FULL_COLLECTION = 200  # changes between looks at the older objects
 _MAX_ANALYSED = 300
 
 
@@ -238,8 +238,7 @@ class Apps:
                     side.forget_flow()
                 self._sides.clear()
                 # The last change's flow is now all garbage, so one look at the young objects finds nearly all of it.
-                number = next(self._changes)
-                gc.collect(sum(number % period == 0 for period in _COLLECTIONS))
+                gc.collect(0 if next(self._changes) % _FULL_COLLECTION else 2)
             self._change = change
         if after not in self._sides:
             self._sides[after] = App(self.tree, change, after)

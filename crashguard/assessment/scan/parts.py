@@ -1,6 +1,7 @@
 """The parts of a scan. Each starts afresh, so its outcome is the same in any process and in any order."""
 
 import gc
+import sys
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,8 +19,8 @@ from crashguard.source.search import Query
 
 _SHARE = 60  # files; neighbours use the same classes, which are then worked out once
 _MAX_SHARES = 64  # each lists the app anew
-_FULL_COLLECTION = 4  # parts
-GC_THRESHOLD = 500_000
+GC_THRESHOLD = 3_000_000  # objects, or some 300 MB; most apps end before it, and need no collection at all
+_GARBAGE = 1_000_000  # what may then pile up between two collections
 
 
 class Part(NamedTuple):
@@ -57,7 +58,7 @@ class Scanner:
         self._listed = [FileDiff(path, path, None, blob) for path, blob in listing.blobs.items()]
         self.reader = ChangeReader(repo, settings.exclude, settings.levels, folder)
         self.reader.blobs.unstored = listing.unstored
-        self._runs = 0
+        self._collect_at = GC_THRESHOLD
 
     def close(self) -> None:
         self.reader.close()
@@ -99,9 +100,9 @@ class Scanner:
 
     def run(self, part: Part) -> tuple[Outcome, Inputs]:
         """A part's flow stays in use until it ends, so garbage is collected between parts and seldom within one."""
-        if self._runs:
-            gc.collect(0 if self._runs % _FULL_COLLECTION else 2)
-        self._runs += 1
+        if sys.getallocatedblocks() > self._collect_at:
+            gc.collect()
+            self._collect_at = max(GC_THRESHOLD, sys.getallocatedblocks() + _GARBAGE)
         change, apps = self.adding(part.paths), Apps(self.reader)
         rules = [half for rule in select_rules(self._settings.ignore_rules) if (half := _half(rule, part.across))]
         finder = Finder(apps, rules, self._settings.ignore_paths)

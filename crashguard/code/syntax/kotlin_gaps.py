@@ -29,6 +29,8 @@ def respell(text: str) -> str:
         text = re.sub(_CONSTRUCTOR, _on_one_line, text)
     if "context(" in text:
         text = re.sub(_CONTEXT_PARAMETERS, r"\1", text)
+    if "@Composable (" in text:  # so common that it is not left to a second attempt
+        text = re.sub(r"@Composable(?= \([^()\n]*+\) ?->)", "", text)
     if " value:" in text:
         text = re.sub(r"(@\w+ )value:", r"\1`value`:", text)
     if ">::" in text or "?::" in text:
