@@ -12,7 +12,7 @@ from crashguard.source.file import Source
 
 _MAX_FILES = 12_000  # whose words are kept, at some 2 kB each
 _MAX_WORDS = 200  # with more, git takes longer to search the files than we take to read them
-_GIT_SEARCHES = 20  # they cost about what it does to learn the words of every file
+_GIT_SEARCHES = 5  # they cost about what it does to learn the words of every file
 _QUERIES_KEPT = 64
 _SEPARATORS = bytes(code if code < 128 and (chr(code).isalnum() or chr(code) == "_") else 32 for code in range(256))
 
