@@ -84,9 +84,14 @@ def _references(context: Context, root: Tag) -> Flaws:
         for attribute in sorted(_NEVER.keys() & tag.attributes.keys()):
             if (target := referred(tag.get(attribute))).partition("/")[0] in _NEVER[attribute]:
                 yield tag.place(attribute), f"`{attribute}` cannot be `@{target}`", WARNING
-        if (target := _nested(tag)) and _leads_to(context, target, own, _MAX_NESTING):
+        if (target := _nested(tag)) and _leads_to(context, target, own, _MAX_NESTING) and not _has_bitmap(context, own):
             yield tag.place("android:drawable"), f"`@{own}` holds itself", _if_used(context, own)
             return
+
+
+def _has_bitmap(context: Context, resource: str) -> bool:
+    """One for the device's density is chosen first."""
+    return any(not path.endswith(".xml") for path in resources.of(context.app).files(resource))
 
 
 def _nested(tag: Tag) -> str:

@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterator
 
+from crashguard.code.flow.value import LITERAL
 from crashguard.code.names.program import Program
 from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
 from crashguard.findings.changed_code import Code
@@ -110,7 +111,8 @@ def _flaw(context: Context, tag: Tag, written: str, name: str, role: _Role) -> s
         # Base classes are often listed in a manifest, and never started.
         return "" if is_component and not tag.children else "is abstract"
     if program.is_known(name) and not program.is_a(name, *bases):
-        return f"does not extend {bases[0].rpartition('.')[2]}"
+        is_idle = tag.name in ("activity", "service", "receiver") and not (tag.children or tag.get("android:exported"))
+        return "" if is_idle and _is_never_started(context, name) else f"does not extend {bases[0].rpartition('.')[2]}"
     if not constructors or (is_component and has_component_factory(context)):
         return ""
     if "inner" in known.modifiers if home.is_kotlin else is_nested and "static" not in known.modifiers:
@@ -118,6 +120,11 @@ def _flaw(context: Context, tag: Tag, written: str, name: str, role: _Role) -> s
     if is_component and not home.is_kotlin and "public" not in known.modifiers:
         return "is not public"
     return _no_constructor(program, name, constructors)
+
+
+def _is_never_started(context: Context, name: str) -> bool:
+    uses = (use for path in context.app.search([name.rpartition(".")[2]]) for use in Code(context, path).uses)
+    return not any(value.form == LITERAL and value.name == name for use in uses for value in use.inputs)
 
 
 def _is_concrete(known: Class) -> bool:

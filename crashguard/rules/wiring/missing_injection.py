@@ -172,7 +172,7 @@ def _wrong_component(code: Code) -> Iterator[Claim]:
 
 
 def without_application(context: Context) -> Iterator[Fault]:
-    words = ("AndroidEntryPoint", "HiltAndroidApp")
+    words = ("@AndroidEntryPoint", "@HiltAndroidApp")
     places = [place for word in words for place in context.mentions(word)]
     if any("android:name" in file.changed_text for file in context.changed("manifest")):
         lines = [(path, line) for path, element in context.latest.components("application") for line in element.lines]

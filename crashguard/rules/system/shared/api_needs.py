@@ -38,8 +38,15 @@ def need(code: Code, use: Use) -> tuple[int, str]:
         needs += _SPECIAL[use.name](code, use)
     for argument in use.arguments:
         if argument.form == LITERAL and argument.name.startswith("android.") and (named := find_class(argument.name)):
-            needs.append((named.since, named.name.rpartition(".")[2]))
+            needs += [] if _is_guessed(code, named) else [(named.since, named.name.rpartition(".")[2])]
     return max(needs)
+
+
+def _is_guessed(code: Code, named: Class) -> bool:
+    """A class that a file with imports does not import is likelier one that is generated into its package."""
+    imported = [each.name for each in code.flow.syntax.imports]
+    is_named = any(named.name.startswith(each) for each in imported)
+    return bool(imported) and not is_named and named.name not in code.context.app.source(code.path).text
 
 
 def _of_library(code: Code, use: Use) -> Iterator[tuple[int, str]]:
