@@ -6,7 +6,7 @@ from crashguard.code.flow.circumstances import takers
 from crashguard.code.flow.moments import FOREVER, is_long
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import CALL, READ, Use
-from crashguard.rules.shared.cancellation import lets_go_in_teardown, moment_of
+from crashguard.rules.shared.cancellation import moment_of
 from crashguard.rules.shared.handovers import overridden
 from crashguard.symbols import Member
 
@@ -73,8 +73,6 @@ def is_called_from_outside(use: Use, scope: Scope) -> bool:
     if base:
         owner = program.find_class(base.owner)
         if not base.key or not owner or owner.kind != "interface":
-            return False
-        if lets_go_in_teardown(use):
             return False
         related.append(owner.name.rpartition(".")[0])
     return not any(program.is_a(name, *_ON_SCREEN) for name in related if name)

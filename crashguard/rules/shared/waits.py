@@ -149,11 +149,13 @@ class Waits:
             return Wait(scope, SLOW, text, until) if until > self._lasts else None
         if not strangers.is_called_from_outside(use, scope):
             return None
-        calls = handovers.calls_of_base(use, function)
+        calls, lets_go = handovers.calls_of_base(use, function), cancellation.lets_go_in_teardown(use)
         if (found := _strongest(self.before(way, depth + 1, True) for way in calls)) and found.grade >= SOON:
-            is_sure = self._all_wait_long(calls, depth)
-            text = f"in `{function.name}`, which is called from `{found.scope.name}`"
+            is_sure = self._all_wait_long(calls, depth) and not lets_go
+            text = f"in `{function.name}`, which is called from `{found.scope.name or 'a callback'}`"
             return Wait(scope, SLOW if is_sure else SOON, text)
+        if lets_go and (base := handovers.overridden(use, function)) and base.key:
+            return None
         return Wait(scope, KEPT, f"in `{function.name}`, which another object may call back at any time")
 
     def _all_wait_long(self, calls: list[Use], depth: int) -> bool:

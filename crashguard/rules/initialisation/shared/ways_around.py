@@ -14,8 +14,8 @@ from crashguard.rules.shared.surroundings import method_name, neighbours, runnin
 from crashguard.symbols import Member
 
 FINISHED, FIRST_START, ONE_PATH = "finished", "first start", "one path"
-# In a lifecycle method. The type is that of the container which `onCreateView` is given.
-_PRESENT = frozenset(["getContext", "getActivity", "getView", "getArguments", "isAdded", "android.view.ViewGroup"])
+# Their answers are known in a lifecycle method on a device. The type is of the container that `onCreateView` is given.
+_PRESENT = {"getContext", "getActivity", "getView", "getArguments", "isAdded", "isInEditMode", "android.view.ViewGroup"}
 _FINISHES = ("finish", "finishAffinity", "finishAndRemoveTask", "stopSelf")
 
 
