@@ -46,7 +46,8 @@ def _judge(code: Code, suspect: Suspect, read: Use, field: Member) -> tuple[str,
     if not is_home and suspect.throws() and not is_contradicted(code, suspect) and (habit := habit_of(code, read)):
         return f"{name} is used unchecked, though {tell(habit)}", HINT
     if is_declared and not is_own:
-        return f"{name} is declared nullable, and is used unchecked", HINT
+        is_relied_on = belief_in(code, read).trusts > FEW
+        return None if is_relied_on else (f"{name} is declared nullable, and is used unchecked", HINT)
     if not is_own and field.type and field.type.nullable is None and "final" not in field.modifiers:
         if not annotations.isdisjoint(_MAPPED) and code.flow.analysis.result_of(field) is None:
             return f"{name} is filled from stored or received data, and is null where that lacks it", HINT
@@ -67,7 +68,7 @@ def _judge(code: Code, suspect: Suspect, read: Use, field: Member) -> tuple[str,
         return None
     member = running_scope(suspect.use).member
     is_entry = not member or "private" not in member.modifiers
-    if belief.checks and (belief.trusts <= 1 or is_entry):
+    if belief.checks and (belief.trusts <= 1 or (is_entry and belief.trusts <= len(belief.checks) + 1)):
         return f"{name} is used unchecked, though this file checks it for null elsewhere (`{belief.lines}`)", HINT
     if belief.trusts > 1:
         return None

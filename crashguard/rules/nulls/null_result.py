@@ -59,22 +59,19 @@ def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[st
         return f"{detail}, and is asked about {key}", WARNING
     if is_open and reason.is_ordinary and (reason.kind != results.FAILURE or _has_variable_argument(call)):
         return detail, WARNING
-    if is_open and is_newly_null(code, member) and not _is_precaution(suspect, call, reason):
+    # Null for a position or a kind that does not exist is a precaution, and callers have one that does.
+    is_for_position = reason.kind == results.CASE and any(each.type_name == "int" for each in call.arguments[:1])
+    # A caller that insists on a value has seen that there may be none, and knows better.
+    is_known = is_for_position or reason.is_defence or is_forced(suspect.use)
+    if (is_new := is_newly_null(code, member)) and is_open and not is_known:
         return detail, WARNING
     if habit := habit_of(code, call):
         return f"{detail}, and {tell(habit)}", WARNING if is_open and is_firm(habit) else HINT
+    if is_for_position and not is_new:
+        return None
     if reason.kind in (results.CLEARED, results.CASE) and belief_in(code, call).trusts > FEW:
         return None
     return detail, HINT
-
-
-def _is_precaution(suspect: Suspect, call: Use, reason: results.Reason) -> bool:
-    """Of a function that starts to return null: a caller that insists on a value has seen that, and knows better.
-
-    Null for a position or a kind that does not exist is also meant for other callers.
-    """
-    is_for_position = reason.kind == results.CASE and any(each.type_name == "int" for each in call.arguments[:1])
-    return is_for_position or is_forced(suspect.use) or reason.replaces_crash
 
 
 def _has_variable_argument(call: Use) -> bool:

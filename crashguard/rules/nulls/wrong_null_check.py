@@ -1,13 +1,14 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.scope import Scope
-from crashguard.code.flow.use import CALL, FORCE, JUMP, Use
+from crashguard.code.flow.use import CALL, FORCE, JUMP, READ, Use
 from crashguard.code.flow.value import PARAMETER, Value
-from crashguard.code.syntax.tree import CONSTRUCTOR, line_of
+from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.nulls.shared.null_checks import Check, checks_around, is_guarded_since
-from crashguard.rules.nulls.shared.null_results import DECLARED, is_ordinary_failure, why_null
+from crashguard.rules.nulls.shared.null_locals import left_null
+from crashguard.rules.nulls.shared.null_results import DECLARED, why_null
 from crashguard.rules.nulls.shared.null_suspects import Suspect, name_of, suspects
 from crashguard.rules.nulls.shared.passed_on import is_anyones
 from crashguard.rules.nulls.shared.platform_results import null_when
@@ -19,8 +20,6 @@ from crashguard.rules.shared.null_tests import checked_by
 from crashguard.rules.shared.surroundings import clearings, neighbours, own_field, running_scope
 
 _ENDING = ("exit", "killProcess", "fail")
-_OPENING = ("FileInputStream", "FileReader", "openInputStream", "openFileInput", "openConnection", "openStream")
-_SAFE = ("java.io.File", "java.lang.CharSequence", "java.util.Collection", "android.content.Context")
 
 
 def find(code: Code) -> Iterator[Claim]:
@@ -35,7 +34,7 @@ def find(code: Code) -> Iterator[Claim]:
 def _judge(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
     _, use, value, root, way = suspect
     if root.null:
-        return _from_literal(code, suspect) if way or use.receiver is value else None
+        return left_null(code, suspect) if way or use.receiver is value else None
     if root.form == "as?":
         return ("The result of `as?` is forced, and is null for another type", HINT) if use.kind == FORCE else None
     checks = checks_around(code, suspect) if not way else []
@@ -89,13 +88,16 @@ def _after_check(code: Code, suspect: Suspect, check: Check) -> tuple[str, Sever
     if not is_guarded and (branch := _null_branch(suspect, root)):
         if _may_end(code, suspect, branch):
             return None
-        tier = WARNING if (root.origin and own_field(root.origin)) or _is_meant(code, suspect) else HINT
+        is_field = root.origin and root.origin.kind == READ and root.origin.member and root.origin.member.key
+        tier = WARNING if is_field or _is_meant(code, suspect) else HINT
         return f"The branch of line `{line_of(branch.at) + 1}` finds {name} null, and the code then goes on", tier
     if is_guarded and check.condition.form in ("&&", "||") and check.condition is not use.scope.value:
         return None  # the other half of that condition may have been tested again
     detail = f"{name} is checked for null on line `{check.line + 1}`"
     if suspect.value.key == root.key and _is_meant(code, suspect) and _lets_null_through(suspect, check):
         return f"{detail}, and nothing keeps a null from coming here", WARNING
+    if check.following.safe and check.condition is check.value and not _is_meant(code, suspect):
+        return None  # as in `arguments?.getString(key)!!`
     return f"{detail}, and that check does not cover this use", HINT
 
 
@@ -162,47 +164,6 @@ def _may_end(code: Code, suspect: Suspect, branch: Scope) -> bool:
             if use.name in _ENDING or (callee and any(each.name == "throw" for each in callee.uses[-1:])):
                 return True
     return False
-
-
-def _from_literal(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
-    function, use, value, _, way = suspect
-    kinds = {each.kind for each in function.scopes[function.scopes.index(function.scope) + 1 :] if not each.inline}
-    is_shared = "function" in kinds or running_scope(use) is not function.scope or (way and "lambda" in kinds)
-    if use.file.is_kotlin and is_shared:
-        return None  # its lambdas and objects can assign to a local, at a time that is not known
-    if way is None:
-        if any(part.key == value.key for condition in use.conditions() for part in condition.operands):
-            return None
-        is_unreachable = use.kind == FORCE and use.scope.kind == "switch"  # as in `else -> null!!`
-        return "The value was set to null, and nothing has assigned another", HINT if is_unreachable else WARNING
-    if is_guarded_since(use, way):
-        return None
-    left = {scope for each in value.alternatives() if each.origin for scope in each.origin.scope}.difference(use.scope)
-    if (handler := use.scope.nearest("catch")) or any(scope.catches for scope in left):
-        is_swallowed = bool(left) and all(_may_fail(code, scope, suspect) for scope in left)
-        if handler:
-            earlier = function.scopes[: function.scopes.index(handler)]
-            tries = [each for each in earlier if each.kind == "try" and each.parent is handler.parent]
-            opened = (each for each in function.uses if each.title in _OPENING and each.kind == CALL)
-            is_swallowed = any(tried in each.scope for each in opened for tried in tries[-1:])
-        return "The variable is still null if the `try` that assigns it fails", WARNING if is_swallowed else HINT
-    if any(scope.kind == "loop" for scope in left):
-        return "The variable is still null if the loop does not assign it", HINT
-    if any(scope.kind == "switch" for scope in left):
-        return "The variable is null if no case assigns it", HINT
-    return "The value is null on one of the ways that lead here", HINT
-
-
-def _may_fail(code: Code, tried: Scope, suspect: Suspect) -> bool:
-    """Code that only builds JSON must catch the same exception, which is then never thrown."""
-    value = suspect.value
-    made = (each.origin for each in value.alternatives() if each.origin and each.origin.arguments)
-    is_parsed = any(use.name == CONSTRUCTOR and use.is_on("org.json.JSONObject", "org.json.JSONArray") for use in made)
-    last = max((each.origin.order for each in value.alternatives() if each.origin), default=0)
-    calls = (use for use in suspect.function.uses if use.kind == CALL and use.order <= last and tried in use.scope)
-    if "java.lang.Exception" in tried.catches:
-        return is_parsed or any(use.member and "suspend" in use.member.modifiers for use in calls)
-    return is_parsed or (is_ordinary_failure(code, tried) and not all(use.is_on(*_SAFE) for use in calls))
 
 
 RULE = Rule(

@@ -32,7 +32,7 @@ def is_vouched_for(use: Use, value: Value) -> bool:
     """Whether a condition before it has left the test to a helper, as `isBlank(text)` and `item.hasMedia()` do."""
     if use.is_null(value):
         return False
-    keys = {each.key for each in value.alternatives()} | {value.key}
+    keys = {each.key for each in value.alternatives()}
     holder = value.origin and value.origin.receiver
     for answer in use.tested():
         helper = answer.origin
@@ -42,7 +42,8 @@ def is_vouched_for(use: Use, value: Value) -> bool:
         if member and not member.key:
             continue  # the flow knows the platform's
         taken = helper.inputs if member and member.receiver else helper.arguments
-        if any(each.key in keys for each in taken) and (member or any(each is answer for each in _answers(use))):
+        is_given = any(each.key in keys for given in taken for each in given.alternatives())
+        if is_given and (member or any(each is answer for each in _answers(use))):
             return True
         if holder and helper.receiver and helper.receiver.key == holder.key and _checks_member(helper, value):
             return True

@@ -23,12 +23,16 @@ FAILURE, MISS, CASE, CLEARED, DECLARED = "failure", "miss", "case", "cleared", "
 KINDS = (FAILURE, MISS, CASE, CLEARED, DECLARED)
 _LOOKUPS = ("java.util.Map", "android.util.SparseArray", "android.util.LongSparseArray", "android.util.LruCache")
 _SEARCHES, _SEARCHING = ("find", "findLast"), ("kotlin.collections", "kotlin.sequences", "kotlin.text")
-_ORDINARY_FAILURES = (
-    *("java.io.IOException", "java.text.ParseException", "java.lang.NumberFormatException"),
-    *("java.time.DateTimeException", "java.net.URISyntaxException", "com.google.gson.JsonParseException"),
+_BAD_INPUT = (
+    *("java.text.ParseException", "java.lang.NumberFormatException", "java.time.DateTimeException"),
+    *("java.net.URISyntaxException", "java.net.MalformedURLException", "com.google.gson.JsonParseException"),
+)
+_IO = "java.io.IOException"
+_OPENING = (
+    *("FileInputStream", "FileReader", "openInputStream", "openFileInput", "openFileDescriptor", "ZipFile", "Socket"),
+    *("openConnection", "openStream", "getInputStream", "execute", "connect", "readText", "readBytes", "inputStream"),
 )
 _NEVER_THROWN = ("java.io.UnsupportedEncodingException",)
-_SAFE_STREAMS = ("java.io.ByteArrayOutputStream", "java.io.StringWriter", "android.content.res.AssetManager")
 _MAX_DEPTH = 2
 
 
@@ -37,7 +41,7 @@ class Reason(NamedTuple):
     path: str
     line: int
     is_ordinary: bool = False  # bad input, a missing network or an empty table brings it about
-    replaces_crash: bool = False  # it stands for a value of its own that is missing, as a defensive check does
+    is_defence: bool = False  # it answers a null or a failure that hardly occurs
 
     @property
     def place(self) -> str:
@@ -103,7 +107,8 @@ def _reasons(code: Code, function: Function, depth: int) -> Iterator[Reason]:
                         continue
                     kind = FAILURE if failed else _kind_of(use, function)
                     is_ordinary = bool(failed and is_ordinary_failure(code, failed))
-                    is_defence = kind == CASE and any(any(checked_by(each)) for each in islice(use.conditions(), 1))
+                    is_for_null = kind == CASE and any(any(checked_by(each)) for each in islice(use.conditions(), 1))
+                    is_defence = is_for_null or (kind == FAILURE and not is_ordinary)
                     yield Reason(kind, use.file.path, use.line, is_ordinary, is_defence)
             elif value.origin and (reason := _passed_on(code, value.origin, use, depth)):
                 yield reason
@@ -128,17 +133,16 @@ def _failed_try(use: Use, function: Function) -> Scope | None:
 
 
 def is_ordinary_failure(code: Code, tried: Scope) -> bool:
-    """A stream in memory or in the app's package is declared to fail like any other, and never does."""
-    if not any(code.program.is_a(name, *_ORDINARY_FAILURES) for name in tried.catches if name not in _NEVER_THROWN):
-        return False
-    calls = [use for use in tried.neighbours if use.kind == CALL and tried in use.scope]
-    failing = [use for use in calls if use.member and (use.member.throws or use.member.key)]
-    return not failing or not all(map(_is_on_safe_stream, failing))
+    """Opening a file or a connection fails in ordinary use. Writing, closing and a stream in memory hardly do."""
+    is_a = code.program.is_a
+    if any(is_a(name, *_BAD_INPUT) for name in tried.catches):
+        return True
+    is_caught = any(is_a(name, _IO) and name not in _NEVER_THROWN for name in tried.catches)
+    return is_caught and any(may_not_open(use) for use in tried.neighbours if tried in use.scope)
 
 
-def _is_on_safe_stream(call: Use) -> bool:
-    made = [call, *(part.origin for value in call.inputs for part in value.ingredients() if part.origin)]
-    return any(use.is_on(*_SAFE_STREAMS) for use in made) or call.name == "getBytes"
+def may_not_open(use: Use) -> bool:
+    return use.kind == CALL and use.title in _OPENING and not (use.member and use.member.key)
 
 
 def _kind_of(use: Use, function: Function) -> str:

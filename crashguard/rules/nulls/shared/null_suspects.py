@@ -60,3 +60,7 @@ def name_of(value: Value) -> str:
 
 def is_forced(use: Use) -> bool:
     return use.kind in (FORCE, CAST) or use.name in ASSERTS
+
+
+def source_of(value: Value | None) -> str:
+    return value.origin.name if value and value.origin else ""

@@ -11,7 +11,6 @@ _INTENT, _URI, _FILE = "android.content.Intent", "android.net.Uri", "java.io.Fil
 _RESOLVER, _PACKAGES = "android.content.ContentResolver", "android.content.pm.PackageManager"
 _RECYCLER = "androidx.recyclerview.widget.RecyclerView"
 _MAPS = "java.util.Map android.util.SparseArray android.util.LongSparseArray androidx.collection.SimpleArrayMap"
-AS_DECLARED = "as its declaration says"
 _NO_MATCH, _OFF_SCREEN = "if nothing matches", "for a row that is off the screen"
 # The owners, the members, and when they give null.
 _OFTEN = (
@@ -59,8 +58,7 @@ _SOMETIMES = (
     ("androidx.fragment.app.FragmentManager android.app.FragmentManager", "findFragmentById", "unless it is shown"),
     ("androidx.fragment.app.DialogFragment android.app.DialogFragment", "getDialog", "once it is dismissed"),
     ("android.view.ViewGroup", "getChildAt", "for a child that is not there"),
-    ("android.widget.AdapterView", "getSelectedItem getSelectedView getItemAtPosition", "while the list is empty"),
-    ("android.widget.ImageView", "getDrawable", "until the image is loaded"),
+    ("android.widget.AdapterView", "getSelectedItem getSelectedView", "while the list is empty"),
     ("android.view.View", "getDrawingCache", "if the view is too large or not laid out"),
     ("android.webkit.WebView", "getUrl getTitle getOriginalUrl", "until a page is loaded"),
     ("android.preference.ListPreference androidx.preference.ListPreference", "getEntry", "while nothing is chosen"),
@@ -121,4 +119,5 @@ def null_when(use: Use) -> tuple[str, Severity] | None:
     if not member or not member.type or not member.type.nullable or use.name in _HARMLESS:
         return None
     is_declared = member.owner.startswith(_DECLARING) and not member.owner.startswith(_NOT_BY_DECLARATION)
-    return (AS_DECLARED, HINT) if is_declared and ".databinding." not in member.owner else None
+    when = "if the sender has left it out" if use.name.endswith("Extra") else "as its declaration says"
+    return (when, HINT) if is_declared and ".databinding." not in member.owner else None

@@ -3,20 +3,19 @@
 from crashguard.code.flow.use import CALL, READ, Use
 from crashguard.code.flow.value import ELEMENT, PARAMETER, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
-from crashguard.findings.changed_code import Code, users_of
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Severity
-from crashguard.rules.nulls.shared.passed_on import is_anyones
+from crashguard.rules.nulls.shared.folders import tier_of_listing
+from crashguard.rules.nulls.shared.intent_parts import is_from_launcher, is_optional_part, tier_of_action
+from crashguard.rules.nulls.shared.null_suspects import source_of
 from crashguard.rules.shared import keys
 from crashguard.rules.shared.branching import deciding
-from crashguard.rules.shared.lifecycle import ACTIVITY
 from crashguard.rules.shared.null_tests import checked_by
 from crashguard.rules.shared.surroundings import entries, has_tested, method_name, neighbours
-from crashguard.symbols import Member
 
 _URI, _INTENT = "android.net.Uri", "android.content.Intent"
 _RESOLVER = "android.content.ContentResolver"
 _INFLATING = ("onCreate", "onCreateView", "onViewCreated")
-_STARTING = ("onCreate", "onStart", "onResume")
 _TYPING = ("onTextChanged", "afterTextChanged", "onEditorAction", "onKey")
 _OF_CLIP, _OF_SIZE = ("hasPrimaryClip", "hasText"), ("isEmpty", "isNotEmpty", "size", "any")
 # A test of one of these, before it, is taken to rule the null out.
@@ -44,11 +43,8 @@ _TESTS = {
 _WEAK_TESTS = {
     "body": ("isSuccessful", "isSuccess", "code"),
     "getBluetoothLeScanner": ("isEnabled", "getState"),
-    **dict.fromkeys(("listFiles", "list"), ("isDirectory", "exists", "isFile", "canRead", "mkdirs", "mkdir")),
 }
 _OPTIONAL_SERVICES = ("BLUETOOTH", "NFC", "FINGERPRINT", "SHORTCUT", "USB", "WIFI_P2P", "WIFI_AWARE", "PRINT", "MIDI")
-_OWN_FOLDERS = ("getFilesDir", "getCacheDir", "getDir", "getNoBackupFilesDir", "getParentFile")
-_MAKING, _CHOOSING = ("mkdirs", "mkdir"), ("onItemClick", "onListItemClick")
 _SHOWN = (
     *(f"find{end}{how}VisibleItemPosition" for end in ("First", "Last") for how in ("", "Completely")),
     *("getChildAdapterPosition", "getChildLayoutPosition", "getAdapterPosition", "getBindingAdapterPosition"),
@@ -63,13 +59,13 @@ def tier_of(code: Code, call: Use, use: Use, tier: Severity) -> Severity | None:
     name = call.name
     if name in _TESTS and has_tested(use, *_TESTS[name]):
         return None
-    if name in _WEAK_TESTS and has_tested(use, *_WEAK_TESTS[name]) and not _is_shared_folder(call, use):
+    if name in _WEAK_TESTS and has_tested(use, *_WEAK_TESTS[name]):
         return HINT
     if name in ("get", "remove") and call.receiver and call.arguments:
         return _of_entry(call, use, call.receiver, call.arguments[0])
-    if name in ("getData", "getDataString", "getExtras") and _is_from_launcher(code, call, use):
+    if name in ("getData", "getDataString", "getExtras") and is_from_launcher(code, call, use):
         return WARNING
-    if name == "getStringExtra" and _is_optional_part(call) and not has_tested(use, "hasExtra"):
+    if name == "getStringExtra" and is_optional_part(call) and not has_tested(use, "hasExtra"):
         return WARNING
     if name.endswith("Extra") or name == "getExtras":
         return None if has_tested(use, "hasExtra", "containsKey", "RESULT_OK") or is_supplied(code, call) else tier
@@ -78,20 +74,20 @@ def tier_of(code: Code, call: Use, use: Use, tier: Severity) -> Severity | None:
     if call.is_on("android.content.SharedPreferences"):
         return _of_preference(code, call, use)
     if name in ("listFiles", "list") and call.receiver:
-        return tier if _may_be_missing(call.receiver, call) else HINT
+        return tier_of_listing(call.receiver, use)
     if name == "body" and call.receiver and call.receiver.form == PARAMETER and call.scope.nearest("lambda"):
         return HINT  # in a stream, whose error handler takes the exception
     return _of_other(code, call, use, tier)
 
 
 def _of_other(code: Code, call: Use, use: Use, tier: Severity) -> Severity | None:
-    name, given = call.name, [_source_of(each) for each in call.arguments]
+    name, given = call.name, [source_of(each) for each in call.arguments]
     if name == "getDialog":  # a dialog fragment has its dialog for as long as it is shown
         return None if call.is_on_this and call.callback is None else tier
     if name in ("getName", "getUuids") and call.receiver and call.receiver.form == ELEMENT:
         return HINT  # the devices that are listed are mostly the paired ones
     if name == "getAction":
-        return _of_action(code, call)
+        return tier_of_action(code, call)
     if name == "getString" and call.receiver and (query := call.receiver.origin) and query.kind == CALL:
         return tier if query.is_on(_RESOLVER) else None  # the app knows its own tables
     if name == "findFragmentById":  # the layout that was just inflated holds it
@@ -101,7 +97,7 @@ def _of_other(code: Code, call: Use, use: Use, tier: Severity) -> Severity | Non
     if name == "getLaunchIntentForPackage":
         return None if given[:1] in (["getPackageName"], ["APPLICATION_ID"]) else tier
     if name.startswith("findView") and any(
-        _source_of(v) in _SHOWN for each in call.arguments for v in each.ingredients()
+        source_of(v) in _SHOWN for each in call.arguments for v in each.ingredients()
     ):
         return None
     if name == "getCurrentFocus":
@@ -115,81 +111,9 @@ def _of_other(code: Code, call: Use, use: Use, tier: Severity) -> Severity | Non
     return tier
 
 
-def _is_from_launcher(code: Code, call: Use, use: Use) -> bool:
-    """The launcher's intent holds nothing."""
-    getter = call.receiver and call.receiver.origin
-    if not getter or getter.name != "getIntent" or method_name(use) not in _STARTING or any(deciding(use)):
-        return False
-    context = code.context
-    return any(
-        context.component_class(path, entry.name) == use.scope.owner
-        and any(each.name == "android.intent.category.LAUNCHER" and each.lines[0] in entry.lines for each in parsed)
-        for path, parsed in context.manifests
-        for entry in parsed
-        if entry.tag == "activity" and entry.name
-    )
-
-
-def _may_be_missing(folder: Value, user: Use) -> bool:
-    """One that is named on the spot may not have been made yet. One that the app keeps or hands out mostly has."""
-    source = folder.origin
-    if any(each.name in _MAKING for each in folder.uses):
-        return False
-    if source is None:
-        return is_anyones(folder, user)
-    if source.name == CONSTRUCTOR or not source.member:
-        return not any(user.file.uses_named(name) for name in _MAKING) or _is_shared_folder(user, user)
-    if source.member.key and source.kind == READ:  # as the folder that a picker shows
-        return any(method_name(write) in _CHOOSING for write in user.file.writes(source.member))
-    return not source.member.key and source.name not in _OWN_FOLDERS
-
-
-def _is_shared_folder(call: Use, use: Use) -> bool:
-    """Without the permission, it exists and cannot be listed."""
-    made = (value.origin for value in call.receiver.ingredients() if value.origin) if call.receiver else ()
-    is_shared = any(each.name in ("getExternalStorageDirectory", "getExternalStoragePublicDirectory") for each in made)
-    return is_shared and not has_tested(use, "canRead", "checkSelfPermission")
-
-
-def _is_optional_part(call: Use) -> bool:
-    """Of what another app shares."""
-    key = call.arguments[0].origin if call.arguments else None
-    return bool(key and key.name in ("EXTRA_SUBJECT", "EXTRA_TEXT", "EXTRA_TITLE") and key.is_on(_INTENT))
-
-
-def _of_action(code: Code, call: Use) -> Severity | None:
-    """A nested receiver is registered in code, with a filter that lets only actions through."""
-    classes = [scope.owner for scope in call.scope if scope.kind in ("class", "object")]
-    if any(call.file.program.is_a(name, "android.content.BroadcastReceiver") for name in classes):
-        return None if len(classes) > 1 else HINT
-    if method_name(call) == "onNewIntent" and not any(deciding(call)):
-        return WARNING  # as from a notification, which only names the class
-    # What a screen, service or listener is sent depends on its senders, and so does what they hand to a helper.
-    function, intent = call.function, call.receiver
-    if not intent or not function or call.tests or call.is_in("android.content.Context") or len(classes) != 1:
-        return HINT
-    return WARNING if is_anyones(intent, call) and _gets_any_intent(code, function) else HINT
-
-
-def _gets_any_intent(code: Code, helper: Member) -> bool:
-    """Not so if its callers have an intent that came through a filter, or was built or tested before."""
-    calls = [call for user, _ in users_of(code.context, helper.name) for call in user.named(helper.name)]
-    given = ((call, each) for call in calls for each in call.arguments if each.type_name == _INTENT)
-    return not calls or any(
-        call.is_in(ACTIVITY)
-        and not call.tests
-        and (_source_of(each) == "getIntent" or method_name(call) == "onNewIntent")
-        for call, each in given
-    )
-
-
 def _is_own_address(value: Value) -> bool:
     member = value.origin.member if value.origin and value.type_name == _URI else None
     return bool(member and member.key and member.parameters is None and member.modifiers >= {"static", "final"})
-
-
-def _source_of(value: Value | None) -> str:
-    return value.origin.name if value and value.origin else ""
 
 
 def _of_entry(call: Use, use: Use, table: Value, key: Value) -> Severity | None:
@@ -204,7 +128,7 @@ def _of_entry(call: Use, use: Use, table: Value, key: Value) -> Severity | None:
     is_fixed = (known and known.kind == "enum") or (
         key.constant is not None and table.defined.origin is not table.origin
     )
-    return None if is_fixed or (key.form == ELEMENT and _source_of(key.operands[0]) in _WALKS) else HINT
+    return None if is_fixed or (key.form == ELEMENT and source_of(key.operands[0]) in _WALKS) else HINT
 
 
 def _is_still_empty(call: Use, table: Value) -> bool:

@@ -1,0 +1,61 @@
+"""When an intent is bound to lack its action, its data or an extra."""
+
+from crashguard.code.flow.use import Use
+from crashguard.findings.changed_code import Code, users_of
+from crashguard.findings.rule import HINT, WARNING, Severity
+from crashguard.rules.nulls.shared.null_suspects import source_of
+from crashguard.rules.nulls.shared.passed_on import is_anyones
+from crashguard.rules.shared.branching import deciding
+from crashguard.rules.shared.lifecycle import ACTIVITY
+from crashguard.rules.shared.surroundings import method_name
+from crashguard.symbols import Member
+
+_INTENT = "android.content.Intent"
+_STARTING = ("onCreate", "onStart", "onResume")
+
+
+def is_from_launcher(code: Code, call: Use, use: Use) -> bool:
+    """The launcher's intent holds nothing."""
+    getter = call.receiver and call.receiver.origin
+    if not getter or getter.name != "getIntent" or method_name(use) not in _STARTING or any(deciding(use)):
+        return False
+    context = code.context
+    return any(
+        context.component_class(path, entry.name) == use.scope.owner
+        and any(each.name == "android.intent.category.LAUNCHER" and each.lines[0] in entry.lines for each in parsed)
+        for path, parsed in context.manifests
+        for entry in parsed
+        if entry.tag == "activity" and entry.name
+    )
+
+
+def is_optional_part(call: Use) -> bool:
+    """Of what another app shares."""
+    key = call.arguments[0].origin if call.arguments else None
+    return bool(key and key.name in ("EXTRA_SUBJECT", "EXTRA_TEXT", "EXTRA_TITLE") and key.is_on(_INTENT))
+
+
+def tier_of_action(code: Code, call: Use) -> Severity | None:
+    """A nested receiver is registered in code, with a filter that lets only actions through."""
+    classes = [scope.owner for scope in call.scope if scope.kind in ("class", "object")]
+    if any(call.file.program.is_a(name, "android.content.BroadcastReceiver") for name in classes):
+        return None if len(classes) > 1 else HINT
+    if method_name(call) == "onNewIntent" and not any(deciding(call)):
+        return WARNING  # as from a notification, which only names the class
+    # What a screen, service or listener is sent depends on its senders, and so does what they hand to a helper.
+    function, intent = call.function, call.receiver
+    if not intent or not function or call.tests or call.is_in("android.content.Context") or len(classes) != 1:
+        return HINT
+    return WARNING if is_anyones(intent, call) and _gets_any_intent(code, function) else HINT
+
+
+def _gets_any_intent(code: Code, helper: Member) -> bool:
+    """Not so if its callers have an intent that came through a filter, or was built or tested before."""
+    calls = [call for user, _ in users_of(code.context, helper.name) for call in user.named(helper.name)]
+    given = ((call, each) for call in calls for each in call.arguments if each.type_name == _INTENT)
+    return not calls or any(
+        call.is_in(ACTIVITY)
+        and not call.tests
+        and (source_of(each) == "getIntent" or method_name(call) == "onNewIntent")
+        for call, each in given
+    )
