@@ -10,7 +10,7 @@ from crashguard.rules.nulls.shared import null_results as results
 from crashguard.rules.nulls.shared.null_beliefs import FEW, belief_in, is_common, may_be_checked
 from crashguard.rules.nulls.shared.null_changes import is_newly_null, newly_null
 from crashguard.rules.nulls.shared.null_checks import is_contradicted
-from crashguard.rules.nulls.shared.null_habits import habit_of, is_firm, tell
+from crashguard.rules.nulls.shared.null_habits import habit_of, tell
 from crashguard.rules.nulls.shared.null_holders import HOLDERS, why_empty
 from crashguard.rules.nulls.shared.null_suspects import Suspect, is_forced, name_of, suspects
 from crashguard.rules.nulls.shared.unsure_keys import unsure_key
@@ -61,12 +61,13 @@ def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[st
         return detail, WARNING
     # Null for a position or a kind that does not exist is a precaution, and callers have one that does.
     is_for_position = reason.kind == results.CASE and any(each.type_name == "int" for each in call.arguments[:1])
+    is_new = is_newly_null(code, member)
     # A caller that insists on a value has seen that there may be none, and knows better.
-    is_known = is_for_position or reason.is_defence or is_forced(suspect.use)
-    if (is_new := is_newly_null(code, member)) and is_open and not is_known:
+    is_overlooked = is_new and is_open and not is_for_position and not is_forced(suspect.use)
+    if is_overlooked and not reason.is_defence:
         return detail, WARNING
     if habit := habit_of(code, call):
-        return f"{detail}, and {tell(habit)}", WARNING if is_open and is_firm(habit) else HINT
+        return f"{detail}, and {tell(habit)}", WARNING if is_overlooked else HINT
     if is_for_position and not is_new:
         return None
     if reason.kind in (results.CLEARED, results.CASE) and belief_in(code, call).trusts > FEW:

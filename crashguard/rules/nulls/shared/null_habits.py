@@ -12,7 +12,7 @@ from crashguard.symbols import Member
 
 INJECTED = ("Inject", "Bind", "BindView", "InjectView")
 _MAX_FILES = 40
-_MIN_CHECKS, _MANY_CHECKS = 2, 3
+_MIN_CHECKS = 2
 
 
 def habit_of(code: Code, source: Use) -> Belief | None:
@@ -30,11 +30,6 @@ def habit_of(code: Code, source: Use) -> Belief | None:
         known[name] = _count(code.context, source)
     habit = known[name]
     return habit if habit and any(path != code.path for path, _ in habit.checks) else None
-
-
-def is_firm(habit: Belief) -> bool:
-    """Three in four of the other functions check it."""
-    return len(habit.checks) >= _MANY_CHECKS * max(1, habit.trusts - 1)
 
 
 def tell(habit: Belief) -> str:
