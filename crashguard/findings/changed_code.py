@@ -17,8 +17,9 @@ _MAX_USERS = 40  # files; a name that more of them hold is too common to follow
 class Code:
     """Without a selection, it is the whole file. `flow` reaches the rest of the file, and `program` the app."""
 
-    def __init__(self, context: Context, path: str, selection: Selection | None = None) -> None:
+    def __init__(self, context: Context, path: str, selection: Selection | None = None, followed: str = "") -> None:
         self.context, self.path, self._selection = context, path, selection
+        self.followed = followed  # the name that it is read for, if it comes from `users_of`
         self.flow = context.app.flow(path)
         self.program, self.is_kotlin = self.flow.program, self.flow.is_kotlin
 
@@ -90,7 +91,7 @@ def users_of(context: Context, name: str) -> Iterator[tuple[Code, set[int]]]:
         places = [range(row, row + 1) for row, line in enumerate(source.tokens) if not words.isdisjoint(line)]
         touched = list(source.syntax.touched_by(places))
         chosen = {(owner, definition.member.name) for _, owner, definition in touched}
-        yield Code(context, path, chosen), {line for *_, definition in touched for line in definition.lines}
+        yield Code(context, path, chosen, name), {line for *_, definition in touched for line in definition.lines}
 
 
 def _touched(source: Source, places: list[range]) -> Selection:

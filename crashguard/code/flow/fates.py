@@ -99,6 +99,8 @@ def fate_in_function(use: Use, exception: str, after: Fate | None = None) -> Fat
     fate.missed = (after.missed if after else ()) + fate.missed
     if fate.outcome == LEAVES and fate.place and (member := fate.place.member):
         is_a = use.file.program.is_a
+        if any(each.name == "JavascriptInterface" for each in member.annotations):
+            return Fate(CAUGHT)  # a WebView hands it to the page's script
         is_logged = member.name == "onResponse" and is_a(member.owner, "okhttp3.Callback")
         if is_logged and is_a(exception, "java.io.IOException"):
             return Fate(CAUGHT)

@@ -18,16 +18,13 @@ from crashguard.rules.shared.surroundings import neighbours
 from crashguard.symbols import ARRAY
 
 _BY_POSITION = (
-    "onBindViewHolder",
-    "getView",
-    "getDropDownView",
-    "getItem",
-    "getItemId",
-    "getItemViewType",
-    "createFragment",
-    "getViewAt",
-    "getPageTitle",
-    "instantiateItem",
+    *("onBindViewHolder", "getView", "getDropDownView", "getItem", "getItemId", "getItemViewType", "createFragment"),
+    *("getViewAt", "getPageTitle", "instantiateItem"),
+)
+_OF_SHOWN_ROWS = (  # the methods and listeners that a widget gives the position of a row which it shows
+    *("onClick", "onItemClick", "onItemLongClick", "onItemSelected", "onChildClick", "onGroupClick", "onMove"),
+    *("setItems", "setSingleChoiceItems", "setMultiChoiceItems", "setOnItemClickListener", "onSwiped"),
+    *("setOnItemLongClickListener", "areItemsTheSame", "areContentsTheSame", "getChangePayload", "sort", "compare"),
 )
 
 
@@ -115,7 +112,7 @@ def _uncompared(access: Access) -> tuple[str, Severity] | None:
         return None
     scope = next((scope for scope in use.scope if index in scope.parameters), None)
     if (
-        (scope and scope.inline)
+        (scope and (scope.inline or scope.name in _OF_SHOWN_ROWS))
         or (index.origin and index.origin.name == "getSelectedItemPosition")
         or not is_unprotected(use, container)
     ):

@@ -2,9 +2,7 @@ from collections.abc import Iterator
 
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import PARAMETER, Value
-from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
-from crashguard.findings.context import remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared.branching import deciding
 from crashguard.rules.shared.casts import is_unchecked, simple
@@ -12,6 +10,7 @@ from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 
 _OBSERVING = ("observe", "collect", "collectLatest", "onEach")
 _VIEW = "android.view.View"
+_INPUT_LAYOUT = "com.google.android.material.textfield.TextInputLayout"
 _WRAPPERS = ("android.content.ContextWrapper", "android.view.ContextThemeWrapper")
 # By getter: whose it is, the classes to which a cast of its result holds in practice, and what else it gives.
 _UNSURE = {
@@ -32,7 +31,7 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         if code.program.is_a(value.type_name or "?", target) or cast.state.type_of(value):
             continue
-        reason = _by_getter(code, value, target) or _of_state(code, cast, value) or _by_habit(code, cast, value)
+        reason = _by_getter(code, value, target) or _of_state(code, cast, value) or _of_parameter(code, value, target)
         if reason and is_unchecked(cast):
             seen.add((cast.function, value.key))
             yield cast, *reason
@@ -48,6 +47,8 @@ def _by_getter(code: Code, value: Value, target: str) -> tuple[str, Severity] | 
     if getter.name == "getParent" and not code.program.home_of(target) and target.startswith("android.widget."):
         return None  # the app's own layout decides that
     is_wrapped = getter.is_on("android.app.Dialog") and code.program.is_a(target, ACTIVITY)
+    if getter.name == "getParent":  # that layout puts a frame around its field
+        is_wrapped = getter.is_on("android.widget.EditText") and code.program.is_a(target, _INPUT_LAYOUT)
     if getter.name == "getAdapter":
         additions = (use for name in ("addHeaderView", "addFooterView") for use in code.flow.uses_named(name))
         lists = [use.receiver.key for use in additions if use.receiver and not use.scope.nearest("if", "switch")]
@@ -70,29 +71,10 @@ def _of_state(code: Code, cast: Use, value: Value) -> tuple[str, Severity] | Non
     return f"Every `{simple(known.name)}` that is emitted is cast to `{simple(cast.result.type_name)}`", WARNING
 
 
-def _by_habit(code: Code, cast: Use, value: Value) -> tuple[str, Severity] | None:
-    """The file itself does not trust the type."""
-    source, target = value.origin, cast.result.type_name
+def _of_parameter(code: Code, value: Value, target: str) -> tuple[str, Severity] | None:
     if value.form == PARAMETER and code.program.is_a(value.type_name or "?", "java.lang.Throwable", *FRAGMENTS):
         return f"`{value.name or 'it'}` is cast to `{simple(target)}` without a test, and may be of any class", HINT
-    if not source or source.arguments or source.name in ("getTag", "getLayoutParams") or not source.member:
-        return None
-    if (written := source.at.text()) in _tested_names(code):
-        return f"`{written}` is cast to `{simple(target)}` without a test, and its type is tested elsewhere", HINT
     return None
-
-
-@remembered
-def _tested_names(code: Code) -> set[str]:
-    """The fields and methods whose value the file tests the type of."""
-    words = (" is ", " !is ", " as? ") if code.is_kotlin else (" instanceof ",)
-    bodies = (
-        each.body for _, each in code.flow.syntax.all_definitions if any(word in each.at.text() for word in words)
-    )
-    tests = (
-        node.value for body in bodies for node in t.walk(body) if isinstance(node, t.Cast) and node.operator != "as"
-    )
-    return {node.name for node in tests if isinstance(node, t.Name | t.Select | t.Call)}
 
 
 RULE = Rule(

@@ -6,7 +6,7 @@ from crashguard.code.flow.use import CALL, JUMP, Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.handlers import outcome_in_app
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
-from crashguard.rules.exceptions.shared.escapes import NEWLY, is_worth_following, thrown_by
+from crashguard.rules.exceptions.shared.escapes import NEWLY, is_intercepted, is_worth_following, thrown_by
 from crashguard.rules.exceptions.shared.new_throwers import may_fare_otherwise, new_throwers
 from crashguard.rules.shared.failures import Failure, failures_of
 from crashguard.rules.shared.throwers import ANY, NO_COUNTRY, OFFLINE, ORDINARY, REFUSED, RUNTIME, TAKEN
@@ -20,7 +20,7 @@ def find(code: Code) -> Iterator[Claim]:
         claims: dict[int, tuple[Use, str, Severity]] = {}
         for use, failure in _failures(code, function, chosen):
             fate = fate_of(use, failure.exception)
-            if tier := _tier(code, use, failure, fate):
+            if (tier := _tier(code, use, failure, fate)) and not is_intercepted(code.context, failure):
                 known = claims.get(id(fate.place))
                 if known is None or (known[2], tier) == (HINT, WARNING):
                     claims[id(fate.place)] = use, f"{failure}, and {_ending(fate)}", tier
@@ -32,7 +32,7 @@ def _failures(code: Code, function: Function, chosen: set[int]) -> Iterator[tupl
         if use.state.dead or not (use.kind == CALL or (use.kind == JUMP and use.name == "throw")):
             continue
         found = failures_of(use) if use.kind == CALL else []
-        is_followed = not found and is_worth_following(code.context, use) and may_fare_otherwise(code.context, use)
+        is_followed = not found and may_fare_otherwise(code, use) and is_worth_following(code.context, use)
         if is_followed or use.kind == JUMP:
             # A function that is read anyway has the claim on its own line.
             member = use.member
@@ -58,7 +58,7 @@ def _tier(code: Code, use: Use, failure: Failure, fate: Fate) -> Severity | None
         return WARNING if fate.outcome == CRASHES and not use.tests else None
     is_likely = failure.is_common or failure.when in ORDINARY
     if fate.outcome >= MAY_CRASH:
-        is_meant = failure.when == NEWLY and use.kind == JUMP  # its author sees where it ends
+        is_meant = failure.when == NEWLY and (use.kind == JUMP or _is_edited(code, use))  # its author sees the end
         return WARNING if is_likely and not is_meant and _is_fatal(code, fate.outcome) else HINT
     if fate.outcome != LEAVES or not (function := fate.place and fate.place.member):
         return None
@@ -70,6 +70,12 @@ def _tier(code: Code, use: Use, failure: Failure, fate: Fate) -> Severity | None
     outcome = outcome_in_app(code.context, use, failure.exception)
     is_unexpected = outcome == LEAVES and failure.when == NO_COUNTRY  # so no caller further up is ready for it
     return None if outcome == CAUGHT else WARNING if is_unexpected or _is_fatal(code, outcome) else HINT
+
+
+def _is_edited(code: Code, use: Use) -> bool:
+    definition = code.program.definition(use.function) if use.function else None
+    added = (line for file in code.context.change.code_files if file.path == code.path for line in file.added)
+    return definition is not None and any(line in definition.lines for line in added)
 
 
 def _is_fatal(code: Code, outcome: int) -> bool:

@@ -15,6 +15,7 @@ from crashguard.rules.exceptions.shared.forms import (
     name_of,
     typed_settings,
 )
+from crashguard.rules.exceptions.shared.links import is_data
 from crashguard.rules.shared import outside_text as outside
 from crashguard.rules.shared.recent_tests import recent_tests
 from crashguard.rules.shared.text_fields import calls_on_typed_state
@@ -117,10 +118,8 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
         is_received = any(
             each.name in ("getData", "getDataString") and each.is_on("android.content.Intent") for each in parts
         )
-        return trail.kind, WARNING if is_received and source and source.name not in (
-            "getHost",
-            "getPathSegments",
-        ) else HINT
+        is_open = source and source.name not in ("getHost", "getPathSegments", "getDataString")
+        return trail.kind, WARNING if is_received and is_open else HINT
     return trail.kind, WARNING if trail.kind in (outside.LOCALISED, outside.CLIPBOARD, outside.DOCUMENT) else HINT
 
 
@@ -142,13 +141,7 @@ def _from_a_screen(code: Code, call: Use, text: Value) -> outside.Trail | None:
 
 def _is_fatal_address(code: Code, call: Use, text: Value, exception: str) -> bool:
     """A URL is mostly made for a request, and the handler for that takes a malformed one too."""
-    made = [each.origin.name for each in text.ingredients() if each.origin]
-    if (
-        "build" in made
-        or "getString" in made
-        or call.is_caught(exception)
-        or fate_of(call, exception).outcome == CAUGHT
-    ):
+    if call.is_caught(exception) or fate_of(call, exception).outcome == CAUGHT or not is_data(code, call, text):
         return False
     is_opened = any(each.name.startswith(("open", "read")) for each in call.result.uses)
     least = MAY_CRASH if is_opened or exception == _URL or call.name == "toHttpUrl" else LEAVES

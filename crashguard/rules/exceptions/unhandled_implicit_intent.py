@@ -21,23 +21,15 @@ _ALWAYS_HANDLED = (
         "android.content.pm.action.CONFIRM_INSTALL",
     ),
 )
-_SELDOM_LACKING = (
-    *(f"{_ACTION}OPEN_DOCUMENT", f"{_ACTION}OPEN_DOCUMENT_TREE", f"{_ACTION}CREATE_DOCUMENT", f"{_ACTION}GET_CONTENT"),
-    *(f"{_ACTION}PICK", "android.media.action.IMAGE_CAPTURE", "android.media.action.VIDEO_CAPTURE"),
-    *(f"{_ACTION}SEND", f"{_ACTION}SEND_MULTIPLE", f"{_ACTION}DIAL", f"{_ACTION}CALL", f"{_ACTION}INSTALL_PACKAGE"),
-    *("android.bluetooth.adapter.action.REQUEST_ENABLE", "android.bluetooth.adapter.action.REQUEST_DISCOVERABLE"),
-    *(f"{_ACTION}RINGTONE_PICKER", f"{_ACTION}SET_WALLPAPER", f"{_ACTION}CREATE_SHORTCUT"),
-    *("android.app.action.ADD_DEVICE_ADMIN", "android.appwidget.action.APPWIDGET_BIND"),
-    *("android.appwidget.action.APPWIDGET_PICK", "android.appwidget.action.APPWIDGET_CONFIGURE"),
-)
-_SETTINGS = "android.settings."
-_OPTIONAL_SETTINGS = (  # which makers of phones leave out; they keep the others
+_OFTEN_LACKING = (  # by the last part of their name: apps that many phones lack, and screens that makers leave out
+    *("SENDTO", "EDIT", "INSERT", "WEB_SEARCH", "SET_ALARM", "SET_TIMER", "SHOW_ALARMS", "CROP", "RECORD_SOUND"),
+    *("RECOGNIZE_SPEECH", "INSTALL_TTS_DATA", "DISPLAY_AUDIO_EFFECT_CONTROL_PANEL", "MEDIA_PLAY_FROM_SEARCH"),
     *("REQUEST_IGNORE_BATTERY_OPTIMIZATIONS", "IGNORE_BATTERY_OPTIMIZATION_SETTINGS", "NFC_SETTINGS"),
     *("NOTIFICATION_POLICY_ACCESS_SETTINGS", "ACTION_NOTIFICATION_LISTENER_SETTINGS", "USAGE_ACCESS_SETTINGS"),
     *("MANAGE_APP_ALL_FILES_ACCESS_PERMISSION", "APP_LOCALE_SETTINGS", "APPLICATION_DEVELOPMENT_SETTINGS"),
     *("VPN_SETTINGS", "CAST_SETTINGS", "USER_DICTIONARY_SETTINGS", "DATA_ROAMING_SETTINGS"),
 )
-_VIEWED = ("image/", "video/", "text/", "audio/")
+_VIEWED = ("image/", "video/", "text/", "audio/", "*/*")
 _CONTRACTS = (
     *("OpenDocument", "OpenDocumentTree", "OpenMultipleDocuments", "CreateDocument", "GetContent"),
     *("TakePicture", "TakePicturePreview", "CaptureVideo", "PickContact"),
@@ -120,35 +112,17 @@ def _doubt(code: Code, call: Use, intent: Intent) -> tuple[str, Severity] | None
     action = intent.actions[-1].constant
     if not isinstance(action, str):
         return "this intent", HINT
+    is_own = any(each.name == action for _, each in code.context.components("action"))
     if not action.startswith(("android.", "com.android.")):
-        return _own_action(code, action, bool(packages))
+        return None if is_own else (f"`{action}`", WARNING)
     if packages and isinstance(packages[0].constant, str):
         return f"an intent for the package `{packages[0].constant}`", WARNING
     if action == f"{_ACTION}VIEW":
         return _viewed(code, call, intent)
     if action in _ALWAYS_HANDLED:
         return None
-    is_kept = action.startswith(_SETTINGS) and action.removeprefix(_SETTINGS) not in _OPTIONAL_SETTINGS
-    is_own = any(each.name == action for _, each in code.context.components("action"))
-    return f"`{action}`", HINT if is_kept or is_own or action in _SELDOM_LACKING else WARNING
-
-
-def _own_action(code: Code, action: str, has_package: bool) -> tuple[str, Severity] | None:
-    exported = []
-    for _, parsed in code.context.manifests:
-        component = None
-        for element in parsed:
-            component = element if element.tag in ("activity", "activity-alias", "service", "receiver") else component
-            if element.tag == "action" and element.name == action and component:
-                exported.append(component.attributes.get("android:exported") != "false")
-    if not exported:
-        return f"`{action}`", WARNING
-    is_hidden = not any(exported) and not has_package and not code.context.targets_below(code.path, 34)
-    return (
-        (f"`{action}`: from targetSdk 34 on, it does not reach an activity that is not exported", WARNING)
-        if is_hidden
-        else None
-    )
+    is_lacking = action.rpartition(".")[2] in _OFTEN_LACKING and not is_own and not packages
+    return f"`{action}`", WARNING if is_lacking else HINT
 
 
 def _viewed(code: Code, call: Use, intent: Intent) -> tuple[str, Severity]:
@@ -159,10 +133,7 @@ def _viewed(code: Code, call: Use, intent: Intent) -> tuple[str, Severity]:
     if typed and not (uris and scheme_of(uris[-1]) not in ("", *WEB)):
         is_shown = all(str(each.constant).startswith(_VIEWED) for each in typed[-1].alternatives())
         return "a file of this type", HINT if is_shown else WARNING
-    is_for_browser = any(each.constant == "android.intent.category.BROWSABLE" for each in intent.given("addCategory"))
-    if not uris or (is_for_browser and not scheme_of(uris[-1]) and not call.is_in("android.webkit.WebViewClient")):
-        return "this link", HINT
-    return of_link(code, call, uris[-1])
+    return of_link(code, call, uris[-1]) if uris else ("this link", HINT)
 
 
 RULE = Rule(
@@ -170,8 +141,8 @@ RULE = Rule(
     severity="warning",
     exception="ActivityNotFoundException",
     about="An implicit intent is started, and the device may have no app for it. It is a warning for what many "
-    "phones lack, such as a map, a mail client or a viewer, and for a link that comes with the app's data. It is a "
-    "hint for a picker, the camera or a fixed web address.",
+    "phones lack, such as a map, a mail client or a viewer, and for a link that is typed or lies in a page. It is a "
+    "hint for a picker, the camera or a web address.",
     cure="Catch ActivityNotFoundException.",
     in_code=find,
 )

@@ -1,25 +1,25 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.coroutine_handlers import is_handled
-from crashguard.code.flow.streams import IN_SCOPE, has_global_handler, is_rx, makers, recovers, takes_errors
+from crashguard.code.flow.streams import IN_SCOPE, has_global_handler, is_rx, takes_errors
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.handlers import swallows_rx_errors
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.exceptions.shared.escapes import failing
+from crashguard.rules.exceptions.shared.escapes import failing, is_intercepted
 from crashguard.rules.exceptions.shared.new_throwers import new_throwers
+from crashguard.rules.shared.failures import Failure
 from crashguard.rules.shared.surroundings import neighbours
 
 _ON_SCREEN = ("asLiveData", "collectAsState", "collectAsStateWithLifecycle")
-_WORKING = ("fromCallable", "fromAction", "subscribeOn")
 
 
 def find(code: Code) -> Iterator[Claim]:
     for end in code.named(*IN_SCOPE, *_ON_SCREEN):
         if end.receiver and end.member and not end.member.key:
             handled = is_handled(end, end.arguments[0]) if end.name in IN_SCOPE and end.arguments else False
-            for failure in [] if handled else failing(code.context, end.receiver, neighbours(end))[:1]:
+            for failure in [] if handled else _failures(code, end, end.receiver)[:1]:
                 tier = WARNING if failure.is_common and handled is False else HINT
                 yield end, f"{failure}, and the flow has no `catch` before `{end.name}`", tier
     for end in code.named("subscribe", "subscribeBy"):
@@ -27,14 +27,14 @@ def find(code: Code) -> Iterator[Claim]:
             yield from _of_subscription(code, end, end.receiver)
 
 
+def _failures(code: Code, end: Use, stream: Value) -> list[Failure]:
+    return [each for each in failing(code.context, stream, neighbours(end)) if not is_intercepted(code.context, each)]
+
+
 def _of_subscription(code: Code, end: Use, stream: Value) -> Iterator[Claim]:
-    if failures := failing(code.context, stream, neighbours(end)):
+    if failures := _failures(code, end, stream):
         is_sure = failures[0].is_common and not (has_global_handler(end) and swallows_rx_errors(code.context))
         yield end, f"{failures[0]}, and `{end.name}` is given no error handler", WARNING if is_sure else HINT
-        return
-    steps = list(makers(stream))
-    if any(step.name in _WORKING for step in steps) and not any(map(recovers, steps)):
-        yield end, f"The stream does work in the background, and `{end.name}` is given no error handler", HINT
 
 
 RULE = Rule(

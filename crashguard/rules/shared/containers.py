@@ -6,6 +6,7 @@ from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.rules.shared import outside_text
 from crashguard.rules.shared.accesses import CONTAINERS, TEXT
 from crashguard.rules.shared.bounds import whole_number
+from crashguard.rules.shared.recent_tests import was_asked
 
 KEEPS_SIZE = (
     *("map", "mapIndexed", "sorted", "sortedBy", "sortedByDescending", "sortedDescending", "sortedWith", "reversed"),
@@ -68,6 +69,10 @@ def outside_source(use: Use, text: Value) -> str:
     is_text = text.form not in ("+", "template") and use.file.program.is_a(text.type_name or "?", TEXT)
     trail = outside_text.trail_of(text, use) if is_text else None
     if not trail or trail.kind not in _FOREIGN or any(each.form in ("+", "template") for each in trail.values):
+        return ""
+    if trail.kind == outside_text.LINK and was_asked(
+        use, "getAuthority", "match"
+    ):  # which settles the form of the rest
         return ""
     first = trail.values[-1]
     return first.origin.name if first.origin else first.name or "it"

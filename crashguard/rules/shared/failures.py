@@ -1,7 +1,9 @@
 """What one call of the platform or of a library throws in ordinary use."""
 
+from typing import NamedTuple
+
 from crashguard.code.flow.use import READ, Use
-from crashguard.code.flow.value import RESOURCE
+from crashguard.code.flow.value import RESOURCE, Value
 from crashguard.code.names.program import Program
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.rules.shared import outside_text
@@ -11,6 +13,7 @@ from crashguard.rules.shared.throwers import (
     ANY,
     ARGUMENT,
     CANCELLED,
+    DAMAGED,
     FILES,
     HTTP,
     IO,
@@ -23,12 +26,13 @@ from crashguard.rules.shared.throwers import (
     SYSTEM,
     TAKEN,
     UNINSTALLED,
+    UNWRITTEN,
     throwers,
 )
 from crashguard.symbols import Member
 
 _VERBS = frozenset(["GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS", "HTTP"])
-_TASKS = "kotlinx.coroutines.tasks"
+_TASKS, _TEXT = "kotlinx.coroutines.tasks", "java.lang.String"
 _DECODING = ("decodeFile", "decodeStream")
 _DATE_FORMATS = ("java.text.SimpleDateFormat", "java.time.format.DateTimeFormatter")
 _CREDENTIALS = {
@@ -39,16 +43,16 @@ _PROVIDING = ("query", "insert", "update", "delete")
 _UNTRUSTED = (outside_text.TYPED, outside_text.PICKED, outside_text.CLIPBOARD, outside_text.LINK, outside_text.SERVED)
 
 
-class Failure:
-    """`is_common` if every user meets it some day. `path` names the calls that lead to it, the outermost first."""
-
-    __slots__ = ("exception", "is_common", "path", "when")
-
-    def __init__(self, exception: str, when: str, is_common: bool, path: tuple[str, ...] = ()) -> None:
-        self.exception, self.when, self.is_common, self.path = exception, when, is_common, path
+class Failure(NamedTuple):
+    exception: str
+    when: str
+    is_common: bool  # every user meets it some day
+    path: tuple[str, ...] = ()  # the calls that lead to it, the outermost first
+    by_retrofit: bool = False
 
     def through(self, call: Use) -> Failure:
-        return Failure(self.exception, self.when, self.is_common, (call.title, *self.path))
+        is_vouched_for = self.when == UNWRITTEN and call.tests  # any test may tell the first run from the others
+        return self._replace(path=(call.title, *self.path), is_common=self.is_common and not is_vouched_for)
 
     def __str__(self) -> str:
         return f"`{' > '.join(self.path)}` throws `{self.exception.rpartition('.')[2]}` {self.when}"
@@ -74,8 +78,10 @@ def _failures(call: Use) -> list[Failure]:
                 return []
             if when == MEDIA and _is_bundled(call):
                 return []
+            if when == MEDIA and exception == IO and not any(each.type_name == _TEXT for each in _sources(call)):
+                when = DAMAGED  # a content URI was mostly picked from what the system can play
             if when == FILES and _reads_what_it_may_not_have_written(call):
-                return [Failure(exception, "until the file has been written", True)]
+                return [Failure(exception, UNWRITTEN, True)]
             return [Failure(exception, when, when == OFFLINE)]
     if call.name == "await" and (not member or member.owner == _TASKS) and _imports_task_await(call):
         return [Failure(ANY, "when the task fails", True)]
@@ -106,8 +112,6 @@ def _failures(call: Use) -> list[Failure]:
 
 def _reads_what_it_may_not_have_written(call: Use) -> bool:
     """A file of a fixed name, which the first run of the app lacks."""
-    if call.scope.nearest("if", "switch"):
-        return False
     if call.name == "openFileInput":
         return bool(call.arguments) and call.arguments[0].constant is not None
     made = call.receiver.defined.origin if call.receiver and call.name.startswith("read") else None
@@ -118,17 +122,24 @@ def _reads_what_it_may_not_have_written(call: Use) -> bool:
     return bool(folder and folder.name in ("getFilesDir", "getCacheDir")) and not is_touched
 
 
-def _is_bundled(call: Use) -> bool:
+def _sources(call: Use) -> list[Value]:
+    """What a player or a reader is given."""
     steps = call.receiver.history() if call.receiver and call.name == "prepare" else [call]
-    given = [part for step in steps for each in step.arguments for part in each.ingredients()]
+    return [each for step in steps for each in step.arguments]
+
+
+def _is_bundled(call: Use) -> bool:
+    given = [part for each in _sources(call) for part in each.ingredients()]
     return any(each.form == RESOURCE or each.type_name == "android.content.res.AssetFileDescriptor" for each in given)
 
 
 def _when_refused(call: Use, thrown: str) -> str:
     name = call.arguments[0].constant if call.arguments else None
     is_present = isinstance(name, str) and name.split(".")[:2] in (call.file.names.prefix.split(".")[:2], ["android"])
-    if thrown == SYSTEM[0] and not is_present:
-        return UNINSTALLED
+    if thrown == SYSTEM[0] and call.arguments and not is_present:
+        trail = outside_text.trail_of(call.arguments[0], call)
+        is_unvouched = isinstance(name, str) or (trail and trail.kind == outside_text.SETTING)
+        return UNINSTALLED if is_unvouched else "once that app is uninstalled"  # mostly, the system has just listed it
     return CANCELLED if thrown == SYSTEM[1] else "when the system lacks or refuses what it asks for"
 
 
@@ -159,11 +170,12 @@ def request_failures(call: Use) -> list[Failure]:
     result = call.member.type
     if result and result.arguments and "suspend" not in call.member.modifiers:
         result = result.arguments[0]
+    offline = Failure(IO, OFFLINE, True, by_retrofit=True)
     if result and result.name == "retrofit2.Response":
-        return [Failure(IO, OFFLINE, True)]
+        return [offline]
     if result and _may_hold_failure(call.file.program, result.name, bool(result.arguments)):
         return []
-    return [Failure(IO, OFFLINE, True), Failure(HTTP, REFUSED, True)]
+    return [offline, Failure(HTTP, REFUSED, True)]
 
 
 def _gives_plain_result(call: Use) -> bool:
@@ -181,12 +193,7 @@ def _may_hold_failure(program: Program, name: str, is_generic: bool) -> bool:
 def _of_decoder(call: Use, exception: str) -> list[Failure]:
     text = call.arguments[-1 if exception == KOTLINX else 0] if call.arguments else None
     trail = outside_text.trail_of(text, call) if text else None
-    if not trail:
-        is_handed = text and text.form == "parameter" and text.type_name == "java.lang.String" and call.function
-        marks = [each.name for each in call.function.annotations] if call.function else []
-        is_open = is_handed and "TypeConverter" not in marks
-        return [Failure(exception, "when the text that it is handed has another form", False)] if is_open else []
-    if trail.kind == outside_text.SETTING:
+    if not trail or trail.kind == outside_text.SETTING:
         return []
     return [Failure(exception, f"when {trail.kind} has another form", trail.kind in _UNTRUSTED)]
 

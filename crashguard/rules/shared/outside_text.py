@@ -62,13 +62,19 @@ def trail_of(text: Value, user: Use, steps: int = 0) -> Trail | None:
     if steps > _MAX_STEPS or text.form == "literal":
         return None
     if kind := _kind(text, user):
-        return Trail(kind, text)
+        return Trail(SHOWN if kind == TYPED and _is_from_a_menu(text, user) else kind, text)
     for earlier, at, cost in _earlier(text, user):
         if trail := trail_of(earlier, at, steps + cost):
             trail.values.insert(0, text)
             trail.calls += [at] if at is not user and text.form == PARAMETER else []
             return trail
     return None
+
+
+def _is_from_a_menu(text: Value, user: Use) -> bool:
+    """Material's drop-down menu is a text field, mostly with its keyboard switched off."""
+    calls = [text.origin] if text.origin else [call for scope in user.scope for call in scope.calls]
+    return any(call.is_on("android.widget.AutoCompleteTextView") for call in calls)
 
 
 def _kind(text: Value, user: Use) -> str:

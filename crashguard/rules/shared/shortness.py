@@ -22,22 +22,26 @@ _FILTERS = ("filter", "filterNot", "filterIsInstance", "filterNotNull", "mapNotN
 _ANSWERS = {  # which are empty in ordinary use
     "android.location.Geocoder": "getFromLocation getFromLocationName",
     "android.content.pm.PackageManager": "queryIntentActivities queryIntentServices queryBroadcastReceivers",
-    "android.accounts.AccountManager": "getAccounts getAccountsByType",
+    "android.accounts.AccountManager": "getAccounts",
     "android.media.session.MediaSessionManager": "getActiveSessions",
     "android.app.NotificationManager": "getActiveNotifications",
-    "android.app.ActivityManager": "getAppTasks",
     "android.net.wifi.WifiManager": "getScanResults getConfiguredNetworks",
     "android.bluetooth.BluetoothAdapter": "getBondedDevices",
     "android.hardware.SensorManager": "getSensorList",
     "android.telephony.SubscriptionManager": "getActiveSubscriptionInfoList",
     "android.telephony.TelephonyManager": "getAllCellInfo",
-    "android.text.Spanned": "getSpans",
     "java.io.File": "listFiles list",
     "androidx.documentfile.provider.DocumentFile": "listFiles",
+}
+_OWN_ANSWERS = {  # whose content the app has mostly seen to
+    "android.accounts.AccountManager": "getAccountsByType",
+    "android.app.ActivityManager": "getAppTasks",
+    "android.text.Spanned": "getSpans",
     "androidx.recyclerview.widget.ListAdapter": "getCurrentList",
     "kotlin.text.Regex": "findAll",
     "org.jsoup.nodes.Element": "select getElementsByTag getElementsByClass",
 }
+_SELDOM_EMPTY = ("getName", "getPath", "getHost", "getLastPathSegment", "getPathSegments", "getDataString")
 _STREAMS = ("observe", "observeForever", "collect", "collectLatest", "subscribe", "addOnSuccessListener")
 QUERIES = ("Query", "GET", "POST")
 _MAX_DEPTH = 2
@@ -65,7 +69,7 @@ def why_short(use: Use, container: Value, needed: int, depth: int = 0) -> Reason
     """The reason goes on a sentence about what is taken."""
     value = source_of(container)
     made = value.origin
-    if (source := outside_source(use, value)) and (source not in ("getName", "getPath") or needed > 1):
+    if (source := outside_source(use, value)) and (source not in _SELDOM_EMPTY or needed > 1):
         return f"the text from `{source}` can be too short", WARNING
     if _permission_request(use, value):
         return "the arrays of a permission request are empty when it is interrupted", WARNING
@@ -83,8 +87,8 @@ def why_short(use: Use, container: Value, needed: int, depth: int = 0) -> Reason
     if made.name == "getPathSegments" and made.receiver and made.receiver.origin:  # a provider's own is matched first
         is_received = made.receiver.origin.name == "getData" and not is_asked(use, [made.receiver])
         return "a link's path can have too few segments", WARNING if is_received else HINT
-    if is_listed(_ANSWERS, made):
-        return f"`{made.name}` can give too few", WARNING
+    if (is_foreign := is_listed(_ANSWERS, made)) or is_listed(_OWN_ANSWERS, made):
+        return f"`{made.name}` can give too few", WARNING if is_foreign else HINT
     if made.name in _FILTERS and made.is_on(*CONTAINERS):
         return f"`{made.name}` may leave too few", HINT
     if is_new_and_empty(value):
@@ -125,21 +129,21 @@ def _of_new(use: Use, made: Value) -> Reason | None:
     earlier = [each for each in made.uses if each.order < use.order or each.scope.nearest("loop")]
     if any(each.receiver is None or each.receiver.key != made.key for each in earlier if each.kind == CALL):
         return None  # it is handed to what may fill it
-    growth = [each for each in earlier if each.name in GROWTH]
-    if not growth:
-        return "nothing has been added to it", WARNING if not use.scope.nearest("lambda", "object") else HINT
-    is_text = made.type_name in BUILDERS  # a list that a plain loop fills is as long as another, which is known
-    is_conditional = all((is_text or each.scope.kind == "if") and _is_in_a_loop(each) for each in growth)
-    return ("the loop that fills it may add nothing", HINT) if is_conditional else None
+    if growth := [each for each in earlier if each.name in GROWTH]:
+        is_looped = all(any(s.kind == "loop" or s.name == "forEach" for s in each.scope) for each in growth)
+        return ("the loop that fills it may add nothing", HINT) if is_looped and made.type_name in BUILDERS else None
+    return "nothing has been added to it", HINT if use.scope.nearest("lambda", "object") else WARNING
 
 
-def _is_in_a_loop(use: Use) -> bool:
-    return any(scope.kind == "loop" or scope.name == "forEach" for scope in use.scope)
+def tier_of_query(query: Member | None) -> Severity:
+    """One that is given a number asks by an id, mostly for the rows of something that is known to have some."""
+    types = [parameter.type.name for parameter in query.parameters or ()] if query else []
+    return WARNING if all(name == "java.lang.String" for name in types) else HINT
 
 
 def _of_own(use: Use, member: Member, needed: int, depth: int) -> Reason | None:
     if any(annotation.name in QUERIES for annotation in member.annotations):
-        return f"the query `{member.name}` can give too few", WARNING
+        return f"the query `{member.name}` can give too few", tier_of_query(member)
     if use.kind == READ and "computed" not in member.modifiers:
         return _of_field(use, member)
     result = use.file.analysis.result_of(member) if depth < _MAX_DEPTH and "abstract" not in member.modifiers else None

@@ -32,6 +32,7 @@ NO_COUNTRY, UNINSTALLED = "for a locale without a country", "when that app is no
 CANCELLED = "when the app that made it has cancelled it"
 _TOO_SOON, _CAMERA_BUSY = "when nothing has been recorded yet", "when another app holds the camera"
 _PRIVATE_SOUND = "on a sound that the app may not read"
+DAMAGED, UNWRITTEN = "on a file that is damaged or gone", "until the file has been written"
 _NO_EFFECT, _NO_SHORTCUTS = (
     "on a device without this effect",
     "in a locked profile, or once another launcher is the default",
@@ -44,7 +45,6 @@ ORDINARY = (
     CANCELLED,
     _TOO_SOON,
     _CAMERA_BUSY,
-    _PRIVATE_SOUND,
     _NO_EFFECT,
     _NO_SHORTCUTS,
 )
@@ -54,7 +54,7 @@ _MOODY = (  # these throw on some devices, or in some states of one
     (IO, FILES, "java.io.File", "copyTo createNewFile readText readLines readBytes inputStream"),
     (IO, MEDIA, "android.media.ExifInterface androidx.exifinterface.media.ExifInterface", CONSTRUCTOR),
     (IO, MEDIA, "android.media.MediaPlayer android.media.MediaExtractor", "setDataSource prepare"),
-    (IO, MEDIA, "android.graphics.ImageDecoder android.provider.MediaStore.Images.Media", "decodeBitmap getBitmap"),
+    (IO, DAMAGED, "android.graphics.ImageDecoder android.provider.MediaStore.Images.Media", "decodeBitmap getBitmap"),
     (ARGUMENT, MEDIA, "android.media.MediaMetadataRetriever", "setDataSource"),
     (RUNTIME, _TOO_SOON, "android.media.MediaRecorder", "stop"),
     (RUNTIME, _NO_EFFECT, "android.media.audiofx.AudioEffect", CONSTRUCTOR),

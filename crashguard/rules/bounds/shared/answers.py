@@ -6,10 +6,10 @@ from crashguard.code.flow.streams import is_stream
 from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import EITHER, PARAMETER, Value
 from crashguard.findings.context import Context
-from crashguard.findings.rule import WARNING
+from crashguard.findings.rule import HINT, WARNING
 from crashguard.rules.shared.bodies import bodies
 from crashguard.rules.shared.containers import is_new_and_empty, source_of
-from crashguard.rules.shared.shortness import QUERIES, Reason
+from crashguard.rules.shared.shortness import QUERIES, Reason, tier_of_query
 from crashguard.rules.shared.surroundings import neighbours
 
 _RUNNING = ("withContext", "runCatching", "runBlocking", "async", "coroutineScope")
@@ -32,13 +32,15 @@ def why_unanswered(context: Context, use: Use, container: Value) -> Reason | Non
     if not use.file.program.is_a(container.type_name or "java.util.List", "java.util.Collection"):
         return None
     if query := _query_behind(context, container, use, 0):
-        return f"the query `{query}` can give too few", WARNING
+        return f"the query `{query.name}` can give too few", tier_of_query(query.member)
     if state := _starting_empty(context, container, use):
         return f"`{state}` starts with an empty list", WARNING
-    read = source_of(container).origin
+    read = nearest = source_of(container).origin
     while read and read.member and read.member.key and read.receiver and not read.arguments:
         if query := _query_behind(context, read.receiver, use, _COST_OF_CALL):
-            return f"the answer to `{query}` need not hold as many", WARNING
+            # A list deeper within an answer is mostly a fixed part of its form, as the sizes of a picture are.
+            tier = tier_of_query(query.member) if read is nearest else HINT
+            return f"the answer to `{query.name}` need not hold as many", tier
         read = read.receiver.origin
     return None
 
@@ -62,17 +64,17 @@ def _starting_empty(context: Context, container: Value, user: Use) -> str:
     return ""
 
 
-def _query_behind(context: Context, value: Value, user: Use, cost: int) -> str:
-    """The name of the method of Room or Retrofit."""
+def _query_behind(context: Context, value: Value, user: Use, cost: int) -> Use | None:
+    """The call of Room or Retrofit."""
     if cost > _MAX_COST:
-        return ""
+        return None
     made = (value := source_of(value)).origin
     if made and made.member and any(annotation.name in QUERIES for annotation in made.member.annotations):
-        return made.name
+        return made
     if made and made.name == "body" and made.is_on("retrofit2.Response"):
-        return made.name
+        return made
     earlier = _earlier(context, value, user)
-    return next(filter(None, (_query_behind(context, each, at, cost + more) for each, at, more in earlier)), "")
+    return next(filter(None, (_query_behind(context, each, at, cost + more) for each, at, more in earlier)), None)
 
 
 def _earlier(context: Context, value: Value, user: Use) -> Iterator[tuple[Value, Use, int]]:

@@ -61,8 +61,10 @@ def past_the_end(access: Access) -> Reason | None:
         return None
     if is_handled(use) or any(done_to(container, use, GROWTH)) or _is_stepped(access):
         return None
-    is_conditional = index[1] > 0 and use.scope.kind != "loop" and use.scope.nearest("loop")
-    return said, HINT if is_conditional else WARNING
+    # A test that is off by one only matters if someone gives that very index, but a loop gets there by itself.
+    is_counted = base(access.index).form in (ELEMENT, EITHER) or counted_over(use, base(access.index))
+    is_reached = use.scope.nearest("loop", "lambda") and is_counted and (index[1] <= 0 or use.scope.kind != "if")
+    return said, WARNING if is_reached or index[0] == size[0] else HINT
 
 
 def before_the_start(access: Access) -> Reason | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from crashguard.code.flow.analysis import Analysis
-from crashguard.code.flow.fates import LEAVES, local_fate, takes
+from crashguard.code.flow.fates import CAUGHT, LEAVES, local_fate, takes
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.streams import is_stream, makers, recovers
 from crashguard.code.flow.use import CALL, JUMP, REFERENCE, Use
@@ -16,13 +16,14 @@ from crashguard.rules.shared.recent_tests import was_asked
 from crashguard.rules.shared.throwers import ANY, IO, OFFLINE, REFUSED, RUNTIME
 from crashguard.symbols import Member
 
-DECLARED, OWN, NEWLY = "by its declaration", "by the app's own `throw`", "where the function used to return"
+OWN, NEWLY = "by the app's own `throw`", "where the function used to return"
 _AWAITING = (
     *("collect", "collectLatest", "first", "firstOrNull", "single", "toList", "last", "emitAll"),
     *("blockingGet", "blockingFirst", "blockingSingle", "blockingAwait", "await", "awaitFirst"),
 )
 _CLIENTS = ("okhttp3", "retrofit2", "java.net.", "io.ktor", "org.jsoup", "com.google.gson", "org.json", "kotlinx.ser")
 MAX_DEPTH = 5
+_MAX_INTERCEPTORS = 30  # files
 _MAX_REPLACED = 3  # lines
 _MAX_FOLLOWED = 5  # calls in one function
 
@@ -37,7 +38,7 @@ def is_worth_following(context: Context, use: Use) -> bool:
         return True
     if not member or not member.key or member.parameters is None:
         return False
-    if any(each.name == "Query" for each in member.annotations):
+    if any(each.name in ("Query", "Composable") for each in member.annotations):  # a composable has the claim itself
         return False
     if "suspend" in member.modifiers or member.throws:
         return True
@@ -53,6 +54,21 @@ def _may_throw_in(context: Context, path: str) -> bool:
         return True
     edited = (file for file in context.change.code_files if file.path == path and file.before.text)
     return any("throw" in file.after.tokens[line] for file in edited for line in file.added)
+
+
+def is_intercepted(context: Context, failure: Failure) -> bool:
+    return failure.by_retrofit and _answers_when_offline(context)
+
+
+@remembered
+def _answers_when_offline(context: Context) -> bool:
+    """Whether an interceptor catches a failed request, and makes up a response for it."""
+    for file in map(context.app.flow, context.app.naming(["proceed"], _MAX_INTERCEPTORS)):
+        for call in file.uses_named("proceed"):
+            made_up = (use for use in call.scope.neighbours if use.name == "protocol" and use.scope.nearest("catch"))
+            if local_fate(call, IO).outcome == CAUGHT and any(made_up):
+                return True
+    return False
 
 
 def thrown_by(context: Context, use: Use, uses: list[Use], depth: int = 0) -> list[Failure]:
@@ -96,7 +112,7 @@ def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[
                 is_taken_before = passed and takes(program, passed, cause.exception)
                 if cause.is_common and takes(program, catches, cause.exception) and not is_taken_before:
                     name = cause.exception if thrown.form == PARAMETER else thrown.type_name
-                    return [Failure(name, cause.when, True, cause.path)] if name else []
+                    return [cause._replace(exception=name)] if name else []
     name = thrown.type_name
     if _is_told_of_a_failed_request(jump):
         return [Failure(name or RUNTIME, OFFLINE, True, ("throw",))]
@@ -143,15 +159,8 @@ def _replaces_a_return(context: Context, jump: Use) -> bool:
 
 @remembered
 def let_out(analysis: Analysis, context: Context, member: Member, depth: int) -> list[Failure]:
-    found: list[Failure] = []
-    for function in bodies(analysis, context, member):
-        found += _leaving(context, function.uses, function.scope, depth)
-    found += [
-        Failure(name, DECLARED, False)
-        for name in member.throws
-        if analysis.program.is_a(name, IO) or analysis.program.home_of(name)
-    ]
-    return _distinct(found)
+    functions = bodies(analysis, context, member)
+    return _distinct(each for function in functions for each in _leaving(context, function.uses, function.scope, depth))
 
 
 def _leaving(context: Context, uses: list[Use], limit: Scope, depth: int) -> Iterator[Failure]:

@@ -1,7 +1,7 @@
 """The functions that a change makes throw, and whose callers may not expect it."""
 
 from crashguard.code.flow.definitions import Function
-from crashguard.code.flow.streams import is_stream
+from crashguard.code.flow.streams import is_stream, upstream
 from crashguard.code.flow.use import CALL, Use
 from crashguard.findings.changed_code import Code, select, users_of
 from crashguard.findings.context import Context, remembered
@@ -40,22 +40,23 @@ def new_throwers(context: Context) -> list[tuple[str, Place]]:
 
 
 @remembered
-def _changed_words(context: Context) -> set[str]:
-    found: set[str] = set()
-    for file in context.change.code_files:
-        found.update(token for line in file.added for token in file.after.tokens[line])
-        found.update(token for line in file.deleted for token in file.before.tokens[line])
-    return found
+def _changed_words(context: Context, path: str) -> set[str] | None:
+    """None where the whole file is read."""
+    file = next((each for each in context.change.code_files if path in (each.path, each.old_path)), None)
+    if not file or not file.before.text or not file.after.text:
+        return None
+    added = {token for line in file.added for token in file.after.tokens[line]}
+    return added.union(token for line in file.deleted for token in file.before.tokens[line])
 
 
-def may_fare_otherwise(context: Context, call: Use) -> bool:
+def may_fare_otherwise(code: Code, call: Use) -> bool:
     """Than before the change. Following a call takes other files, so an old one is left alone."""
-    words = _changed_words(context.latest)
-    if call.name in words or call.name == "invoke" or not words.isdisjoint(_RECASTING):
+    if code.followed:
+        return call.name == code.followed or any(each.name == code.followed for each in upstream(call))
+    words = _changed_words(code.context.latest, code.path)
+    if words is None or call.name in words or call.name == "invoke" or not words.isdisjoint(_RECASTING):
         return True
-    if any(scope.member and scope.name in words for scope in call.scope):
-        return True
-    return any(name == call.name for name, _ in new_throwers(context.latest))
+    return any(scope.member and scope.name in words for scope in call.scope)
 
 
 def _may_start_to_throw(context: Context, file: FileChange) -> bool:
