@@ -16,7 +16,7 @@ CRASHES = {f"{SRC}/M.kt": "class M : Activity() {\n    override fun onStop() {\n
 
 def test_the_hook_has_it_made_and_says_the_same_until_a_source_changes(repo, tmp_path):
     top, copy = Path(crashguard.__file__).parent.parent, tmp_path / "installed"
-    shutil.copytree(top / "crashguard", copy / "crashguard", ignore=shutil.ignore_patterns("*.opt-hook.pyc", "appq"))
+    shutil.copytree(top / "crashguard", copy / "crashguard", ignore=shutil.ignore_patterns("*.opt-hook*", "appq"))
     if (top / "models").is_dir():
         shutil.copytree(top / "models", copy / "models")
     bundle = copy / os.path.relpath(bytecode.PATH, top)

@@ -10,10 +10,10 @@ import os
 import sys
 import time
 from importlib.machinery import ModuleSpec
-from importlib.util import cache_from_source
+from importlib.util import MAGIC_NUMBER, cache_from_source
 from types import ModuleType
 
-PATH = cache_from_source(__file__, optimization="hook")
+PATH = cache_from_source(__file__, optimization=f"hook{MAGIC_NUMBER.hex()}")
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
 LEFT_OUT = ("crashguard.appq", "crashguard.training", "crashguard.facts.generate")
 LENGTH_BYTES = 4
