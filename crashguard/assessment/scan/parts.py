@@ -17,7 +17,7 @@ from crashguard.source.app import App, Apps
 from crashguard.source.change import Change, ChangeReader, Revision, Skipped
 from crashguard.source.search import Query
 
-_SHARE = 60  # files; neighbours use the same classes, which are then worked out once
+_SHARE = 12  # files; larger shares save little, and an edit repeats each share that has read the file
 _MAX_SHARES = 64  # each lists the app anew
 GC_THRESHOLD = 3_000_000  # objects, or some 300 MB; most apps end before it, and need no collection at all
 _GARBAGE = 1_000_000  # what may then pile up between two collections
