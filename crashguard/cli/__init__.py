@@ -14,6 +14,7 @@ PROGRAM = Program(
     {
         "check": Command("assess the staged change, a commit or a range"),
         "scan": Command("report every finding in the app as it stands"),
+        "trace": Command("go from a stack trace to its line, its cause and its fix"),
         "history": Command("assess every commit of a history"),
         "pr": Command("report on a pull request, from a GitHub Actions job"),
         "label": Command("find the crash fixes of a history, and the commits that caused them", "train"),

@@ -8,6 +8,7 @@ from crashguard.traces.frames import frame_in_a_sentence, java_frame, script_fra
 from crashguard.traces.rows import MAX_ROW, Row
 from crashguard.traces.stack import MAX_STACK_LINES, Frame, Thrown, Trace
 
+THREAD = "thread"  # in place of the exception of one that was only running
 _MESSAGE_ROWS = 30
 _LINK = re.compile(r"[\s`*]*(?:(Caused by):? |(Suppressed): |ComposedException (\d+) ?:|(\|--) )\s*(.*)")
 _LEAD = r"[\s`*#\"]*(?:(?:Fatal|Non-fatal) Exception: |Exception (?:in thread \".*?\" )?|STACK_TRACE ?[=:] ?)?"
@@ -107,7 +108,7 @@ class _Reader:
         if not self._chains:
             return None
         chain = self._chains[-1]
-        if chain.is_open and chain.aside is None and self._waiting and chain.links[-1].exception != "ANR":
+        if chain.is_open and chain.aside is None and self._waiting and chain.links[-1].exception not in ("ANR", THREAD):
             more = [self._texts[waiting] for waiting in self._waiting]
             if heading_row := not chain.links[-1].exception and _HEADING.match(more[0]):
                 chain.links[-1], more = _thrown(heading_row), more[1:]
@@ -124,7 +125,7 @@ class _Reader:
             if not text.strip() and best:
                 break
             if thread := _THREAD.match(text):
-                return row, Thrown("ANR" if "main" in thread.groups() else "", "", [])
+                return row, Thrown("ANR" if "main" in thread.groups() else THREAD, "", [])
             found = _HEADING.match(text)
             if found and (_THROWABLE.search(found[1]) or (row == number - 1 and not best and _is_obfuscated(found))):
                 best = row, _thrown(found)
@@ -152,7 +153,10 @@ class _Reader:
         (chain.links if chain.aside is None else chain.suppressed).append(thrown)
 
     def _frame(self, number: int, frame: Frame) -> None:
-        chain = self._current(number) or self._begin(number, Thrown("", "", []))
+        is_named = (
+            self._texts[number - 1].endswith(":") and self._texts[max(0, number - 2)] == "" and self._chains != []
+        )
+        chain = self._current(number) or self._begin(number, Thrown(THREAD * is_named, "", []))
         chain.is_open &= not frame.owner and "." in chain.links[-1].exception  # Java's message holds a script's frames
         (chain.links if chain.aside is None else chain.suppressed)[-1].frames.append(frame)
 

@@ -4,27 +4,19 @@ import re
 from collections.abc import Sequence
 
 from crashguard.traces.mapping import MappedClass, Mapping, Position, Range
-from crashguard.traces.stack import MAX_STACK_LINES, Frame, Thrown, Trace
+from crashguard.traces.stack import Frame, Thrown, Trace
 
 _NAME = re.compile(r"[A-Za-z_$][\w$]*+(?:\.[A-Za-z_$][\w$]*+)*+")
 _SIGNATURE = re.compile(r"'[^' ]+ [^']+'|[\w$.]+ cannot be cast to [\w$.]+")
 
 
 def retrace(trace: Trace, mapping: Mapping) -> Trace:
-    """A frame that may stand for several methods becomes the first, and `readings` has the others.
-
-    The `stack` is printed anew, the root cause first.
-    """
+    """A frame that may stand for several methods becomes the first, and `readings` has the others."""
     if not trace.causes:
         return trace
     readings: dict[Frame, Sequence[Frame]] = {}
     causes = [_retraced(thrown, mapping, readings) for thrown in trace.causes]
-    stack = [line for thrown in causes for line in _printed(thrown)]
-    return trace.caused_by(causes)._replace(readings=readings, stack=stack[:MAX_STACK_LINES])
-
-
-def _printed(thrown: Thrown) -> list[str]:
-    return [": ".join(filter(None, thrown[:2])), *(f"\tat {frame}" for frame in thrown.frames)]
+    return trace.caused_by(causes)._replace(readings=readings).printed()
 
 
 def _retraced(thrown: Thrown, mapping: Mapping, readings: dict[Frame, Sequence[Frame]]) -> Thrown:

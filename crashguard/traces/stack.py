@@ -13,6 +13,11 @@ _NOT_THE_APP = re.compile(
 )
 
 
+def is_well_known(name: str) -> bool:
+    """Whether a class or a native library is Android's, or one that most apps use."""
+    return bool(_NOT_THE_APP.match(name))
+
+
 class Frame(NamedTuple):
     owner: str  # the class, or the native library
     function: str
@@ -54,14 +59,17 @@ class Trace(NamedTuple):
         frames = [frame for cause in causes for frame in cause.frames]
         return self._replace(exception=causes[0].exception, message=causes[0].message, frames=frames, causes=causes)
 
+    def printed(self) -> Trace:
+        """With a `stack` made from its causes, the root first."""
+        parts = ((": ".join(filter(None, c[:2])), *(f"\tat {frame}" for frame in c.frames)) for c in self.causes)
+        return self._replace(stack=[line for part in parts for line in part][:MAX_STACK_LINES])
+
     def belongs_to(self, package: str) -> bool:
         return (self.process or "").partition(":")[0] == package
 
     def app_frames(self, package: str, classes: Sequence[str] = ()) -> list[Frame]:
         """Those near the app's package and classes or, failing that, all but the well-known libraries'."""
-        makers = {".".join(name.split(".")[:2]) for name in (package, *classes) if not _NOT_THE_APP.match(name)}
+        makers = {".".join(name.split(".")[:2]) for name in (package, *classes) if not is_well_known(name)}
         roots = tuple(f"{root}." for root in (package, *makers))
-        foreign = [
-            frame for frame in self.frames if frame.owner.startswith(roots[0]) or not _NOT_THE_APP.match(frame.owner)
-        ]
+        foreign = [frame for frame in self.frames if frame.owner.startswith(roots[0]) or not is_well_known(frame.owner)]
         return [frame for frame in foreign if frame.owner.startswith(roots)] or foreign
