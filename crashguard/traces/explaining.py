@@ -1,5 +1,6 @@
 """The whole answer for each trace."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -29,6 +30,7 @@ from crashguard.traces.stack import Trace, is_well_known
 from crashguard.traces.suspects import Lead, suspects_of
 
 MAX_CRASHES = 50
+_FORKED = re.compile(r"com\.android\.(?!internal|org|okhttp)")  # launchers and calendars keep Android's packages
 _RIVALS = 3  # releases that fit alike, and differ on the crashing line
 _PARTIAL = "this partial clone lacks earlier versions of the files; run `git fetch --refetch --no-filter`"
 
@@ -41,9 +43,9 @@ class Crash(NamedTuple):
     spot: Spot | None
     is_exact: bool  # or else `spot` is only the first line of the function
     findings: list[Finding]
-    suspects: list[Lead] = []  # noqa: RUF012
+    suspects: Sequence[Lead] = ()
     fate: Fate | None = None
-    twins: list[Twin] = []  # noqa: RUF012
+    twins: Sequence[Twin] = ()
     unsearched: int = 0  # files that may hold more of those
 
 
@@ -97,8 +99,10 @@ class Explainer:
                         f"{len(keys) - done:,} rarer traces are left out; give them in a file of their own"
                     )
                     break
-                crash = self._crash(first[key], times[key], given)
-                crashes, foreign = crashes + [crash] * (crash is not None), foreign + (crash is None)  # type: ignore[list-item]
+                if crash := self._crash(first[key], times[key], given):
+                    crashes.append(crash)
+                else:
+                    foreign += 1
                 advance(1)
         if self._resolver.unreadable:
             self._missing.add(_PARTIAL)
@@ -142,7 +146,7 @@ class Explainer:
     def _rivals(self, trace: Trace, releases: list[Release]) -> Iterator[Release]:
         """The first, and the next few in which the crashing function is another."""
         yield releases[0]
-        seen = set()
+        seen: set[tuple[str, ...]] = set()
         for release in releases[: 4 * _RIVALS]:
             for top in self._resolver.resolve(trace, release.commit)[:1] if len(releases) > 1 else ():
                 lines = self._resolver.source(release.commit, top.path).lines
@@ -173,9 +177,5 @@ class Explainer:
 
 def _signature(trace: Trace) -> tuple[object, ...]:
     """Android's own frames differ from phone to phone, and messages from user to user."""
-    frames = (each.frame for each in sightings(trace))
-    return trace.exception, *(
-        (*f[:2], f.line)
-        for f in frames
-        if not is_well_known(f.owner) or ("com.android." in f.owner[:12] and ".internal." not in f.owner)
-    )
+    frames = (sighting.frame for sighting in sightings(trace))
+    return trace.exception, *((*f[:2], f.line) for f in frames if not is_well_known(f.owner) or _FORKED.match(f.owner))

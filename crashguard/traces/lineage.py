@@ -79,7 +79,7 @@ class Lineage:
         """Oldest first."""
         query = "SELECT id, hash, time, purpose, former FROM touches JOIN commits USING (id) WHERE path = ?"
         rows = ((path, row) for path in paths for row in self.index.database.execute(query, (encode(path),)))
-        return sorted(Step(*row[:4], path, decode(row[4])) for path, row in rows if among >> row[0] & 1)  # type: ignore[call-arg, arg-type]
+        return sorted(Step._make((*row[:4], path, decode(row[4]))) for path, row in rows if among >> row[0] & 1)
 
     def blobs(self, places: Sequence[tuple[str, str]]) -> list[str]:
         """Of each revision and path; empty where there is no such file."""

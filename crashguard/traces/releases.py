@@ -39,7 +39,7 @@ class _Score(NamedTuple):
 
     @property
     def rank(self) -> tuple[int, int]:
-        return -self.misfits, self.signs
+        return self.fits - self.misfits, self.signs
 
 
 class _Candidate(NamedTuple):

@@ -16,6 +16,8 @@ from crashguard.traces.outline import Lines, statement, words_in
 from crashguard.traces.sightings import Sighting, sighting_of, sightings
 from crashguard.traces.stack import Frame, Trace, is_well_known
 
+_SAMPLE = 20
+
 
 class Located(NamedTuple):
     frame: Frame
@@ -63,7 +65,8 @@ class Resolver:
                     found[sighting] = paths
         makers = {_maker(sighting.package) for sighting in found}
         rest = [each for each in seen if each not in found and _may_lie_elsewhere(each)]
-        rest = [each for each in rest if not makers or _maker(each.package) in makers]
+        makers = makers or (self._makers(commit) if rest else set())
+        rest = [each for each in rest if _maker(each.package) in makers]
         mentioning = self._mentioning(commit, frozenset(each.outer for each in rest)) if rest else []
         for sighting in rest:
             declares = re.compile(rf'(?:\b(?:class|object|interface|enum) |JvmName\("){re.escape(sighting.outer)}\b')
@@ -71,6 +74,12 @@ class Resolver:
             if paths := self._in_package(sighting, paths, commit):
                 found[sighting] = paths
         return found
+
+    def _makers(self, commit: str) -> set[str]:
+        """From a sample of the files, so that another app's trace costs no search."""
+        paths = sorted(self.tree.at(commit).by_extension["kt"])
+        sources = (self.source(commit, path) for path in paths[:: len(paths) // _SAMPLE + 1])
+        return {_maker(package_of(source.text, source.kind)) for source in sources}
 
     def _mentioning(self, commit: str, names: frozenset[str]) -> list[str]:
         if (commit, names) not in self._mentions:
@@ -94,14 +103,14 @@ def _maker(package: str) -> str:
 
 def _may_lie_elsewhere(sighting: Sighting) -> bool:
     """In a file of another name. A name of a few letters is R8's."""
-    return not sighting.names_file and len(sighting.outer) > 3 and not is_well_known(sighting.frame.owner)
+    return not sighting.knows_file and len(sighting.outer) > 3 and not is_well_known(sighting.frame.owner)
 
 
 def is_of_file(sighting: Sighting, path: str, length: int) -> bool:
     """Kotlin numbers the lines that it inlines from beyond the file's end, or leaves them in their own file."""
     frame = sighting.frame
-    is_foreign = sighting.names_file and frame.file.partition(".")[0] != path.rpartition("/")[2].partition(".")[0]
-    is_inlined = path.endswith(".kt") and not frame.file.endswith(".java") and (frame.line or 0) > length
+    is_foreign = sighting.knows_file and frame.file.partition(".")[0] != path.rpartition("/")[2].partition(".")[0]
+    is_inlined = path.endswith(".kt") and (frame.line or 0) > length
     return bool(frame.line) and not (is_foreign or is_inlined)
 
 
@@ -118,7 +127,7 @@ def locate(sighting: Sighting, path: str, source: Source) -> Located:
     function = _function_at(sighting, source, row) if row is not None and exists else None
     if sighting.only_forwards or (sighting.may_bridge and not function):
         return Located(frame, path, frame.line if exists else None, range(0), None, None)
-    is_of_language = path.endswith(".kt") or not frame.file.endswith(".kt")  # Play calls every file Java
+    is_of_language = path.endswith(".kt") or not frame.file.endswith(".kt")
     if row is not None and function and is_of_language and source.holds_code(row):
         fits = not misses_call(sighting, lines, row, function)
         if fits or len(_rows_calling(sighting, lines, function)) != 1:

@@ -39,7 +39,7 @@ def _retraced(thrown: Thrown, mapping: Mapping, readings: dict[Frame, Sequence[F
         stacks = [_stack(lines, line, mapping, 0 if depth else lines.dropped.get(exception, 0)) for lines in ranges]
         stacks = [list(stack) for stack in dict.fromkeys(map(tuple, stacks)) if stack]
         if not ranges:
-            stacks = [[frame._replace(owner=owner.name, file=mapping.file_of(owner.name) or frame.file)]]
+            stacks = [[frame._replace(owner=owner.name, file=_file(owner.name, mapping))]]
         if len(stacks) > 1:
             readings[stacks[0][0]] = [stack[0] for stack in stacks[1:]]
         frames += stacks[0] if stacks else []
@@ -57,10 +57,15 @@ def _stack(lines: Range, line: int | None, mapping: Mapping, dropped: int) -> li
     is_known = lines.lines is None or (line or 0) in lines.lines
     positions = lines.positions[dropped:] if is_known else lines.positions[-1:]
     return [
-        Frame(at.owner, at.name, mapping.file_of(at.owner), (_line(lines, at, line) or None) if is_known else None)
+        Frame(at.owner, at.name, _file(at.owner, mapping), (_line(lines, at, line) or None) if is_known else None)
         for at in positions
         if not at.is_synthesized
     ]
+
+
+def _file(owner: str, mapping: Mapping) -> str:
+    """Where the mapping does not say, the guess that R8's own tool makes."""
+    return mapping.file_of(owner) or f"{owner.rpartition('.')[2].partition('$')[0]}.java"
 
 
 def _line(lines: Range, position: Position, line: int | None) -> int | None:

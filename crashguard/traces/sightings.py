@@ -31,6 +31,11 @@ class Sighting(NamedTuple):
         return self.frame.file.endswith(CODE_SUFFIXES)
 
     @property
+    def knows_file(self) -> bool:
+        """Play and other retracers call any class's file by the class's name and `.java`."""
+        return self.names_file and self.frame.file != f"{self.outer}.java"
+
+    @property
     def stems(self) -> list[str]:
         """The names that its file may have, the likeliest first."""
         stems = [self.frame.file.partition(".")[0]] if self.names_file else []

@@ -15,6 +15,7 @@ from crashguard.traces.scene import Scene, Watch
 _WROTE, _UNGUARDED, _ORIGIN, _CALLER, _MOVED = 1.0, 1.0, 0.5, 0.4, 0.3
 _SAME_NAMES, _SAME_FUNCTION, _SAME_FILE = 0.4, 0.15, 0.1
 _GRACE_DAYS, _FADING = 10, 0.5
+_FURTHER = 0.3  # the commit that wrote a function wrote all its lines, so those are not independent witnesses
 _RECENT = 25  # commits to the file
 _SHOWN = 5
 
@@ -56,20 +57,22 @@ def suspects_of(scene: Scene, lineage: Lineage, watch: Watch | None, consulted: 
         if cause := lineage.first(steps, watch.holds, author):
             clues.append(Clue(cause, 2 * _WROTE, f"brought the finding ({scene.fits[0].rule.name})"))
     commits = lineage.commits([scene.commit, *(clue.commit for clue in clues)])
-    leads = [_faded(lead, commits[scene.commit]) for lead in leads_of(clues, commits)]
+    leads = [_faded(lead, commits[scene.commit]) for lead in leads_of(clues, commits, _FURTHER)]
     leads.sort(key=lambda lead: (lead.commit.hash != cause, -lead.score, lead.commit.hash))
     others = [lead for lead in leads if lead.commit.hash != author][: _SHOWN - 1]
     return [lead for lead in leads if lead.commit.hash == author or lead in others]
 
 
-def leads_of(clues: Iterable[Clue], commits: dict[str, Commit]) -> list[Lead]:
+def leads_of(clues: Iterable[Clue], commits: dict[str, Commit], further: float = 1) -> list[Lead]:
+    """`further` is how much each clue after a commit's strongest counts."""
     by_commit = defaultdict(list)
     for clue in sorted(dict.fromkeys(clues), key=lambda clue: -clue.weight):
         by_commit[clue.commit].append(clue)
-    return [
-        Lead(commits[name], ", and ".join(clue.reason for clue in own[:2]), sum(clue.weight for clue in own))
-        for name, own in by_commit.items()
-    ]
+    leads = []
+    for name, (strongest, *others) in by_commit.items():
+        reason = ", and ".join(clue.reason for clue in (strongest, *others[:1]))
+        leads.append(Lead(commits[name], reason, strongest.weight + further * sum(clue.weight for clue in others)))
+    return leads
 
 
 def _faded(lead: Lead, release: Commit) -> Lead:
