@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from posixpath import commonpath
 from typing import NamedTuple
 
-from crashguard.code.flow.use import CALL, Use
+from crashguard.code.flow.use import CALL
 from crashguard.findings.changed_code import Code
 from crashguard.git.objects import search_tree
 from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.traces.following import Spot
 from crashguard.traces.inspecting import Fit, Inspector
-from crashguard.traces.outline import WORDS, statement
+from crashguard.traces.outline import WORDS
 from crashguard.traces.scene import Scene
 from crashguard.traces.sightings import spellings
-from crashguard.traces.values import nulls
 
 MAX_FILES = 8
 
@@ -35,7 +35,7 @@ class Subject(NamedTuple):
     member: tuple[str, str] | None = None  # without a finding: the app's function that the trace shows to return null
 
 
-def subject_of(scene: Scene, inspector: Inspector) -> Subject | None:
+def subject_of(scene: Scene) -> Subject | None:
     if scene.fits:
         fit = scene.fits[0]
         source = fit.use.receiver.origin if fit.use and fit.use.receiver and fit.rule.kind == "nulls" else None
@@ -43,12 +43,8 @@ def subject_of(scene: Scene, inspector: Inspector) -> Subject | None:
         use = source or fit.use
         words = spellings(use.title) if use and use.title.isidentifier() else named & set(WORDS(fit.finding.code))
         return Subject(frozenset(words or named), fit)
-    if scene.spot and scene.is_exact:
-        code, rows = inspector.code(scene.commit, scene.spot.path, [scene.spot.row]), statement(*scene.spot[1:])
-        uses = inspector.guarded("the search for the same fault", _uses(code), code.context)
-        values = nulls(scene.trace, [use for use in uses if use.line in rows])
-        if len(values) == 1 and (call := values[0].origin) and call.kind == CALL and call.member and call.member.key:
-            return Subject(spellings(call.name), None, (call.member.owner, call.name))
+    if (call := scene.null) and call.kind == CALL and call.member and call.member.key:
+        return Subject(spellings(call.name), None, (call.member.owner, call.name))
     return None
 
 
@@ -67,14 +63,11 @@ def twins_of(
         rows = [row for row, x in enumerate(lines) if any(w in x and w in WORDS(x) for w in subject.words)]
         if rows:
             code, read = inspector.code(head, path, rows), read + 1
-            for twin in inspector.guarded("the search for the same fault", _in(code, subject, inspector), code.context):
+            search = partial(list[Twin], _in(code, subject, inspector))
+            for twin in inspector.guarded("the search for the same fault", search, code.context) or ():
                 twins.setdefault(twin[:2], twin)
-    own = statement(*today[1:]) if today else range(0)
+    own = today.statement if today else range(0)
     return [t for t in twins.values() if not (today and t.path == today.path and t.line - 1 in own)], len(paths)
-
-
-def _uses(code: Code) -> Iterator[Use]:
-    yield from code.uses
 
 
 def _in(code: Code, subject: Subject, inspector: Inspector) -> Iterator[Twin]:

@@ -43,6 +43,7 @@ class Crash(NamedTuple):
     spot: Spot | None
     is_exact: bool  # or else `spot` is only the first line of the function
     findings: list[Finding]
+    null: str  # the name of what was null, if the trace shows it
     suspects: Sequence[Lead] = ()
     fate: Fate | None = None
     twins: Sequence[Twin] = ()
@@ -114,7 +115,16 @@ class Explainer:
             return None
         release, scene = found
         findings = list({(f.path, f.line, f.rule): f for f, _, _ in scene.fits}.values())
-        crash = Crash(trace, times, release, scene.frames, scene.spot, scene.is_exact, findings)
+        crash = Crash(
+            trace,
+            times,
+            release,
+            scene.frames,
+            scene.spot,
+            scene.is_exact,
+            findings,
+            scene.null.title if scene.null else "",
+        )
         try:
             return self._with_history(crash, scene) if scene.spot else crash
         except GitError:
@@ -160,7 +170,7 @@ class Explainer:
     def _with_history(self, crash: Crash, scene: Scene) -> Crash:
         lineage, inspector, watch = self._lineage, self._inspector, None
         lineage.index.update(scene.commit)
-        subject, files = subject_of(scene, inspector), set(inspector.consulted)
+        subject, files = subject_of(scene), set(inspector.consulted)
         if scene.fits:
             finding = scene.fits[0].finding
             lines = lineage.lines(lineage.blobs([(scene.commit, finding.path)])[0])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from crashguard.git.commits import Commit
+from crashguard.git.commits import Commit, list_commits
 from crashguard.history.messages import Purpose
 from crashguard.traces.following import Hop, Spot, function_edit, hops, same_row
 from crashguard.traces.lineage import Lineage
@@ -17,7 +17,7 @@ from crashguard.traces.suspects import Clue, Lead, leads_of
 _ENDS_FINDING, _QUOTES, _GUARDS, _REWRITES, _SAME_NAMES = 1.0, 1.5, 0.7, 0.5, 0.3
 _SAYS = {Purpose.CRASH_FIX: (0.7, "says that it fixes a crash"), Purpose.BUG_FIX: (0.3, "says that it fixes a bug")}
 _DESPITE_FINDING = 1.5
-_NEXT = 25  # commits to each file; of later ones, only those that say that they fix a crash are read
+_NEXT = 25  # commits to the crashing file; of the others, only those that say that they fix a crash are read
 
 
 class Fate(NamedTuple):
@@ -45,13 +45,12 @@ def follow(scene: Scene, lineage: Lineage, head: str, watch: Watch | None = None
             guess = min(clues, key=lambda clue: -clue.weight).commit if clues else None
             if ended := lineage.first(steps, lambda commit: not watch.holds(commit), guess):
                 clues.append(Clue(ended, _ENDS_FINDING, "ends the finding"))
-    frames = {path for frame in scene.frames for path in lineage.family(frame.path)}
-    said = [step.commit for step in lineage.steps(frames, later)]
-    commits = lineage.commits([*said, *(clue.commit for clue in clues), *(hop.step.commit for hop in rewrites)])
-    clues += [Clue(name, _QUOTES, "quotes this crash") for name in said if _quotes(commits[name], scene)]
+    quoting = _quoting(scene, lineage, head) if later else []
+    clues += [Clue(name, _QUOTES, "quotes this crash") for name in quoting]
+    commits = lineage.commits([*(clue.commit for clue in clues), *(hop.step.commit for hop in rewrites)])
     leads = [lead for lead in leads_of(clues, commits) if lead.score >= (_DESPITE_FINDING if remains else 1)]
     # Whatever comes after the fix is about another crash, unless it says otherwise.
-    leads.sort(key=lambda lead: (not _quotes(lead.commit, scene), lineage.ancestors(lead.commit.hash).bit_count()))
+    leads.sort(key=lambda lead: (lead.commit.hash not in quoting, lineage.ancestors(lead.commit.hash).bit_count()))
     return Fate(today, [commits[hop.step.commit] for hop in rewrites], leads[:3], remains)
 
 
@@ -73,11 +72,12 @@ def _of_rewrite(hop: Hop) -> Clue:
 
 def _of_functions(scene: Scene, top: Spot, lineage: Lineage, later: int) -> Iterator[Clue]:
     names, said = scene.names, set()
-    spots = [top, *(spot for spot, _ in (*scene.origins, *scene.callers))]
+    spots = [top, *(spot for spot, _ in scene.origins), *scene.callers]
     for path, function in dict.fromkeys((spot.path, spot.mark.function) for spot in spots):
         steps = lineage.steps(lineage.family(path), later)
-        steps = steps[:_NEXT] + [step for step in steps[_NEXT:] if step.purpose == Purpose.CRASH_FIX]
         is_top = (path, function) == (top.path, top.mark.function)
+        first = _NEXT if is_top else 0
+        steps = steps[:first] + [step for step in steps[first:] if step.purpose == Purpose.CRASH_FIX][:_NEXT]
         for change in filter(None, (function_edit(edit, function) for edit in lineage.edits(steps))):
             step, shared = change.step, sorted(change.names & names)
             if change.checks_gained(names | change.names if step.purpose else names) > 0:
@@ -96,13 +96,12 @@ def _names_another(name: str, scene: Scene, lineage: Lineage) -> bool:
     return bool(named and thrown) and not any(each.endswith(named) for each in thrown)
 
 
-def _quotes(commit: Commit, scene: Scene) -> bool:
-    top = scene.frames[0].frame
-    if top.function not in commit.message:
-        return False
-    kind = scene.trace.exception.rpartition(".")[2]
-    return any(
-        trace.exception.endswith(kind) or not trace.exception
+def _quoting(scene: Scene, lineage: Lineage, head: str) -> list[str]:
+    top, kind = scene.frames[0].frame[:2], scene.trace.exception.rpartition(".")[2]
+    search = ("--no-merges", "--fixed-strings", f"--grep={'.'.join(top)[:500]}")
+    return [
+        commit.hash
+        for commit in list_commits(lineage.repo, [head, f"^{scene.commit}"], *search)
         for trace in traces_in(commit.message)
-        if any(frame[:2] == top[:2] for frame in trace.frames)
-    )
+        if (trace.exception.endswith(kind) or not trace.exception) and any(f[:2] == top for f in trace.frames)
+    ]

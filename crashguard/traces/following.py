@@ -10,9 +10,9 @@ from crashguard.history.lines import key_of, names_of, tokens_of
 from crashguard.history.rewrite import Rewrite, reverse
 from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.traces.lineage import Edit, Lineage, Step
-from crashguard.traces.outline import Lines, Mark, function_rows, mark_of, rows_of
+from crashguard.traces.outline import Lines, Mark, function_rows, mark_of, rows_of, statement
 
-_MAX_HOPS = 12
+_MAX_HOPS, _MAX_COMPARED, _ALIKE = 12, 300, 0.5
 _SMALL_COMMIT = 30  # files, in any of which a moved line is looked for
 _CHECKS = frozenset(["if", "?.", "?:", "?", "when", "takeIf", "instanceof", "is", "getOrNull", "firstOrNull"])
 _CATCHES = frozenset(["catch", "runCatching", "return"])
@@ -26,6 +26,10 @@ class Spot(NamedTuple):
     @property
     def mark(self) -> Mark:
         return mark_of(self.lines, self.row)
+
+    @property
+    def statement(self) -> range:
+        return statement(self.lines, self.row)
 
 
 class Hop(NamedTuple):
@@ -69,10 +73,12 @@ def hops(lineage: Lineage, spot: Spot, among: int, forward: bool = False) -> Ite
 
 def _next_hop(lineage: Lineage, spot: Spot, steps: Sequence[Step], forward: bool) -> Hop | None:
     mark = spot.mark
+    known: tuple[Lines, list[int]] = (), []  # one commit's far side is usually the next one's near side
     for step, before, after in lineage.edits(steps):
         near, far = (before, after) if forward else (after, before)
-        rows = rows_of(near, mark)
-        if len(rows) > len(rows_of(far, mark)):
+        rows = known[1] if near is known[0] else rows_of(near, mark)
+        known = far, rows_of(far, mark)
+        if len(rows) > len(known[1]):
             return _hop(lineage, step, Spot(step.former if forward else step.path, near, same_row(spot, rows)), forward)
     return None
 
@@ -90,15 +96,16 @@ def _hop(lineage: Lineage, step: Step, start: Spot, forward: bool) -> Hop:
     if place := rewrite.unchanged(path, row) or rewrite.counterpart(path, row):
         blob = next(file.old_blob for file in files if file.old_path == place.path and file.old_blob)
         return Hop(step, False, start, Spot(place.path, lineage.lines(blob), place.line))
-    if not forward:
+    is_converted = bool(step.former) and step.former[-3:] != step.path[-3:]
+    if not (forward or is_converted):
         return Hop(step, True, start, None)
-    # The likest line that the commit puts in its place. A conversion too free to be followed has no hunks.
-    lines, hunk = lineage.lines(lineage.blobs([(step.commit, step.path)])[0]), rewrite.hunk_before(path, row)
-    is_converted = step.former[-3:] != step.path[-3:]
+    # The likest line on the other side. A conversion too free for git to follow has no hunks.
+    revision, other = (step.commit, step.path) if forward else (f"{step.commit}^", step.former)
+    lines, hunk = lineage.lines(lineage.blobs([(revision, other)])[0]), rewrite.hunk_before(path, row)
     rows = function_rows(lines, start.mark.function) if is_converted else hunk.old if hunk else ()
-    texts = {lines[row].strip(): row for row in reversed(rows[:300])}
-    likest = get_close_matches(start.mark.text[:300], texts, 1, 0.45)
-    return Hop(step, not is_converted, start, Spot(step.path, lines, texts[likest[0]]) if likest else None)
+    texts = {lines[row].strip()[:_MAX_COMPARED]: row for row in reversed(rows[:_MAX_COMPARED])}
+    likest = get_close_matches(start.mark.text[:_MAX_COMPARED], texts, 1, _ALIKE)
+    return Hop(step, not (is_converted and likest), start, Spot(other, lines, texts[likest[0]]) if likest else None)
 
 
 def _diff(lineage: Lineage, step: Step) -> list[FileDiff]:

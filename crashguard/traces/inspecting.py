@@ -1,7 +1,8 @@
 """Running the rules, and the flow behind them, on a few functions of one commit."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from crashguard.code.flow.use import Use
@@ -71,31 +72,30 @@ class Inspector:
         return Code(context, path, {(owner, name) for _, owner, d in touched for name in (d.member.name, "")})
 
     def findings(self, code: Code, rules: Sequence[Rule]) -> list[Fit]:
-        return [fit for rule in rules for fit in self.guarded(rule.name, _fits(rule, code.context, code), code.context)]
+        return self.across(code.context, rules, code)
 
-    def across(self, context: Context, rules: Sequence[Rule]) -> list[Fit]:
-        return [fit for rule in rules for fit in self.guarded(rule.name, _fits(rule, context, None), context)]
+    def across(self, context: Context, rules: Sequence[Rule], code: Code | None = None) -> list[Fit]:
+        answers = (self.guarded(rule.name, partial(_fits, rule, context, code), context) for rule in rules)
+        return [fit for fits in answers for fit in fits or ()]
 
-    def guarded[T](self, name: str, found: Iterator[T], context: Context) -> list[T]:
+    def guarded[T](self, name: str, ask: Callable[[], T], context: Context) -> T | None:
         try:
-            return list(found)
+            return ask()
         except UnreadableError as error:
             self.missing.add(doubts.note({name}, doubts.about_file(error)))
         except doubts.BUGS as error:
             self.missing.add(doubts.note({name}, doubts.about_failure(error, "")))
         finally:
             self.consulted |= {*context.app.consulted, *context.app.summarised, *self.reader.build_files}
-        return []
+        return None
 
 
-def _fits(rule: Rule, context: Context, code: Code | None) -> Iterator[Fit]:
+def _fits(rule: Rule, context: Context, code: Code | None) -> list[Fit]:
     faults: list[tuple[Fault, Use | None]] = [(fault, None) for fault in (rule.in_app(context) if rule.in_app else ())]
     for at, detail, *severity in rule.in_code(code) if rule.in_code and code else ():
         use, row = (None, at) if isinstance(at, int) else (at, at.line)
         fault = Fault(detail, detail, ((code.path if code else "", row),), True, *severity)
         faults.append((lowered_if_handled(context, rule, use, fault) if use else fault, use))
     files = {file.path: file for file in context.change.files}
-    for fault, use in faults:
-        is_exempt = rule.target_sdk and context.targets_below(fault.places[0][0], rule.target_sdk)
-        if not is_exempt and (finding := report(rule, fault, files)):
-            yield Fit(finding, rule, use)
+    faults = [each for each in faults if not context.targets_below(each[0].places[0][0], rule.target_sdk)]
+    return [Fit(finding, rule, use) for fault, use in faults if (finding := report(rule, fault, files))]

@@ -7,9 +7,11 @@ from typing import NamedTuple
 Lines = Sequence[str]
 _ASIDE = ("//", "/*", "*", ")", "{", "@", "throws ")
 _CLASS = re.compile(r"(?:[\w@]+\s+)*?(?:class|interface|enum|object|constructor)\b")
+_FUNCTION = re.compile(r"(?!return|new|else|throw)(?:[\w@.,?<>\[\]]++ )+[\w.`]+\(|init \{")
 _NAME = re.compile(r"(\w+)`?\s*[(=]|\bva[lr] (\w+)")
 _GOES_ON = (".", "?", ":", "&&", "||", "+", ")")
 _UNFINISHED = ("(", ",", "=", "&&", "||", "+", ".", "?", ":")
+_MAX_HEADING, _MEMBER_INDENT = 200, 4
 _MAX_STATEMENT = 8  # lines on either side
 WORDS = re.compile(r"\w+|!!").findall
 
@@ -34,21 +36,32 @@ def around(lines: Lines, row: int) -> Iterator[int]:
     """The line, then each that opens a block around it."""
     yield row
     depth = _indent(lines[row]) + _is_aside(lines[row])
-    while depth and (row := row - 1) >= 0:
-        if _indent(lines[row]) < depth and not _is_aside(lines[row]):
-            depth = _indent(lines[row])
-            yield row
+    for outer in range(row - 1, -1, -1):
+        if not depth:
+            break
+        if not lines[outer][:depth].isspace() and not _is_aside(lines[outer]):
+            depth = _indent(lines[outer])
+            yield outer
 
 
 def heading(lines: Lines, row: int) -> int:
     """The first line of the member of a class, or of the file, that holds this one."""
-    members = [outer for outer in around(lines, row) if not _CLASS.match(lines[outer].strip()[:200])]
-    return members[-1] if members else row
+    found = row
+    for outer in around(lines, row):
+        if not _CLASS.match(text := lines[outer].strip()[:_MAX_HEADING]):
+            found = outer
+            if _indent(lines[outer]) <= _MEMBER_INDENT and _FUNCTION.match(text):
+                break  # it spares a walk to the top of the file
+    return found
 
 
 def block(lines: Lines, start: int) -> range:
     depth = _indent(lines[start])
-    later = (row for row in range(start + 1, len(lines)) if _indent(lines[row]) <= depth and not _is_aside(lines[row]))
+    later = (
+        row
+        for row in range(start + 1, len(lines))
+        if not lines[row][: depth + 1].isspace() and not _is_aside(lines[row])
+    )
     stop = next(later, len(lines))
     while stop > start + 1 and _is_aside(lines[stop - 1]):
         stop -= 1
@@ -56,7 +69,7 @@ def block(lines: Lines, start: int) -> range:
 
 
 def _name(line: str) -> str:
-    return found[1] or found[2] if (found := _NAME.search(line[:300])) else line.strip(" \t{")
+    return found[1] or found[2] if (found := _NAME.search(line[:_MAX_HEADING])) else line.strip(" \t{")
 
 
 def mark_of(lines: Lines, row: int) -> Mark:
@@ -70,8 +83,11 @@ def rows_of(lines: Lines, mark: Mark) -> list[int]:
 
 def function_rows(lines: Lines, name: str) -> list[int]:
     """Of all the members that have this name."""
-    named = (row for row, line in enumerate(lines) if name in line and _name(line) == name and not _is_aside(line))
-    return [row for start in named if heading(lines, start) == start for row in block(lines, start)]
+    named = [row for row, line in enumerate(lines) if name in line and _name(line) == name and not _is_aside(line)]
+    starts = [row for row in named if _FUNCTION.match(lines[row].strip()[:_MAX_HEADING])] or named
+    outermost = min((_indent(lines[row]) for row in starts), default=0)
+    starts = [row for row in starts if _indent(lines[row]) == outermost and heading(lines, row) == row]
+    return [row for start in starts for row in block(lines, start)]
 
 
 def statement(lines: Lines, row: int) -> range:

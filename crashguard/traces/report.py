@@ -41,6 +41,7 @@ def _crash_data(crash: Crash) -> dict[str, object]:
         "suspects": list(map(_lead_data, crash.suspects)),
         "status": _status(crash),
         "fixed_by": _lead_data(fate.fixes[0]) if fate and fate.fixes else None,
+        "files_not_searched": crash.unsearched,
         "elsewhere": [twin._asdict() for twin in crash.twins],
     }
 
@@ -103,6 +104,8 @@ def _blocks(crash: Crash) -> Iterator[Block]:
         is_here = spot and (finding.path, finding.line - 1) == (spot.path, spot.row)
         where = "" if is_here else f" at {finding.path.rpartition('/')[2]}:{finding.line}"
         yield Paragraph(f"Why{where} ({finding.rule}, {finding.severity}): {finding.message}")
+    if crash.null and not crash.findings:
+        yield Paragraph(f"No rule foresaw this. The trace shows that `{crash.null}` had no value.")
     if crash.suspects:
         yield Paragraph("Suspects, the likeliest first:" if crash.suspects[1:] else "The suspect:")
         yield Listing([row for lead in crash.suspects for row in (_titled(lead.commit), f"  {lead.reason}")])
@@ -111,7 +114,7 @@ def _blocks(crash: Crash) -> Iterator[Block]:
         yield Paragraph(f"The same fault is in {count(len(twins), 'other place')} today:")
         rows = [row for twin in twins[:_TWINS] for row in (f"{twin.path}:{twin.line}", f"  {twin.code}")]
         yield Listing(rows + [f"and {len(twins) - _TWINS} more, which --format json lists"] * (len(twins) > _TWINS))
-    if crash.unsearched and crash.findings:
+    if crash.unsearched and crash.findings and twins:
         yield Paragraph("Only the nearest files were searched for the same fault. `crashguard scan` reads them all.")
 
 

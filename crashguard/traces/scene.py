@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
+from crashguard.code.flow.use import Use
 from crashguard.findings.rule import SEVERITIES, Rule
 from crashguard.project.layout import never_ships
 from crashguard.traces.following import Spot
 from crashguard.traces.inspecting import Fit, Inspector
 from crashguard.traces.lineage import Lineage
-from crashguard.traces.outline import function_rows, statement, words_in
+from crashguard.traces.outline import function_rows, words_in
 from crashguard.traces.resolving import Located, Resolver
 from crashguard.traces.stack import Trace
-from crashguard.traces.values import origins
+from crashguard.traces.values import Blame, blame
 
 _CALLERS = 3
 _LAYOUT = re.compile(r":layout/(\w+)")
@@ -22,65 +24,56 @@ class Scene(NamedTuple):
     trace: Trace
     commit: str
     frames: list[Located]
-    spot: Spot | None  # the crashing line or, failing that, the first of its function
-    is_exact: bool
-    callers: list[tuple[Spot, str]]  # each with its function
-    origins: list[tuple[Spot, str]]  # each with the name of its value
-    fits: list[Fit]  # the likeliest first
+    callers: Sequence[Spot] = ()
+    fits: Sequence[Fit] = ()  # the likeliest first
+    spot: Spot | None = None  # the crashing line or, failing that, the first of its function
+    is_exact: bool = False
+    origins: Sequence[tuple[Spot, str]] = ()  # each with the name of its value
+    null: Use | None = None
 
     @property
     def names(self) -> set[str]:
         """Those in the crashing statement."""
-        words = words_in(self.spot.lines, statement(self.spot.lines, self.spot.row)) if self.spot else set()
+        words = words_in(self.spot.lines, self.spot.statement) if self.spot else set()
         return {word for word in words if len(word) > 1} - {"val", "var", "return", "null", "this", "if", "new"}
 
 
 def scene_of(trace: Trace, commit: str, resolver: Resolver, inspector: Inspector, rules: Sequence[Rule]) -> Scene:
     frames = resolver.resolve(trace, commit)
     usable = [frame for frame in frames if frame.lines]
-    usable = [frame for frame in usable if not never_ships(frame.path)] or usable
-    if not usable:
-        return Scene(trace, commit, frames, None, False, [], [], [])
+    if not (usable := [frame for frame in usable if not never_ships(frame.path)] or usable):
+        return Scene(trace, commit, frames)
 
     def spot(path: str, row: int) -> Spot:
         return Spot(path, resolver.source(commit, path).lines, row)
 
-    def rows_of(frame: Located) -> range:
-        return frame.lines if frame.row is None else statement(*spot(frame.path, frame.row)[1:])
+    def fits_at(frame: Located) -> list[Fit]:
+        rows = frame.lines if frame.row is None else spot(frame.path, frame.row).statement
+        wanted = [rule for rule in rules if frame is top or _may_throw_deeper(rule)]
+        found = inspector.findings(inspector.code(commit, frame.path, rows), wanted)
+        here = [fit for fit in found if fit.finding.line - 1 in rows]
+        return sorted(here, key=lambda fit: (fit.finding.line - 1 != frame.row, _rank(fit)))
 
-    top, *callers = usable[: _CALLERS + 1]
-    fits: list[Fit] = []
-    for frame in (top, *(caller for caller in callers if caller.row is not None)):
-        if not fits:
-            found = inspector.findings(inspector.code(commit, frame.path, [rows_of(frame).start]), rules)
-            here = [fit for fit in found if fit.finding.line - 1 in rows_of(frame) and _agrees(fit, frame, top)]
-            fits = sorted(here, key=lambda fit: (fit.finding.line - 1 != frame.row, _rank(fit)))
+    top = usable[0]
+    callers = [(frame, spot(frame.path, frame.row)) for frame in usable[1 : _CALLERS + 1] if frame.row is not None]
+    own = fits = fits_at(top)
     if not fits and (layouts := _layouts(trace, resolver, commit)):
         fits = sorted(inspector.across(inspector.context(commit, layouts), rules), key=_rank)
-    first = fits[0] if fits and fits[0].finding.path == top.path and fits[0].finding.line - 1 in top.lines else None
-    row = top.row if top.row is not None else first.finding.line - 1 if first else None
-    sources = []
-    if row is not None:
-        code, rows = inspector.code(commit, top.path, [row]), statement(*spot(top.path, row)[1:])
-        found_origins = origins(code, trace, rows, top.calls, first.use if first else None)
-        sources = inspector.guarded("the search for a value's origin", found_origins, code.context)
-    return Scene(
-        *(trace, commit, frames, spot(top.path, _first_row(top, resolver, commit) if row is None else row)),
-        row is not None,
-        [(spot(each.path, each.row), each.frame.function) for each in callers if each.row is not None],
-        [(spot(each.path, each.row), each.name) for each in sources],
-        fits,
-    )
+    fits = fits or next(filter(None, (fits_at(frame) for frame, _ in callers)), [])
+    scene = Scene(trace, commit, frames, [caller for _, caller in callers], fits)
+    if (row := top.row if top.row is not None or not own else own[0].finding.line - 1) is None:
+        lines = resolver.source(commit, top.path).lines
+        bare = (row for row in top.lines if not lines[row].lstrip().startswith(("@", "/", "*")))
+        return scene._replace(spot=spot(top.path, next(bare, top.lines.start)))
+    line, code = spot(top.path, row), inspector.code(commit, top.path, [row])
+    ask = partial(blame, code, trace, line.statement, top.calls, own[0].use if own else None)
+    null, origins = inspector.guarded("the search for a value's origin", ask, code.context) or Blame()
+    return scene._replace(spot=line, is_exact=True, null=null, origins=[(spot(*o[:2]), o.name) for o in origins])
 
 
-def _first_row(frame: Located, resolver: Resolver, commit: str) -> int:
-    lines = resolver.source(commit, frame.path).lines
-    return next((row for row in frame.lines if not lines[row].lstrip().startswith(("@", "/", "*"))), frame.lines.start)
-
-
-def _agrees(fit: Fit, frame: Located, top: Located) -> bool:
-    """A caller's finding explains the crash only if it is about the call: a null that is used there would end there."""
-    return frame is top or not fit.use or fit.rule.kind != "nulls" or "argument" in fit.rule.name
+def _may_throw_deeper(rule: Rule) -> bool:
+    """Than the line of its finding. A null that is used there ends the trace there."""
+    return rule.kind != "nulls" or "argument" in rule.name
 
 
 def _rank(fit: Fit) -> int:

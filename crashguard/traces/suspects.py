@@ -43,11 +43,11 @@ def suspects_of(scene: Scene, lineage: Lineage, watch: Watch | None, consulted: 
     earlier = lineage.ancestors(scene.commit)
     own = list(hops(lineage, scene.spot, earlier))
     author = own[-1].step.commit if own else None
-    since = earlier & -(1 << own[-1].step.number) if own else earlier  # what came before the line cannot have broken it
+    since = earlier & -(2 << own[-1].step.number) if own else earlier  # what came before the line cannot have broken it
     clues = [*_of_line(scene, own), *_of_function(scene, scene.spot, lineage, since)]
     for spot, name in scene.origins:
         clues += _wrote(lineage, spot, earlier, _ORIGIN, f"wrote {place_of(spot)}, where `{name}` gets its value")
-    for depth, (spot, _) in enumerate(scene.callers, 1):
+    for depth, spot in enumerate(scene.callers, 1):
         clues += _wrote(lineage, spot, earlier, _CALLER / depth, f"wrote the call at {place_of(spot)}")
     cause = None
     if watch:
@@ -70,7 +70,8 @@ def leads_of(clues: Iterable[Clue], commits: dict[str, Commit], further: float =
         by_commit[clue.commit].append(clue)
     leads = []
     for name, (strongest, *others) in by_commit.items():
-        reason = ", and ".join(clue.reason for clue in (strongest, *others[:1]))
+        weaker = [clue.reason for clue in others if clue.weight < strongest.weight]
+        reason = ", and ".join([strongest.reason, *weaker[:1]])
         leads.append(Lead(commits[name], reason, strongest.weight + further * sum(clue.weight for clue in others)))
     return leads
 

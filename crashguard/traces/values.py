@@ -19,7 +19,7 @@ class Origin(NamedTuple):
     name: str
 
 
-def nulls(trace: Trace, uses: list[Use]) -> list[Value]:
+def _nulls(trace: Trace, uses: list[Use]) -> list[Value]:
     """Those that the trace shows to have been null or unset. `uses` are those of the crashing statement."""
     names = spellings(named_by(trace.message))
     if " on a null " in trace.message:
@@ -30,13 +30,19 @@ def nulls(trace: Trace, uses: list[Use]) -> list[Value]:
     return [use.receiver for use in uses if is_forced and use.kind == FORCE and use.receiver]
 
 
-def origins(code: Code, trace: Trace, rows: range, calls: frozenset[str], thrower: Use | None) -> Iterator[Origin]:
+class Blame(NamedTuple):
+    null: Use | None = None  # what gave the one value that the trace shows to have been null
+    origins: tuple[Origin, ...] = ()
+
+
+def blame(code: Code, trace: Trace, rows: range, calls: frozenset[str], thrower: Use | None) -> Blame:
     uses = [use for use in code.uses if use.line in rows]
     throwers = [thrower] if thrower else [use for use in uses if calls & spellings(use.name)] or uses
-    values = nulls(trace, uses) or [value for use in throwers for value in use.inputs]
+    empty = _nulls(trace, uses)
+    values = empty or [value for use in throwers for value in use.inputs]
     found = (origin for value in values for each in value.alternatives() for origin in _origins(code, each))
-    elsewhere = (origin for origin in found if origin.path != code.path or origin.row not in rows)
-    yield from list({origin[:2]: origin for origin in elsewhere}.values())[:_MAX_ORIGINS]
+    elsewhere = {origin[:2]: origin for origin in found if origin.path != code.path or origin.row not in rows}
+    return Blame(empty[0].origin if len(empty) == 1 else None, tuple(elsewhere.values())[:_MAX_ORIGINS])
 
 
 def _origins(code: Code, value: Value) -> Iterator[Origin]:
