@@ -11,6 +11,7 @@ from crashguard.rules.resources.shared.format_strings import ANYTHING, FLOAT, IN
 from crashguard.rules.shared import mentions, resources
 
 _MAX_LANGUAGES = 2  # that are named for one string
+_MAX_TOLD = 5  # of one change
 _MANY = 3  # languages
 _FILTER = r"""(?:resConfigs?|resourceConfigurations|localeFilters)(?:[^\w"']|addAll|[a-zA-Z]+Of|(["'])[\w+-]+\1)++"""
 
@@ -25,22 +26,21 @@ def find(code: Code) -> Iterator[Claim]:
 
 
 def across(context: Context) -> Iterator[Fault]:
-    """An import of translations interrupts once, and its other faults are hints. A scan lists each string."""
+    """An import of translations interrupts once, and a few of its other faults are hints. A scan lists each string."""
     now = {fault.key: fault for fault in reversed(list(_faults(context)))} if context.after else {}
     old = {fault.key for fault in _faults(context.earlier)} if now else set()
     new = [now[key] for key in sorted(now.keys() - old)]
     new.sort(key=lambda fault: SEVERITIES.index(fault.severity or ERROR))
     others, told = sum(fault.severity != HINT for fault in new) - 1, Counter[str]()
+    is_scan, shown = not context.change.revision.span.base, list[Fault]()
     for fault in new:
         told[resource := fault.key.partition("/")[2]] += 1
-        if not context.change.revision.span.base:
-            fault = fault if told[resource] == 1 else fault._replace(severity=HINT)
-        elif told.total() > 1:
-            fault = fault._replace(severity=HINT)
-        elif others > 0:
-            fault = fault._replace(detail=f"{fault.detail}, and {others} more of the translations will not fit either")
         if told[resource] <= _MAX_LANGUAGES:
-            yield fault
+            is_first = told[resource] == 1 if is_scan else not shown
+            shown.append(fault if is_first else fault._replace(severity=HINT))
+    if others > 0 and not is_scan:
+        shown[0] = shown[0]._replace(detail=f"{shown[0].detail} (and {others} more, which `crashguard scan` lists)")
+    yield from shown if is_scan else shown[:_MAX_TOLD]
 
 
 def _edited(context: Context) -> set[str]:
@@ -123,7 +123,7 @@ RULE = Rule(
     exception="IllegalFormatException",
     about="A translation's format specifiers do not fit the call that formats it, so the app crashes in that "
     "language only. It is an error where one string fails in three languages or more, and otherwise a warning. A "
-    "change gets one finding, and the rest are hints. A language that the build leaves out does not count.",
+    "change gets one finding, and up to four hints. A language that the build leaves out does not count.",
     cure="Give the translation the specifiers of the default string, and write a percent sign as %%.",
     in_code=find,
     in_app=across,

@@ -8,7 +8,7 @@ from crashguard.findings.rule import Fault, Rule
 from crashguard.rules.system.shared import foreground
 
 _GENERAL = "FOREGROUND_SERVICE"
-_WORK_MANAGER = ("androidx.work", "work-runtime")  # its manifest brings the general permission with it
+_BRING_IT = ("androidx.work", "work-runtime", "cast-framework")  # libraries whose manifests have the general permission
 _FILES = (".gradle", ".kts", ".toml", ".java", ".kt")
 
 
@@ -18,6 +18,7 @@ def find(context: Context) -> Iterator[Fault]:
     context.manifests_hide("foregroundServiceType", services[0].place[0])
     entries = context.components("uses-permission", "uses-permission-sdk-23")
     granted = {element.name.removeprefix("android.permission.") for _, element in entries}
+    told = set[str]()  # one line cures it for all the services
     for service in services:
         path = service.place[0]
         if context.targets_below(path, 28) or (_GENERAL in granted and not _ungranted(service.types or (), granted)):
@@ -25,17 +26,18 @@ def find(context: Context) -> Iterator[Fault]:
         starts = foreground.starts(context, service)
         bare = [start for start in starts if not start.is_caught("java.lang.SecurityException")]
         lacking = {}
-        if bare and _GENERAL not in granted and not context.app.search(_WORK_MANAGER, _FILES):
+        if bare and _GENERAL not in granted and not context.app.search(_BRING_IT, _FILES):
             lacking[_GENERAL] = 28
         if service.types and _targets_34(context, path):
             # Where no call is found, a library or a helper makes it.
             calls: list[Use | None] = [start for start in bare if start.versions.stop > 34] if starts else [None]
             lacking |= {name: 34 for call in calls for name in _lacking(service.types, call, granted)}
         for permission, level in lacking.items():
-            if not context.manifests_hide(permission, path):
+            if permission not in told and not context.manifests_hide(permission, path):
+                told.add(permission)
                 places = (service.place, *context.mentions(f'{permission}"'), *((s.file.path, s.line) for s in bare))
                 detail = f"`{service.simple_name}` needs the permission {permission}"
-                yield Fault(f"{service.name} {permission}", detail, (*places, *context.raising_target_sdk_to(level)))
+                yield Fault(permission, detail, (*places, *context.raising_target_sdk_to(level)))
 
 
 def _targets_34(context: Context, path: str) -> bool:

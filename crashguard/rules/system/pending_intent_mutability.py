@@ -4,8 +4,9 @@ from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.reporting import is_silenced
-from crashguard.findings.rule import Fault, Rule
+from crashguard.findings.rule import Fault, Rule, Severity
 from crashguard.rules.shared.intents import flag_options, intents, runs_from
+from crashguard.rules.system.shared.idle_code import tier_of
 
 _MAKERS = ("getActivity", "getActivities", "getBroadcast", "getService", "getForegroundService")
 _IMMUTABLE, _MUTABLE, _NO_CREATE, _ALLOW_IMPLICIT = 1 << 26, 1 << 25, 1 << 29, 1 << 24
@@ -13,7 +14,11 @@ _MUST_SAY, _MUST_AIM = 31, 34
 _IMPLICIT = "is mutable and has an implicit intent, which needs a package or a component from targetSdk 34 on"
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
+def find(code: Code) -> Iterator[tuple[Use, str, Severity]]:
+    return ((call, detail, tier_of(code, call)) for call, detail in _refused(code))
+
+
+def _refused(code: Code) -> Iterator[tuple[Use, str]]:
     for call in code.calls("android.app.PendingIntent", *_MAKERS):
         if len(call.arguments) < 4 or call.is_caught("java.lang.IllegalArgumentException"):
             continue
@@ -31,9 +36,9 @@ def find_raised(context: Context) -> Iterator[Fault]:
     cause = context.raising_target_sdk_to(_MUST_AIM)
     if cause and context.after and not context.raising_target_sdk_to(_MUST_SAY):
         for path in context.app.users(["FLAG_MUTABLE"]):
-            for call, detail in find(Code(context, path)):
+            for call, detail, severity in find(Code(context, path)):
                 if detail.endswith(_IMPLICIT) and not is_silenced(RULE, context.app.source(path), call.line):
-                    yield Fault(detail, detail, ((path, call.line), *cause), throws_there=True)
+                    yield Fault(detail, detail, ((path, call.line), *cause), True, severity)
 
 
 def _flags(call: Use, level: int) -> set[int]:

@@ -4,8 +4,9 @@ from crashguard.code.flow.use import Use
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.facts.platform import protected_broadcasts
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import Rule
+from crashguard.findings.rule import Claim, Rule
 from crashguard.rules.shared.intents import CONTEXT, flag_options, makings, runs_from
+from crashguard.rules.system.shared.idle_code import tier_of
 
 _LEVEL = 34
 _FRAMEWORK = "android.intent.action."
@@ -13,13 +14,13 @@ _EXPORT_FLAGS = 2 | 4
 _FLAGS_AT = {3: 2, 5: 4}  # by the number of arguments
 
 
-def find(code: Code) -> Iterator[tuple[Use, str]]:
+def find(code: Code) -> Iterator[Claim]:
     for call in code.calls(CONTEXT, "registerReceiver"):
         if len(call.arguments) < 2 or call.arguments[0].null or _may_have_flag(call):
             continue
         action = next(filter(_is_unprotected, _actions(call)), None)
         if action and runs_from(call, _LEVEL) and not call.is_caught("java.lang.SecurityException"):
-            yield call, f"A receiver for `{action}` is registered without an export flag"
+            yield call, f"A receiver for `{action}` is registered without an export flag", tier_of(code, call)
 
 
 def _may_have_flag(call: Use) -> bool:
