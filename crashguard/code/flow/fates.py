@@ -123,6 +123,11 @@ def fate_of(use: Use, exception: str, after: Fate | None = None, depth: int = 0)
     return max((fate_of(call, exception, fate, depth + 1) for call in calls), key=lambda f: f.outcome, default=fate)
 
 
+def is_caught(use: Use, exception: str) -> bool:
+    """Unlike `Use.is_caught`, also by the handler of a coroutine or a stream."""
+    return use.is_caught(exception) or fate_of(use, exception).outcome == CAUGHT
+
+
 def _beyond_lambda(use: Use, scope: Scope, exception: str, depth: int) -> _Next:
     call = next(iter(scope.calls), None)
     if call is None:

@@ -11,17 +11,8 @@ from crashguard.rules.shared.surroundings import neighbours, own_field
 _COLLECTIONS = ("java.util.Collection", "java.util.Map")
 _CHANGES = ("add", "addAll", "remove", "removeAt", "removeAll", "removeIf", "retainAll", "clear")
 _VIEWS = (
-    "keySet",
-    "values",
-    "entrySet",
-    "keys",
-    "entries",
-    "withIndex",
-    "asSequence",
-    "stream",
-    "headSet",
-    "tailSet",
-    "subList",
+    *("keySet", "values", "entrySet", "keys", "entries", "withIndex", "asSequence", "stream"),
+    *("headSet", "tailSet", "subList"),
 )
 _MODIFIED = "java.util.ConcurrentModificationException"
 _MAX_DEPTH = 2

@@ -13,18 +13,8 @@ from crashguard.symbols import ARRAY
 
 _SEARCHES = ("first", "last", "single", "firstNotNullOf")
 _EXTREMES = ("max", "min", "maxBy", "minBy", "maxOf", "minOf", "maxWith", "minWith")
-_TAKERS = (
-    *_SEARCHES,
-    *_EXTREMES,
-    "getFirst",
-    "getLast",
-    "removeFirst",
-    "removeLast",
-    "reduce",
-    "random",
-    "pop",
-    "element",
-)
+_ENDS = ("getFirst", "getLast", "removeFirst", "removeLast", "pop", "element")
+_TAKERS = (*_SEARCHES, *_EXTREMES, *_ENDS, "reduce", "random")
 
 
 def find(code: Code) -> Iterator[Claim]:

@@ -86,8 +86,7 @@ def _shows(context: Context, activity: str, fragment: str) -> bool:
 
 
 def _makings(flow: FileFlow, fragment: str) -> Iterator[Use]:
-    texts = enumerate(flow.syntax.all_definitions)
-    uses = (use for i, (_, each) in texts if simple(fragment) in each.at.text() for use in flow.function(i).uses)
+    uses = (use for index in flow.syntax.words.naming(simple(fragment)) for use in flow.function(index).uses)
     return (use for use in uses if _made_by(use) == fragment)
 
 

@@ -6,8 +6,10 @@ from crashguard.code.flow.use import CALL, JUMP, Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.handlers import outcome_in_app
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
-from crashguard.rules.exceptions.shared.escapes import NEWLY, is_intercepted, is_worth_following, thrown_by
+from crashguard.rules.exceptions.shared.escapes import is_worth_following, thrown_by
+from crashguard.rules.exceptions.shared.interceptors import is_intercepted
 from crashguard.rules.exceptions.shared.new_throwers import may_fare_otherwise, new_throwers
+from crashguard.rules.exceptions.shared.throws import NEWLY
 from crashguard.rules.shared.failures import Failure, failures_of
 from crashguard.rules.shared.throwers import ANY, NO_COUNTRY, OFFLINE, ORDINARY, REFUSED, RUNTIME, TAKEN
 

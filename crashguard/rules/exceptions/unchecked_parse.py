@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.fates import CAUGHT, LEAVES, MAY_CRASH, fate_of
+from crashguard.code.flow.fates import LEAVES, MAY_CRASH, is_caught
 from crashguard.code.flow.use import CALL, Use
 from crashguard.code.flow.value import Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
@@ -61,12 +61,7 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         function, (source, tier) = call.function, found
         passes_on = function and any(code.program.is_a(exception, each) for each in function.throws)
-        if (
-            ((tier == HINT or source == _TYPED_SETTING) and function in seen)
-            or passes_on
-            or call.is_caught(exception)
-            or fate_of(call, exception).outcome == CAUGHT
-        ):
+        if ((tier == HINT or source == _TYPED_SETTING) and function in seen) or passes_on or is_caught(call, exception):
             continue
         seen.add(function)
         yield call, f"`{call.title}` is given {source}, and throws if that has another form", tier
@@ -141,7 +136,7 @@ def _from_a_screen(code: Code, call: Use, text: Value) -> outside.Trail | None:
 
 def _is_fatal_address(code: Code, call: Use, text: Value, exception: str) -> bool:
     """A URL is mostly made for a request, and the handler for that takes a malformed one too."""
-    if call.is_caught(exception) or fate_of(call, exception).outcome == CAUGHT or not is_data(code, call, text):
+    if is_caught(call, exception) or not is_data(code, call, text):
         return False
     is_opened = any(each.name.startswith(("open", "read")) for each in call.result.uses)
     least = MAY_CRASH if is_opened or exception == _URL or call.name == "toHttpUrl" else LEAVES

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.fates import CAUGHT, fate_of
+from crashguard.code.flow.fates import CAUGHT, is_caught
 from crashguard.code.flow.use import Use
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
@@ -47,7 +47,7 @@ def find(code: Code) -> Iterator[Claim]:
     warned = set[str]()
     for call, what, tier in sorted(_doubts(code), key=lambda each: each[0].order):
         exception = "java.lang.IllegalArgumentException" if call.name == "openUri" else _NOT_FOUND
-        if was_asked(call, *_ASKING) or fate_of(call, exception).outcome == CAUGHT or call.is_caught(exception):
+        if was_asked(call, *_ASKING) or is_caught(call, exception):
             continue
         if tier == WARNING and outcome_in_app(code.context, call, exception) == CAUGHT:
             continue

@@ -7,7 +7,8 @@ from crashguard.code.flow.value import Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.handlers import swallows_rx_errors
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.exceptions.shared.escapes import failing, is_intercepted
+from crashguard.rules.exceptions.shared.escapes import failing
+from crashguard.rules.exceptions.shared.interceptors import is_intercepted
 from crashguard.rules.exceptions.shared.new_throwers import new_throwers
 from crashguard.rules.shared.failures import Failure
 from crashguard.rules.shared.surroundings import neighbours

@@ -7,6 +7,7 @@ from crashguard.code.flow.value import FUNCTION, Value
 from crashguard.code.syntax.tree import line_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
+from crashguard.rules.shared.bodies import body_of
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.symbols import Member
 
@@ -131,12 +132,8 @@ def _marks(code: Code, use: Use, depth: int) -> bool:
         return False
     if use.name in _MARKING and (use.receiver.name == "super" or not member or not member.key):
         return True
-    home = code.program.file_of(member) if member else None
-    if not member or not home or depth >= _MAX_DEPTH:
-        return False
-    flow, definition = code.flow.analysis.file(home.path), code.program.definition(member)
-    indices = (index for index, (_, each) in enumerate(flow.syntax.all_definitions) if each is definition)
-    return any(_marks(code, inner, depth + 1) for index in indices for inner in flow.function(index).uses)
+    function = body_of(code.flow.analysis, member) if depth < _MAX_DEPTH else None
+    return function is not None and any(_marks(code, inner, depth + 1) for inner in function.uses)
 
 
 RULE = Rule(
@@ -147,6 +144,7 @@ RULE = Rule(
     "checks that it did.",
     cure="Call the super method.",
     in_code=find,
+    throws_later=True,
     source="android.app.Activity.performStart, performResume, performPause and performStop; ActivityThread for the "
     "rest; android.app.Fragment's perform methods",
 )

@@ -7,18 +7,12 @@ from crashguard.code.flow.value import EITHER, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import remembered
 from crashguard.rules.shared.accesses import CONTAINERS, accesses, accesses_of, done_to, is_handled
+from crashguard.rules.shared.bodies import body_of
 from crashguard.rules.shared.bounds import Bounds, base, identity, is_asked, is_searched, term, whole_number
 from crashguard.symbols import Member
 
-SEARCH, ROW, SELECTION, DEFAULT, RESULT, FIELD, START = (
-    "search",
-    "row",
-    "selection",
-    "default",
-    "result",
-    "field",
-    "start",
-)
+SEARCH, ROW, SELECTION, DEFAULT = "search", "row", "selection", "default"
+RESULT, FIELD, START = "result", "field", "start"
 _RECYCLER = "androidx.recyclerview.widget"
 _TABLE = (
     (
@@ -98,12 +92,9 @@ def _parameters_of(use: Use, member: Member) -> tuple[Value, ...]:
         return next(
             (use.file.function(i).scope.parameters for i, m in members if program.is_a(m.owner, member.owner)), ()
         )
-    home, definition = program.file_of(member), program.definition(member)
-    if not home or not definition or len(definition.lines) > _MAX_LINES:
-        return ()
-    file = use.file.analysis.file(home.path)
-    places = (index for index, (_, each) in enumerate(file.syntax.all_definitions) if each is definition)
-    return next((file.function(index).scope.parameters for index in places), ())
+    definition = program.definition(member)
+    function = body_of(use.file.analysis, member) if definition and len(definition.lines) <= _MAX_LINES else None
+    return function.scope.parameters if function else ()
 
 
 def _of_result(call: Use, member: Member, depth: int) -> Absence | None:

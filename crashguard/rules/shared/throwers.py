@@ -38,16 +38,7 @@ _NO_EFFECT, _NO_SHORTCUTS = (
     "in a locked profile, or once another launcher is the default",
 )
 # Many users meet these.
-ORDINARY = (
-    MEDIA,
-    NO_COUNTRY,
-    UNINSTALLED,
-    CANCELLED,
-    _TOO_SOON,
-    _CAMERA_BUSY,
-    _NO_EFFECT,
-    _NO_SHORTCUTS,
-)
+ORDINARY = (MEDIA, NO_COUNTRY, UNINSTALLED, CANCELLED, _TOO_SOON, _CAMERA_BUSY, _NO_EFFECT, _NO_SHORTCUTS)
 _MOODY = (  # these throw on some devices, or in some states of one
     (IO, FILES, "java.io.FileInputStream java.io.FileOutputStream java.util.zip.ZipFile", CONSTRUCTOR),
     (IO, FILES, "android.content.Context", "openFileInput"),

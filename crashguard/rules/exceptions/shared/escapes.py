@@ -4,27 +4,25 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from crashguard.code.flow.analysis import Analysis
-from crashguard.code.flow.fates import CAUGHT, LEAVES, local_fate, takes
+from crashguard.code.flow.fates import LEAVES, local_fate, takes
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.streams import is_stream, makers, recovers
 from crashguard.code.flow.use import CALL, JUMP, REFERENCE, Use
 from crashguard.code.flow.value import EITHER, FUNCTION, PARAMETER, Value
 from crashguard.findings.context import Context, remembered
+from crashguard.rules.exceptions.shared.throws import of_own_throw, own_catch
 from crashguard.rules.shared.bodies import bodies
 from crashguard.rules.shared.failures import Failure, failures_of, is_request, request_failures
 from crashguard.rules.shared.recent_tests import was_asked
-from crashguard.rules.shared.throwers import ANY, IO, OFFLINE, REFUSED, RUNTIME
+from crashguard.rules.shared.throwers import IO, RUNTIME
 from crashguard.symbols import Member
 
-OWN, NEWLY = "by the app's own `throw`", "where the function used to return"
 _AWAITING = (
     *("collect", "collectLatest", "first", "firstOrNull", "single", "toList", "last", "emitAll"),
     *("blockingGet", "blockingFirst", "blockingSingle", "blockingAwait", "await", "awaitFirst"),
 )
 _CLIENTS = ("okhttp3", "retrofit2", "java.net.", "io.ktor", "org.jsoup", "com.google.gson", "org.json", "kotlinx.ser")
 MAX_DEPTH = 5
-_MAX_INTERCEPTORS = 30  # files
-_MAX_REPLACED = 3  # lines
 _MAX_FOLLOWED = 5  # calls in one function
 
 
@@ -54,21 +52,6 @@ def _may_throw_in(context: Context, path: str) -> bool:
         return True
     edited = (file for file in context.change.code_files if file.path == path and file.before.text)
     return any("throw" in file.after.tokens[line] for file in edited for line in file.added)
-
-
-def is_intercepted(context: Context, failure: Failure) -> bool:
-    return failure.by_retrofit and _answers_when_offline(context)
-
-
-@remembered
-def _answers_when_offline(context: Context) -> bool:
-    """Whether an interceptor catches a failed request, and makes up a response for it."""
-    for file in map(context.app.flow, context.app.naming(["proceed"], _MAX_INTERCEPTORS)):
-        for call in file.uses_named("proceed"):
-            made_up = (use for use in call.scope.neighbours if use.name == "protocol" and use.scope.nearest("catch"))
-            if local_fate(call, IO).outcome == CAUGHT and any(made_up):
-                return True
-    return False
 
 
 def thrown_by(context: Context, use: Use, uses: list[Use], depth: int = 0) -> list[Failure]:
@@ -107,54 +90,13 @@ def _of_throw(context: Context, jump: Use, uses: list[Use], depth: int) -> list[
         )
         if (tried := next(tries, None)) and tried.catches:
             inner = (each for use in earlier if tried in use.scope for each in thrown_by(context, use, uses, depth + 1))
-            catches, passed = _own_catch(tried, thrown)
+            catches, passed = own_catch(tried, thrown)
             for cause in inner if catches else ():
                 is_taken_before = passed and takes(program, passed, cause.exception)
                 if cause.is_common and takes(program, catches, cause.exception) and not is_taken_before:
                     name = cause.exception if thrown.form == PARAMETER else thrown.type_name
                     return [cause._replace(exception=name)] if name else []
-    name = thrown.type_name
-    if _is_told_of_a_failed_request(jump):
-        return [Failure(name or RUNTIME, OFFLINE, True, ("throw",))]
-    if thrown.form == PARAMETER or not program.is_a(name or "?", ANY):
-        return []
-    if _replaces_a_return(context, jump):
-        # At a function's end, it stands for a case that cannot occur.
-        return [Failure(name, NEWLY, jump.scope.kind not in ("catch", "function"), ("throw",))]
-    if was_asked(jump, "isSuccessful") and any(scope.kind in ("if", "switch") for scope in jump.scope):
-        return [Failure(name, REFUSED, True, ("throw",))]
-    # The platform's unchecked exceptions mostly mark what cannot happen.
-    if (name == ANY or program.is_a(name, RUNTIME)) and not program.home_of(name):
-        return []
-    return [Failure(name, OWN, False, ("throw",))]
-
-
-def _own_catch(tried: Scope, thrown: Value) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """What the clause that throws takes, and what those before it do. Of several, its variable tells which it is."""
-    if len(tried.catches) == 1:
-        return tried.catches, ()
-    named = (each.type_name for each in thrown.ingredients() if each.form == PARAMETER)
-    place = next((tried.catches.index(name) for name in named if name in tried.catches), None)
-    return ((), ()) if place is None else (tried.catches[place : place + 1], tried.catches[:place])
-
-
-def _is_told_of_a_failed_request(jump: Use) -> bool:
-    function = jump.scope.member
-    if not function or function.name != "onFailure":
-        return False
-    return jump.file.program.is_a(function.owner, "retrofit2.Callback", "okhttp3.Callback")
-
-
-def _replaces_a_return(context: Context, jump: Use) -> bool:
-    file = next((each for each in context.change.code_files if each.path == jump.file.path), None)
-    if not context.after or not file or jump.scope.kind == "switch":
-        return False
-    for hunk in file.hunks:
-        if jump.line in hunk.new and len(hunk.old) <= _MAX_REPLACED:
-            old = {token for line in hunk.old for token in file.before.tokens[line]}
-            new = {token for line in hunk.new for token in file.after.tokens[line]}
-            return "return" in old - new and "throw" not in old
-    return False
+    return of_own_throw(context, jump)
 
 
 @remembered
