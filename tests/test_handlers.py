@@ -49,6 +49,7 @@ TAKEN = {
     ),
     "onSuccess with a global handler": java(ON_SUCCESS, SWALLOW),
     "no onError, and a global handler": java("void a() { all.map(x -> Disk.count(x)).subscribe(); }", SWALLOW),
+    "a method that a page calls": java("@android.webkit.JavascriptInterface public void a() { Disk.count(f); }"),
     "a flow's catch": kotlin("fun a() = all.map { Disk.count(it) }.catch { log(it) }"),
     "a coroutine's handler": kotlin(
         "fun a() = GlobalScope.launch(CoroutineExceptionHandler { _, e -> log(e) }) { Disk.count(f) }"
@@ -57,6 +58,10 @@ TAKEN = {
 FATAL = {
     "no caller": "",
     "one caller of two catches": java(CAUGHT, "void b() { Disk.count(f); }"),
+    "a library calls it too": java(
+        "class Task extends com.example.Job { @Override public void work() { Disk.count(f); }",
+        "void a() { try { work(); } catch (Exception e) { log(e); } } }",
+    ),
     "a catch of another type": java(CAUGHT.replace("Exception", "SecurityException")),
     "a catch that throws again": java(CAUGHT.replace("log(e)", "throw new IllegalStateException(e)")),
     "functions that call each other": java("void a() { Disk.count(f); b(); }", "void b() { a(); }"),

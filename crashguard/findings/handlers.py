@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from crashguard.code.flow.fates import CAUGHT, LEAVES, RETURNED, Fate, fate_in_function, own_callers
+from crashguard.code.flow.fates import CAUGHT, LEAVES, Fate, fate_in_function, function_left, own_callers
 from crashguard.code.flow.use import CALL, REFERENCE, Use
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import users_of
@@ -66,8 +66,7 @@ def _ends(context: Context, use: Use, exception: str) -> Iterator[Fate]:
         if calls:
             call, after = calls.popleft()
             fate = fate_in_function(call, exception, after)
-            member = fate.place.member if fate.place and fate.outcome in (LEAVES, RETURNED) else None
-            if not member or member.parameters is None or (budget := budget - 1) < 0:
+            if not (member := function_left(call, fate)) or (budget := budget - 1) < 0:
                 yield fate
             elif id(member) not in seen:
                 seen.add(id(member))

@@ -6,7 +6,7 @@ from crashguard.code.names.program import Program
 from crashguard.symbols import Member
 
 _THREADS = ("java.lang.Thread", "kotlin.concurrent", "java.util.concurrent.Executor", "java.util.TimerTask")
-_CALLED_BACK = ("run", "doInBackground", "handleMessage", "getView", "loadInBackground")
+_CALLED_BACK = ("run", "doInBackground", "handleMessage", "getView", "loadInBackground", "afterTextChanged")
 _SHIELDED = ("android.os.Binder", "android.database.sqlite.SQLiteOpenHelper")  # their callers get the exception
 _REQUEST_CALLBACKS = ("retrofit2.Callback", "okhttp3.Callback")
 
@@ -27,6 +27,12 @@ def is_called_by_system(program: Program, scope: Scope, member: Member, catching
     if not declarers and "override" in member.modifiers and not program.is_known(member.owner):
         return bool(program.members("android.app.Activity", member.name))  # through a library's base class
     return any(owner.startswith(("android.", "androidx.", *_THREADS)) for owner in declarers)
+
+
+def is_called_by_library(program: Program, member: Member) -> bool:
+    """Whether it overrides a method that is not the app's, so that its callers in the app are not all."""
+    inherited = [each for each in program.members(member.owner, member.name) if each.owner != member.owner]
+    return any(not each.key for each in inherited) or ("override" in member.modifiers and not inherited)
 
 
 def runs_by_itself(call: Use) -> bool:

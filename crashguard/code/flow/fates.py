@@ -6,12 +6,13 @@ from itertools import islice
 from crashguard.code.flow import streams
 from crashguard.code.flow.coroutine_handlers import is_handled
 from crashguard.code.flow.coroutines import BUILDERS, PACKAGE
-from crashguard.code.flow.entry_points import is_called_by_system, runs_by_itself
+from crashguard.code.flow.entry_points import is_called_by_library, is_called_by_system, runs_by_itself
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.use import REFERENCE, Use
 from crashguard.code.flow.value import Value
 from crashguard.code.names.program import Program
 from crashguard.code.syntax.tree import line_of
+from crashguard.symbols import Member
 
 # The gravest last. RETURNED: it ends a stream that the function returns.
 CAUGHT, UNKNOWN, RETURNED, LEAVES, MAY_CRASH, CRASHES = range(6)
@@ -109,10 +110,19 @@ def fate_in_function(use: Use, exception: str, after: Fate | None = None) -> Fat
     return fate
 
 
+def function_left(use: Use, fate: Fate) -> Member | None:
+    """The one whose callers get it, if they are all in the app."""
+    member = fate.place.member if fate.place and fate.outcome in (LEAVES, RETURNED) else None
+    return (
+        member
+        if member and member.parameters is not None and not is_called_by_library(use.file.program, member)
+        else None
+    )
+
+
 def own_callers(use: Use, fate: Fate) -> Iterator[Use]:
     """The calls in the use's file to which it goes on."""
-    member = fate.place.member if fate.place and fate.outcome in (LEAVES, RETURNED) else None
-    calls = use.file.each_caller(member) if member and member.parameters is not None else ()
+    calls = use.file.each_caller(member) if (member := function_left(use, fate)) else ()
     return (call for call in calls if call.function is not member)
 
 
