@@ -8,7 +8,9 @@ from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.nulls.shared.null_beliefs import belief_in
 from crashguard.rules.nulls.shared.null_results import FAILURE, MISS, why_null
 from crashguard.rules.nulls.shared.null_suspects import name_of, suspects_in
+from crashguard.rules.nulls.shared.passed_on import first_throw
 from crashguard.rules.shared.bodies import body_of
+from crashguard.rules.shared.branching import deciding
 from crashguard.rules.shared.dereferences import NULL_POINTER, needed, roots
 from crashguard.rules.shared.surroundings import running_scope
 from crashguard.symbols import Member
@@ -100,13 +102,11 @@ def _from_background(code: Code) -> Iterator[Claim]:
                 continue
             returns = (use for use in code.flow.uses_named("return") if use.scope.owner == scope.owner)
             own = (use for use in returns if use.arguments and running_scope(use).name == _IN_BACKGROUND)
-            null = next((use for use in own if any(v.null for v, _ in roots(use.arguments[0], use.state))), None)
-            for use in result.uses if null else ():
-                if null and any(each.key == result.key for each in needed(use)) and use.is_null(result) is not False:
-                    if not use.is_caught(NULL_POINTER):
-                        tier = WARNING if _always_runs(use) and null.scope.nearest("catch") else HINT
-                        yield use, f"doInBackground returns null on line `{null.line + 1}`, which is the result", tier
-                    break
+            nulls = [use for use in own if any(v.null for v, _ in roots(use.arguments[0], use.state))]
+            null = max(nulls, key=lambda use: bool(use.scope.nearest("catch")), default=None)
+            if null and (use := first_throw(result)):
+                tier = WARNING if null.scope.nearest("catch") and not any(deciding(use)) else HINT
+                yield use, f"doInBackground returns null on line `{null.line + 1}`, which is the result", tier
 
 
 RULE = Rule(

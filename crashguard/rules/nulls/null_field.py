@@ -104,7 +104,8 @@ RULE = Rule(
     severity="warning",
     exception="NullPointerException",
     about="A field or property is used unchecked, though it is declared nullable, set to null, filled from data that"
-    " may lack it, or checked by the file's other functions. It is a warning where the change makes it nullable.",
+    " may lack it, or checked in most other places of the file or the app. It is a warning where the change makes it"
+    " nullable.",
     cure="Check it for null.",
     in_code=find,
     breaks=_broken,

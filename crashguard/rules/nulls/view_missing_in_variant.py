@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
-from crashguard.code.flow.use import CAST, FORCE, Use
-from crashguard.code.flow.value import RESOURCE, Value
+from crashguard.code.flow.use import Use
+from crashguard.code.flow.value import RESOURCE
 from crashguard.code.names.view_binding import field_name, layout_of
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import Fault, Rule
+from crashguard.rules.nulls.shared.passed_on import first_throw
 from crashguard.rules.shared import mentions
 from crashguard.rules.shared.configurations import may_depend_on_configuration
 from crashguard.rules.shared.inflation import named_layouts
@@ -61,8 +62,7 @@ def _misses(code: Code) -> Iterator[tuple[Use, _Lack]]:
                 lack = next((lacking[view] for lacking, _ in layouts if view in lacking), None)
         elif member and member.type and member.type.nullable and (layout := layout_of(member.owner)):
             lack = _views(app, layout)[0].get(member.name)
-        uses = (use for use in lookup.result.uses if _needs(use, lookup.result))
-        if lack and (use := next(uses, None)) and _always_runs(use):
+        if lack and (use := first_throw(lookup.result)) and _always_runs(use):
             yield use, lack
 
 
@@ -74,14 +74,6 @@ def _always_runs(use: Use, depth: int = 2) -> bool:
     if member.name in _ALWAYS_RUN:
         return True
     return depth > 0 and any(_always_runs(caller, depth - 1) for caller in use.file.callers(member))
-
-
-def _needs(use: Use, view: Value) -> bool:
-    """Kotlin's `findViewById<Button>` is typed as never null, so what the flow knows of that does not count."""
-    if not use.receiver or use.receiver.key != view.key or use.safe or use.kind == CAST:
-        return False
-    is_member = bool(use.member and not use.member.receiver) or use.kind == FORCE or not use.file.is_kotlin
-    return is_member and all(value.key != view.key for value in use.tested())
 
 
 def _views(app: App, layout: str) -> tuple[dict[str, _Lack], set[str]]:

@@ -4,6 +4,7 @@ from crashguard.code.flow.use import CAST, JUMP, READ, WRITE, Use
 from crashguard.code.flow.value import Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
+from crashguard.rules.nulls.shared.passed_on import first_throw
 from crashguard.rules.shared import mentions
 from crashguard.rules.shared.dereferences import NULL_POINTER
 from crashguard.rules.shared.inflation import (
@@ -141,20 +142,13 @@ def _stays_apart(code: Code, layout: str) -> bool:
 
 
 def _first_need(code: Code, lookup: Use) -> Use | None:
-    """Kotlin's `findViewById<Button>` is typed as never null, so what the flow knows of that does not count."""
+    """Of the view, or of the field that it is kept in."""
     if lookup.name == "requireViewById":
         return lookup
-    result = lookup.result
-    for use in result.uses:
-        field = use.member if use.kind == WRITE and use.arguments[0].key == result.key else None
-        if field and code.is_kotlin and field.type and field.type.nullable is False:
-            return use
-        if use.safe or any(value.key == result.key for value in use.tested()):
-            return None
-        if _needs(use, result):
-            return use
-    field = next((use.member for use in result.uses if use.kind == WRITE), None)
-    if not result.uses and (holder := lookup.function) and holder.parameters is None:
+    if use := first_throw(lookup.result):
+        return use
+    field = next((use.member for use in lookup.result.uses if use.kind == WRITE), None)
+    if not lookup.result.uses and (holder := lookup.function) and holder.parameters is None:
         field = holder
         if code.is_kotlin and holder.type and holder.type.nullable is False and lookup.scope.kind == "field":
             return lookup
@@ -166,10 +160,9 @@ def _first_need(code: Code, lookup: Use) -> Use | None:
 
 
 def _needs(use: Use, view: Value) -> bool:
-    if not use.receiver or use.receiver.key != view.key or use.kind == JUMP or use.is_caught(NULL_POINTER):
+    """Kotlin infers a type for such a field that is never null, so what the flow knows of that does not count."""
+    if not use.receiver or use.receiver.key != view.key or use.kind in (JUMP, CAST) or use.is_caught(NULL_POINTER):
         return False
-    if use.kind == CAST:
-        return use.file.is_kotlin and bool(use.result.type and use.result.type.nullable is False)
     takes = use.member.receiver if use.member else None
     return not takes or (not takes.nullable and "." in takes.name)
 
