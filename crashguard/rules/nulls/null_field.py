@@ -43,7 +43,7 @@ def _judge(code: Code, suspect: Suspect, read: Use, field: Member) -> tuple[str,
     if is_declared and not code.is_kotlin and is_newly_null(code, field):
         return f"{name} is declared nullable, and is used unchecked", WARNING
     is_home = code.program.file_of(field) is code.flow.names
-    if not is_home and suspect.throws() and not is_contradicted(code, suspect) and (habit := habit_of(code, read)):
+    if not is_home and (habit := habit_of(code, suspect)):
         return f"{name} is used unchecked, though {tell(habit)}", HINT
     if is_declared and not is_own:
         is_relied_on = belief_in(code, read).trusts > FEW

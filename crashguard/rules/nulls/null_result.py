@@ -43,17 +43,19 @@ def find(code: Code) -> Iterator[Claim]:
 
 
 def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[str, Severity] | None:
-    if call.rivals or not suspect.throws() or is_contradicted(code, suspect):
+    if call.rivals:
         return None
     reason, name = results.why_null(code, member), name_of(call.result)
     if reason is None or (code.is_kotlin and member.type is None and not is_forced(suspect.use)):
         if member.type is None:
             return _forced(suspect, call)
-        if habit := habit_of(code, call):
+        if habit := habit_of(code, suspect):
             return f"{name} is used unchecked, though {tell(habit)}", HINT
         if suspect.use.name == UNBOX and not call.arguments and not call.is_on_this:
             return f"The boxed result of {name} is unboxed unchecked", HINT
         return _doubted(code, call, FEW)
+    if not suspect.throws() or is_contradicted(code, suspect):
+        return None
     detail, is_open = f"{name} {_WHEN[reason.kind]} (`{reason.place}`)", not _was_asked(suspect, call)
     if is_open and reason.kind != results.CLEARED and (key := unsure_key(call)):
         return f"{detail}, and is asked about {key}", WARNING
@@ -66,7 +68,7 @@ def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[st
     is_overlooked = is_new and is_open and not is_for_position and not is_forced(suspect.use)
     if is_overlooked and not reason.is_defence:
         return detail, WARNING
-    if habit := habit_of(code, call):
+    if habit := habit_of(code, suspect, is_new):
         return f"{detail}, and {tell(habit)}", WARNING if is_overlooked else HINT
     if is_for_position and not is_new:
         return None
