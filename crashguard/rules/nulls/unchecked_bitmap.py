@@ -35,7 +35,8 @@ def _why_null(code: Code, call: Use, use: Use) -> tuple[str, Severity] | None:
     if not has_tested(use, *_TESTS):
         if origin := unsure_source(source, call):
             return f"{detail} what is no image, and is given {origin}", WARNING
-        if call.name == "decodeFile" and any(is_anyones(each, call) for each in source.ingredients()):
+        is_any = source.constant is not None or any(is_anyones(each, call) for each in source.ingredients())
+        if call.name == "decodeFile" and is_any:
             return f"{detail} a file that is missing or no image, and nothing has tested this one", WARNING
     return f"{detail} a missing or damaged image", HINT
 
