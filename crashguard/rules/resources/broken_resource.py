@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from crashguard.findings.context import Context
@@ -28,6 +29,7 @@ _IN_SECURITY = {
     "debug-overrides": ("domain", "domain-config", "pin-set"),
 }
 _MAX_NESTING = 6
+_MAX_ALIKE = 3  # hints, as on a set of icons from one tool
 
 
 def find(context: Context) -> Iterator[Fault]:
@@ -36,9 +38,12 @@ def find(context: Context) -> Iterator[Fault]:
         is_concerned = kind_of(path) == "values" and "quantity" in file.changed_text
         if is_concerned and _may_lack_quantity(path, source.text) and (root := root_of(context, path)):
             yield from (fault(*flaw) for flaw in _plurals(context, root))
+    told = Counter[str]()
     for kinds, words, check in _CHECKS:
         for root in changed_roots(context, *kinds, touching=words):
-            yield from (fault(*flaw) for flaw in check(context, root))
+            for flaw in check(context, root):
+                told[flaw[1]] += 1
+                yield from [fault(*flaw)] if flaw[2] != HINT or told[flaw[1]] <= _MAX_ALIKE else ()
 
 
 def _may_lack_quantity(path: str, text: str) -> bool:

@@ -69,7 +69,7 @@ def _is_replaced(context: Context, view: str) -> bool:
     first, *rest = view.split("_")
     names = (view, first + "".join(map(str.title, rest)))
     paths = context.app.users(f".{name}" for name in names) if view else ()
-    return any("setOnClickListener" in source.text for _, source in context.app.sources(paths))
+    return any(context.app.flow(path).uses_named("setOnClickListener") for path in paths)
 
 
 RULE = Rule(

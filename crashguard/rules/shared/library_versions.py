@@ -4,7 +4,7 @@ import re
 
 from crashguard.findings.context import Context, remembered
 
-_SCRIPTS = (".gradle", ".gradle.kts", ".versions.toml")
+_SCRIPTS = (".gradle", ".kts", ".toml")
 _BOMS = {(2024, 9): 7, (2025, 4): 8, (2025, 8): 9}  # the first with each minor version of Compose
 
 

@@ -39,12 +39,24 @@ def on_lines(source: Source, lines: list[int]) -> set[str]:
 
 def names_class(source: Source, simple: str) -> bool:
     """In an import or an expression."""
-    if simple not in source.text:
-        return False
-    if any(simple in each.name.split(".") for each in source.syntax.imports):
+    is_imported = simple in source.text and any(simple in each.name.split(".") for each in source.syntax.imports)
+    return is_imported or in_expression(source, simple)
+
+
+def in_expression(source: Source, name: str) -> bool:
+    """Where a part of the file does not parse, it may be there."""
+    nodes = _nodes(source.syntax, _holding(source.syntax, name)) if name in source.text else ()
+    if any(name == _last_name(node) for node in nodes):
         return True
-    nodes = _nodes(source.syntax, _holding(source.syntax, simple))
-    return any(simple in _written(node.type.name if isinstance(node, t.New) else node) for node in nodes)
+    return name in source.text and any(
+        name in words for span in source.syntax.unread for words in source.tokens[span.start : span.stop]
+    )
+
+
+def _last_name(node: t.Node) -> str:
+    if isinstance(node, t.New):
+        return node.type.name.rpartition(".")[2]
+    return node.name if isinstance(node, t.Name | t.Select | t.Call | t.Reference) else ""
 
 
 def spells_class(source: Source, simple: str) -> bool:
@@ -108,17 +120,14 @@ def _nodes(syntax: t.FileTree, definitions: list[t.Definition]) -> Iterator[t.No
 def _resources(syntax: t.FileTree, definitions: list[t.Definition]) -> Iterator[tuple[str, t.Node]]:
     imported = {each.alias: each.name.split(".") for each in syntax.imports}
     for node in _nodes(syntax, definitions):
-        parts = _written(node) if isinstance(node, t.Name | t.Select) else ()
-        if parts and (name := resource_at([*imported.get(parts[0], parts[:1]), *parts[1:]])):
+        if (parts := _written(node)) and (name := resource_at([*imported.get(parts[0], parts[:1]), *parts[1:]])):
             yield name, node
 
 
-def _written(node: t.Node | str) -> list[str]:
+def _written(node: t.Node) -> list[str]:
     """The parts of a dotted name; none for any other expression."""
-    if isinstance(node, str):
-        return node.split(".")
     parts = []
     while isinstance(node, t.Select):
         parts.append(node.name)
         node = node.receiver
-    return [node.name, *reversed(parts)] if isinstance(node, t.Name) or (isinstance(node, t.Call) and not parts) else []
+    return [node.name, *reversed(parts)] if isinstance(node, t.Name) else []

@@ -8,7 +8,7 @@ from crashguard.rules.shared.compose import is_marked
 from crashguard.rules.shared.library_versions import moshi_minor
 from crashguard.rules.shared.saved_types import simple
 from crashguard.rules.shared.weakened import classes_losing
-from crashguard.symbols import Class, Type
+from crashguard.symbols import Class, Member, Type
 
 _FORMATS = ("kotlinx.serialization.StringFormat", "kotlinx.serialization.json.Json")
 _DECODING = ("decodeFromString", "decodeFromStream", "decodeFromJsonElement")
@@ -78,14 +78,13 @@ def _may_adapt(code: Code, path: str, name: str) -> bool:
         return True
     file = program.names(path)
     members = (program.member_at(file, index) for index in range(len(source.syntax.all_definitions)))
-    return any(
-        (member.name == "create" and "override" in member.modifiers)
-        or (
-            (member.name == "fromJson" or is_marked(member, "FromJson"))
-            and (not member.type or member.type.name == name)
-        )
-        for member in members
-    )
+    return any(_adapts(member, name) for member in members)
+
+
+def _adapts(member: Member, name: str) -> bool:
+    if member.name == "fromJson" or is_marked(member, "FromJson"):
+        return not member.type or member.type.name == name
+    return member.name == "create" and "override" in member.modifiers
 
 
 RULE = Rule(

@@ -1,4 +1,3 @@
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
 from crashguard.findings.rule import Fault, Rule
+from crashguard.rules.shared import mentions
 from crashguard.rules.storage.shared import room
 
 _MIGRATION = "androidx.room.migration.Migration"
@@ -16,7 +16,7 @@ _MIGRATION = "androidx.room.migration.Migration"
 class _Step(NamedTuple):
     start: int
     end: int
-    holder: str = ""  # the field or class that must be named a second time, or nothing registers it
+    holder: str = ""  # the field or class that code must name, or nothing registers it
 
 
 def find(context: Context) -> Iterator[Fault]:
@@ -45,10 +45,12 @@ def _can_migrate(context: Context, database: room.Database, old: int) -> bool:
             steps += [_Step(start, end, _holder(use))] if old <= start < end else []
         elif any(value.form != PARAMETER for value in versions):  # they are worked out at run time
             return True
-    sources = context.app.sources(context.app.search(step.holder for step in steps if step.holder))
-    lines = (line for _, source in sources for line in source.tokens if line[:1] != ["import"])
-    mentions = Counter(token for line in lines for token in line)
-    return database.version in _reached(old, [step for step in steps if not step.holder or mentions[step.holder] > 1])
+    return database.version in _reached(old, [step for step in steps if _is_named(context, step.holder)])
+
+
+def _is_named(context: Context, holder: str) -> bool:
+    sources = context.app.sources(context.app.search([holder])) if holder else ()
+    return not holder or any(mentions.in_expression(source, holder) for _, source in sources)
 
 
 def _reached(old: int, steps: list[_Step]) -> set[int]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from crashguard.code.syntax import tree as t
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import Place
+from crashguard.rules.shared import mentions
 from crashguard.rules.shared.annotations import arguments, constant, nested
 from crashguard.source.app import App
 from crashguard.source.change import FileChange
@@ -127,6 +128,7 @@ def declared(app: App, path: str) -> Iterator[Database]:
 
 def is_on_disk(context: Context, database: Database) -> bool:
     """A builder in a file that does not name the database may be a helper for any."""
-    sources = [source for _, source in context.app.sources(context.app.search(["atabaseBuilder"]))]
-    naming = [source for source in sources if any(database.simple_name in line for line in source.tokens)]
-    return any("databaseBuilder" in line for source in naming or sources for line in source.tokens)
+    app = context.app
+    paths = app.search(["atabaseBuilder"])
+    naming = [path for path in paths if mentions.names_class(app.source(path), database.simple_name)]
+    return any(app.flow(path).uses_named("databaseBuilder") for path in naming or paths)
