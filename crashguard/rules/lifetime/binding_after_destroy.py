@@ -79,7 +79,9 @@ def _in_teardown(code: Code, read: Use, use: Use, holder: str, answers: dict[str
         ):
             is_sure = entry is read or not any(read.conditions())
             if name == "onSaveInstanceState":  # only a fragment that has been left behind is saved without its view
-                is_sure = not any(map(asks_own_state, (entry, read))) and may_outlive_view(code, entry.scope.owner)
+                is_sure = not any(map(asks_own_state, (entry, read))) and bool(
+                    may_outlive_view(code, entry.scope.owner)
+                )
             severity = WARNING if is_sure else HINT
             return use, f"`{read.name}` is used in `{name}`, which can follow the end of the view", severity
     return None

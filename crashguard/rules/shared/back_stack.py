@@ -22,13 +22,13 @@ def weighed(code: Code, use: Use, wait: Wait) -> Wait:
     is_a = code.program.is_a
     fragment = next((scope.owner for scope in use.scope if is_a(scope.owner or "?", *FRAGMENTS)), "?")
     is_dialog = is_a(fragment, "androidx.fragment.app.DialogFragment")
-    goes_first = wait.until == HOST if is_dialog else may_outlive_view(code, fragment)
+    goes_first = wait.until == HOST if is_dialog else may_outlive_view(code, fragment) is not False
     return wait if goes_first else wait.at_most(SOON)
 
 
 @remembered
-def may_outlive_view(code: Code, fragment: str) -> bool:
-    """On the back stack, or in a pager that keeps it. One that no file names yet has the benefit of the doubt."""
+def may_outlive_view(code: Code, fragment: str) -> bool | None:
+    """On the back stack, or in a pager that keeps it. None for one that no other file names yet."""
     if not code.context.after:
         return False  # a fault from before the change needs no tier
     app = code.context.app
@@ -40,12 +40,13 @@ def may_outlive_view(code: Code, fragment: str) -> bool:
     name = fragment.rpartition(".")[2]
     sources = (app.source(path) for path in naming(code, fragment)[:_MAX_USERS])
     users = [source for source in sources if any(name in line for line in source.tokens)]
-    return not users or any(_is_stacked(source, name) for source in users)
+    return any(_is_stacked(source, name) for source in users) if users else None
 
 
 def _is_stacked(source: Source, name: str) -> bool:
     """Whether the file is such a pager, or adds to the back stack close to where it names the fragment."""
-    if any("FragmentPagerAdapter" in line for line in source.tokens):
+    words = {word for line in source.tokens for word in line}
+    if "FragmentPagerAdapter" in words and words.isdisjoint(("setOffscreenPageLimit", "offscreenPageLimit")):
         return True
     named, adding = ([row for row, line in enumerate(source.tokens) if word in line] for word in (name, _KEEPING[0]))
     return any(abs(first - second) <= _MAX_LINES_APART for first in named for second in adding)

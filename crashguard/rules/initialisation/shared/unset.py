@@ -102,7 +102,7 @@ def _severity(code: Code, gap: Gap) -> Severity | None:
         return None
     if _is_lost_while_away(code, gap):
         return WARNING
-    is_certain = gap.cause in (why.NEVER, FIRST_START) or (gap.cause == why.TOO_LATE and _rank(gap) <= stages.BUILT)
+    is_certain = gap.cause in (why.NEVER, FIRST_START)
     is_certain |= gap.cause == why.FROM_OUTSIDE and code.program.is_a(gap.owner, *_DIALOGS)
     return WARNING if (is_certain or gap.is_plain) and _is_likely(code, gap) else HINT
 
@@ -150,7 +150,7 @@ def _is_likely(code: Code, gap: Gap) -> bool:
     if cause == why.NEVER:
         return read.stage != stages.EVENT or read.wait == LISTENER or is_a(gap.owner, *stages.COMPONENTS)
     if cause == why.SKIPPED_STAGE:
-        return _is_viewless(code, gap) and is_ending and may_outlive_view(code, gap.owner)
+        return _is_viewless(code, gap) and is_ending and bool(may_outlive_view(code, gap.owner))
     if cause == why.TOO_LATE and rank > stages.BUILT and _has_setter_for_others(code, gap):
         return False
     if cause == why.AWAITED:
