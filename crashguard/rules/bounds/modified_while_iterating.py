@@ -41,12 +41,19 @@ def _behind_views(iterated: Value) -> Value:
 
 
 def _is_disturbed(use: Use, collection: Value) -> bool:
-    key = identity(collection)
-    loop = next(
-        (scope for scope, each in loops_around(use) if key in (identity(each), identity(_behind_views(each)))), None
-    )
+    loop = next((scope for scope, each in loops_around(use) if _is_iterated(collection, each)), None)
     return (
         loop is not None and not _is_concurrent(collection) and not leaves(use, loop) and not use.is_caught(_MODIFIED)
+    )
+
+
+def _is_iterated(collection: Value, iterated: Value) -> bool:
+    """Two calls with arguments share a key, but each may have made a new collection."""
+    made = collection.origin
+    is_fresh = made and made.kind == CALL and made.arguments and made.member and made.member.key
+    return any(
+        each.origin is made if is_fresh else identity(each) == identity(collection)
+        for each in (iterated, _behind_views(iterated))
     )
 
 

@@ -28,18 +28,12 @@ def find(code: Code) -> Iterator[Claim]:
         is_excused = function.throws or not (source == _STORED or call.name in _GRANTS)
         if fate.outcome == CAUGHT or call.is_caught(exception) or (is_excused and fate.outcome < MAY_CRASH):
             continue
-        is_foreign = is_file and call.name != "openOutputStream" and not _is_just_made(uri)
-        tier = WARNING if fate.outcome == CRASHES and (source == _STORED or is_foreign) else HINT
+        tier = WARNING if fate.outcome == CRASHES and source == _STORED else HINT
         yield (
             call,
             f"`{call.name}` fails when the file or the permission is gone{source and f', and its URI {source}'}",
             tier,
         )
-
-
-def _is_just_made(uri: Value) -> bool:
-    makers = (each.origin.name for each in uri.ingredients() if each.origin)
-    return any(name in ("insert", "getUriForFile", "fromFile", "createFile") for name in makers)
 
 
 def _source(call: Use, uri: Value) -> str:

@@ -46,6 +46,7 @@ _ADDRESSES = (  # these fail on much of what passes for a link
 _REQUESTS = ((_ARGUMENT, "okhttp3.Request.Builder retrofit2.Retrofit.Builder", "url baseUrl"),)
 _TEXTS = ("java.lang.String", "java.lang.CharSequence", outside.EDITABLE)
 _TYPED_SETTING = "a setting that the user types"
+_BROWSABLE = "android.intent.category.BROWSABLE"
 _RENAMED = "a name that a later version may lack"
 _CUTS = ("split", "substring", "substringAfter", "substringBefore", "substringAfterLast", "substringBeforeLast")
 
@@ -113,9 +114,23 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
         is_received = any(
             each.name in ("getData", "getDataString") and each.is_on("android.content.Intent") for each in parts
         )
-        is_open = source and source.name not in ("getHost", "getPathSegments", "getDataString")
+        part = source.name if source else ""
+        is_open = part not in ("getHost", "getPathSegments", "getDataString") and (
+            part != "getLastPathSegment" or _is_linked_to(code, call)
+        )
         return trail.kind, WARNING if is_received and is_open else HINT
     return trail.kind, WARNING if trail.kind in (outside.LOCALISED, outside.CLIPBOARD, outside.DOCUMENT) else HINT
+
+
+def _is_linked_to(code: Code, call: Use) -> bool:
+    """Whether a browser can open its activity. Otherwise the path is one that the app has built around an id."""
+    for path, parsed in code.context.manifests:
+        activity = ""
+        for element in parsed:
+            activity = element.name if element.tag == "activity" else activity
+            if element.name == _BROWSABLE and activity and call.is_in(code.context.component_class(path, activity)):
+                return True
+    return False
 
 
 def _from_a_screen(code: Code, call: Use, text: Value) -> outside.Trail | None:
@@ -136,7 +151,8 @@ def _from_a_screen(code: Code, call: Use, text: Value) -> outside.Trail | None:
 
 def _is_fatal_address(code: Code, call: Use, text: Value, exception: str) -> bool:
     """A URL is mostly made for a request, and the handler for that takes a malformed one too."""
-    if is_caught(call, exception) or not is_data(code, call, text):
+    # Only a text that someone else has written needs decoding.
+    if is_caught(call, exception) or not (call.name == "decode" or is_data(code, call, text)):
         return False
     is_opened = any(each.name.startswith(("open", "read")) for each in call.result.uses)
     least = MAY_CRASH if is_opened or exception == _URL or call.name == "toHttpUrl" else LEAVES

@@ -39,6 +39,7 @@ _CREDENTIALS = {
     "getCredential": "androidx.credentials.exceptions.GetCredentialException",
     "createCredential": "androidx.credentials.exceptions.CreateCredentialException",
 }
+_INSTALLED = ("android", "com.android.systemui", "com.android.settings")
 _PROVIDING = ("query", "insert", "update", "delete")
 _UNTRUSTED = (outside_text.TYPED, outside_text.PICKED, outside_text.CLIPBOARD, outside_text.LINK, outside_text.SERVED)
 
@@ -135,8 +136,8 @@ def _is_bundled(call: Use) -> bool:
 
 def _when_refused(call: Use, thrown: str) -> str:
     name = call.arguments[0].constant if call.arguments else None
-    is_present = isinstance(name, str) and name.split(".")[:2] in (call.file.names.prefix.split(".")[:2], ["android"])
-    if thrown == SYSTEM[0] and call.arguments and not is_present:
+    is_own = isinstance(name, str) and name.split(".")[:2] == call.file.names.prefix.split(".")[:2]
+    if thrown == SYSTEM[0] and call.arguments and not is_own and name not in _INSTALLED:
         trail = outside_text.trail_of(call.arguments[0], call)
         is_unvouched = isinstance(name, str) or (trail and trail.kind == outside_text.SETTING)
         return UNINSTALLED if is_unvouched else "once that app is uninstalled"  # mostly, the system has just listed it

@@ -10,6 +10,7 @@ OFFLINE, REFUSED = "when the network fails", "when the server answers with an er
 ARGUMENT, _STATE = "java.lang.IllegalArgumentException", "java.lang.IllegalStateException"
 _JSON, _GSON = "org.json.JSONException", "com.google.gson.JsonSyntaxException"
 _MOSHI, KOTLINX = "com.squareup.moshi.JsonDataException", "kotlinx.serialization.SerializationException"
+_LAUNCHER = "android.content.pm.LauncherApps"
 _CONNECTING = "connect getInputStream getOutputStream getResponseCode"
 _NETWORK = (
     ("okhttp3.Call retrofit2.Call", "execute executeAsync await awaitResponse"),
@@ -33,10 +34,7 @@ CANCELLED = "when the app that made it has cancelled it"
 _TOO_SOON, _CAMERA_BUSY = "when nothing has been recorded yet", "when another app holds the camera"
 _PRIVATE_SOUND = "on a sound that the app may not read"
 DAMAGED, UNWRITTEN = "on a file that is damaged or gone", "until the file has been written"
-_NO_EFFECT, _NO_SHORTCUTS = (
-    "on a device without this effect",
-    "in a locked profile, or once another launcher is the default",
-)
+_NO_EFFECT, _NO_SHORTCUTS = "on a device without this effect", "once another launcher is the default"
 # Many users meet these.
 ORDINARY = (MEDIA, NO_COUNTRY, UNINSTALLED, CANCELLED, _TOO_SOON, _CAMERA_BUSY, _NO_EFFECT, _NO_SHORTCUTS)
 _MOODY = (  # these throw on some devices, or in some states of one
@@ -60,12 +58,8 @@ _MOODY = (  # these throw on some devices, or in some states of one
     (SECURITY, "without access to notifications", "android.media.session.MediaSessionManager", "getActiveSessions"),
     (RUNTIME, _CAMERA_BUSY, "android.hardware.Camera", "open"),
     (ARGUMENT, "on a link that is not HTTP, or with downloads off", "android.app.DownloadManager", "enqueue"),
-    (
-        _STATE,
-        _NO_SHORTCUTS,
-        "android.content.pm.LauncherApps",
-        "startShortcut getShortcuts getShortcutIconDrawable pinShortcuts",
-    ),
+    (SECURITY, _NO_SHORTCUTS, _LAUNCHER, "startShortcut getShortcuts pinShortcuts"),
+    (_STATE, "in a locked profile", _LAUNCHER, "getShortcutIconDrawable"),
     (
         ARGUMENT,
         "beyond the launcher's number of shortcuts",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from crashguard.code.flow.analysis import Analysis
-from crashguard.code.flow.fates import LEAVES, local_fate, takes
+from crashguard.code.flow.fates import CAUGHT, LEAVES, local_fate, takes
 from crashguard.code.flow.scope import Scope
 from crashguard.code.flow.streams import is_stream, makers, recovers
 from crashguard.code.flow.use import CALL, JUMP, REFERENCE, Use
@@ -14,7 +14,7 @@ from crashguard.rules.exceptions.shared.throws import of_own_throw, own_catch
 from crashguard.rules.shared.bodies import bodies
 from crashguard.rules.shared.failures import Failure, failures_of, is_request, request_failures
 from crashguard.rules.shared.recent_tests import was_asked
-from crashguard.rules.shared.throwers import IO, RUNTIME
+from crashguard.rules.shared.throwers import IO, OFFLINE, RUNTIME
 from crashguard.symbols import Member
 
 _AWAITING = (
@@ -106,7 +106,7 @@ def let_out(analysis: Analysis, context: Context, member: Member, depth: int) ->
 
 
 def _leaving(context: Context, uses: list[Use], limit: Scope, depth: int) -> Iterator[Failure]:
-    followed = 0
+    followed, is_online = 0, False
     for use in uses:
         if use.kind not in (CALL, JUMP, REFERENCE) or use.state.dead or (not limit.member and limit not in use.scope):
             continue
@@ -114,8 +114,11 @@ def _leaving(context: Context, uses: list[Use], limit: Scope, depth: int) -> Ite
             if followed >= _MAX_FOLLOWED or local_fate(use, RUNTIME, limit).place is not limit:
                 continue
             followed += 1
-        fates = ((each, local_fate(use, each.exception, limit)) for each in thrown_by(context, use, uses, depth))
+        fates = [(each, local_fate(use, each.exception, limit)) for each in thrown_by(context, use, uses, depth)]
         leaving = [failure for failure, fate in fates if fate.outcome == LEAVES and fate.place is limit]
+        if is_online and use.scope.nearest("if", "switch"):  # it depends on the answer to an earlier request
+            leaving = [each._replace(is_common=False) if each.when == OFFLINE else each for each in leaving]
+        is_online |= any(each.when == OFFLINE and fate.outcome == CAUGHT for each, fate in fates)
         yield from leaving
         if any(failure.is_common for failure in leaving):
             return
