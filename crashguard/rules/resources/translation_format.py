@@ -3,7 +3,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from crashguard.findings.changed_code import Code
-from crashguard.findings.context import Context, remembered
+from crashguard.findings.context import Context
 from crashguard.findings.rule import ERROR, HINT, SEVERITIES, WARNING, Claim, Fault, Rule, Severity
 from crashguard.project.script import strings
 from crashguard.rules.resources.shared import formats
@@ -64,29 +64,34 @@ def _by_reach(misfits: list[tuple[Format, str]]) -> Severity:
 
 def _without_a_call(context: Context, names: set[str]) -> Iterator[Fault]:
     """A helper or a layout may format them, presumably with what the default asks for."""
+    broken = [(call, *misfit) for call in _presumed_calls(context, names) for misfit in _misfits(context, call)]
+    given = _given_arguments(context, {call.resource: len(call.values) for call, *_ in broken})
+    for call, text, detail in broken:
+        severity = WARNING if call.resource in given else HINT
+        yield Fault(f"{text.entry.folder}/{call.resource}", detail, (text.place,), severity=severity)
+
+
+def _presumed_calls(context: Context, names: set[str]) -> Iterator[formats.Call]:
     for name in sorted(names):
         defaults = formats.texts(context, name, translations=False)
         needs = {place: need for text in defaults for place, need in text.needs.items()}
         if needs and not any(text.flaw or text.is_prose for text in defaults):
             kinds = (needs.get(place + 1, ANYTHING) for place in range(max(needs)))
-            call = formats.Call("", 0, name, tuple("" if kind == ANYTHING else kind for kind in kinds))
-            for text, detail in _misfits(context, call):
-                severity = WARNING if _is_given_arguments(context, name, max(needs)) else HINT
-                yield Fault(f"{text.entry.folder}/{name}", detail, (text.place,), severity=severity)
+            yield formats.Call("", 0, name, tuple("" if kind == ANYTHING else kind for kind in kinds))
 
 
-@remembered
-def _is_given_arguments(context: Context, resource: str, count: int) -> bool:
-    """By data binding, or by a call in which as many follow it."""
-    for path, source in context.app.sources(mentions.likely_users(context, [resource], (".java", ".kt", ".xml"))):
-        if not source.is_code and f"@{resource}(" in source.bare_text:
-            return True
-        code = Code(context, path) if source.is_code else None
-        if code and any(
-            resources.name_of(code, each) == resource for use in code.uses for each in use.arguments[:-count]
-        ):
-            return True
-    return False
+def _given_arguments(context: Context, counts: dict[str, int]) -> set[str]:
+    """The strings that data binding formats, or that as many arguments as they need follow in some call."""
+    found = set()
+    for path, source in context.app.sources(mentions.likely_users(context, counts, (".java", ".kt", ".xml"))):
+        if not source.is_code:
+            found |= {name for name in counts if f"@{name}(" in source.bare_text}
+            continue
+        code = Code(context, path)
+        for use in code.uses:
+            names = enumerate(resources.name_of(code, value) for value in reversed(use.arguments))
+            found |= {name for following, name in names if name in counts and following >= counts[name]}
+    return found
 
 
 def _misfits(context: Context, call: formats.Call) -> Iterator[tuple[Format, str]]:
