@@ -5,7 +5,7 @@ import json
 import pytest
 from conftest import SRC
 
-NAMES = [f"part{number}" for number in range(8)]
+NAMES = [f"part{number}" for number in range(24)]
 CALLS = "".join(f"    title = getString(R.string.{name}, 1)\n" for name in NAMES)
 SCREEN = {f"{SRC}/Screen.kt": f"package x\nclass Screen : Activity() {{\n  fun show() {{\n{CALLS}  }}\n}}\n"}
 
@@ -25,5 +25,5 @@ def test_an_import_interrupts_once(repo, languages, severity):
     assessment = repo.check()
     [finding] = assessment["findings"]
     assert (finding["severity"], len(assessment["hints"])) == (severity, 4)
-    assert f"and {8 * len(languages.split()) - 1} more" in finding["message"]
-    assert len(json.loads(repo.crashguard("scan", "--format", "json").out)["findings"]) == 8
+    assert f"and {24 * len(languages.split()) - 1} more" in finding["message"]
+    assert len(json.loads(repo.crashguard("scan", "--format", "json").out)["findings"]) == 24

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from crashguard.code.flow.use import READ
@@ -10,7 +11,6 @@ from crashguard.code.flow.value import RESOURCE, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
 from crashguard.rules.shared import mentions
-from crashguard.rules.shared.mentions import spellings as spellings
 from crashguard.source.app import App
 from crashguard.source.change import FileChange
 from crashguard.source.file import Source
@@ -90,6 +90,14 @@ def seek(path: str, source: Source, resource: str) -> Iterator[Entry]:
             yield Entry(path, source.bare_text if holds_comment else text, tag.end())
 
 
+def entries_in(path: str, source: Source, names: set[str]) -> dict[str, Entry]:
+    """A few are sought one by one; for more, the file is indexed."""
+    if len(names) <= _MAX_SOUGHT:
+        return {name: entry for name in names for entry in islice(seek(path, source, name), 1)}
+    text, starts = definitions(source)
+    return {name: Entry(path, text, starts[name]) for name in names & starts.keys()}
+
+
 class Resources:
     """Each file of values is read at most once, and only when the likelier ones leave a question open."""
 
@@ -166,15 +174,22 @@ def defaults_on(context: Context, added: bool) -> set[str]:
 
 
 def named_on(context: Context, added: bool) -> set[str]:
-    """By the added lines, or else by the deleted ones."""
-    sides = ((file.after, file.added) if added else (file.before, file.deleted) for file in _naming_files(context))
-    return {name for side in sides for name in mentions.on_lines(*side) if name.partition("/")[0] in _TYPES}
+    """By the added lines, or else by the deleted ones. The defaults that the change adds are left out."""
+    own, files = defaults_on(context, added=True), _naming_files(context)
+    sides = ((file.after, file.added) if added else (file.before, file.deleted) for file in files)
+    likely = (side for side in sides if not own or not side[0].is_code or _may_name_another(side[0], own))
+    return {name for side in likely for name in mentions.on_lines(*side) if name.partition("/")[0] in _TYPES} - own
+
+
+def _may_name_another(source: Source, known: set[str]) -> bool:
+    """It spares a scan, which adds every resource, the parsing of every file."""
+    return any(f"{kind}/{name}" not in known for kind, name in re.findall(_IN_CODE, source.text))
 
 
 @remembered
 def newly_used(context: Context) -> set[str]:
     """The old resources that the change names, and that none of its files named before."""
-    named = named_on(context, added=True) - defaults_on(context, added=True)
+    named = named_on(context, added=True)
     return named - mentions.among((file.before for file in _naming_files(context)), named)
 
 

@@ -109,10 +109,10 @@ def edited(context: Context, translations: bool) -> set[str]:
     for file in context.changed("resource"):
         if "/values" not in file.path or ("/values/" in file.path) == translations or "%" not in file.added_text:
             continue
-        for name in _with_percent(file):
-            was = next(resources.seek(file.old_path, file.before, name), None)
-            now = next(resources.seek(file.path, file.after, name), None)
-            new = formats_of(now, name) if now else []
+        now = resources.entries_in(file.path, file.after, _with_percent(file))
+        before = resources.entries_in(file.old_path, file.before, set(now))
+        for name, entry in now.items():
+            new, was = formats_of(entry, name), before.get(name)
             if [text[2:4] for text in new] == [text[2:4] for text in (formats_of(was, name) if was else [])]:
                 continue
             if _strays(context, new, name) if translations else was:
