@@ -37,7 +37,7 @@ def _why_null(code: Code, call: Use) -> tuple[str, Severity] | None:
         return "An AppCompatActivity has a support action bar instead, so this one is null", WARNING
     theme = _theme_without(code.context, activity) if call.is_on_this else ""
     if theme and not any(app.flow(path).uses_named("setTheme") for path in homes):
-        is_sure = method_name(call) == "onCreate"
+        is_sure = method_name(call) == "onCreate" and not app.users(["setTheme"])  # a helper may be handed the activity
         return f"The theme `{theme}` has no action bar, and the activity sets none", WARNING if is_sure else HINT
     styles = _parents(code.context)
     has_one = styles and not any("NoActionBar" in name or "NoActionBar" in parent for name, parent in styles.items())

@@ -11,6 +11,7 @@ from crashguard.rules.shared.casts import simple
 from crashguard.rules.shared.dereferences import dereferenced
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
 from crashguard.rules.shared.surroundings import entries, has_tested, method_name
+from crashguard.source.paths import stem_of
 
 _INTENT, _BUNDLE = "android.content.Intent", "android.os.BaseBundle"
 _KINDS = ("String", "Parcelable", "Serializable", "StringArrayList", "ParcelableArrayList", "StringArray", "Bundle")
@@ -27,6 +28,7 @@ _LAUNCHES = ("startActivity", "startActivityForResult", "launch", "getActivity")
 _SHOWS = ("add", "replace", "show")
 _ADDS_NOTHING = ("addFlags", "setFlags", "addCategory", "setPackage", *_LAUNCHES, *_SHOWS)
 _NUMBERS = ("int", "long", "boolean", "float", "double")
+_FLAG_MUTABLE = 1 << 25
 _MAX_SENDERS = 10
 
 
@@ -40,7 +42,7 @@ def find(code: Code) -> Iterator[Claim]:
         if read.arguments and not is_supplied(code, read) and (detail := _never_put(code, read, screen)):
             yield use, detail
         elif _always_runs(use) and (sender := _omitting(code, read, screen)):
-            yield use, f"`{simple(sender.scope.owner) or 'Its own file'}` opens this screen without {_title(read)}"
+            yield use, f"`{stem_of(sender.file.path)}` opens this screen without {_title(read)}"
     yield from _check_sent(code)
 
 
@@ -131,10 +133,16 @@ def _omits(made: Use, read: Use) -> bool:
     steps = [step for step in made.result.history() if step is not made and not _is_scope_function(step)]
     if not any(step.name in (*_LAUNCHES, *_SHOWS) for step in steps) or any(step.kind != CALL for step in steps):
         return False
-    if any(not step.member or step.member.key for step in steps):
+    if any(not step.member or step.member.key or _may_be_filled_in(step) for step in steps):
         return False
     wanted = keys.key_of(read.arguments[0]) if read.arguments else ""
     return all(step.name in _ADDS_NOTHING or _puts_another(step, read, wanted) for step in steps)
+
+
+def _may_be_filled_in(step: Use) -> bool:
+    """A mutable pending intent may be the template of a widget's list, whose rows add the rest."""
+    flags = step.arguments[3].constant if step.name == "getActivity" and len(step.arguments) > 3 else 0
+    return not isinstance(flags, int) or bool(flags & _FLAG_MUTABLE)
 
 
 def _is_scope_function(use: Use) -> bool:

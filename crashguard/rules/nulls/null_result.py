@@ -57,7 +57,7 @@ def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[st
     if not suspect.throws() or is_contradicted(code, suspect):
         return None
     detail, is_open = f"{name} {_WHEN[reason.kind]} (`{reason.place}`)", not _was_asked(suspect, call)
-    if is_open and reason.kind != results.CLEARED and (key := unsure_key(call)):
+    if is_open and reason.kind != results.CLEARED and (key := unsure_key(code, call)):
         return f"{detail}, and is asked about {key}", WARNING
     if is_open and reason.is_ordinary and (reason.kind != results.FAILURE or _has_variable_argument(call)):
         return detail, WARNING

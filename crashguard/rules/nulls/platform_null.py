@@ -25,7 +25,11 @@ def find(code: Code) -> Iterator[Claim]:
         if use is None:
             continue
         found = WARNING if use.is_null(call.result) else tier_of(code, call, use, listed)
-        if found == HINT and (call.name in _LOOKUPS or call.name.endswith("OrNull")) and (key := unsure_key(call)):
+        if (
+            found == HINT
+            and (call.name in _LOOKUPS or call.name.endswith("OrNull"))
+            and (key := unsure_key(code, call))
+        ):
             found, when = WARNING, f"{when}, and is asked about {key}"
         # One hint is enough to have a function's other calls of the same method read.
         identity = (call.function, call.name if found == HINT else call.result.key)

@@ -1,9 +1,10 @@
 from collections.abc import Iterator
+from functools import partial
 
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
-from crashguard.rules.nulls.shared.passed_on import first_throw, is_anyones
+from crashguard.rules.nulls.shared.passed_on import first_throw, may_be_given
 from crashguard.rules.nulls.shared.unsure_keys import unsure_source
 from crashguard.rules.shared.dereferences import dereferenced
 from crashguard.rules.shared.inflation import resource
@@ -33,10 +34,10 @@ def _why_null(code: Code, call: Use, use: Use) -> tuple[str, Severity] | None:
     if any(each.is_on("android.content.res.AssetManager", "android.content.res.Resources") for each in made):
         return None
     if not has_tested(use, *_TESTS):
-        if origin := unsure_source(source, call):
+        if origin := unsure_source(code, source, call):
             return f"{detail} what is no image, and is given {origin}", WARNING
-        is_any = source.constant is not None or any(is_anyones(each, call) for each in source.ingredients())
-        if call.name == "decodeFile" and is_any:
+        is_given = (may_be_given(code, each, call, partial(unsure_source, code)) for each in source.ingredients())
+        if call.name == "decodeFile" and (source.constant is not None or any(is_given)):
             return f"{detail} a file that is missing or no image, and nothing has tested this one", WARNING
     return f"{detail} a missing or damaged image", HINT
 

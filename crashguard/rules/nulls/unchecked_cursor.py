@@ -5,6 +5,7 @@ from crashguard.code.flow.value import Value
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
+from crashguard.rules.nulls.shared.null_suspects import source_of
 from crashguard.rules.shared.surroundings import has_tested
 
 _CURSOR, _NO_ROW = "android.database.Cursor", "android.database.CursorIndexOutOfBoundsException"
@@ -28,9 +29,16 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         later = (each for each in reads if each.order > move.order and each.function is move.function)
         first = next((each for each in later if each.receiver and each.receiver.key == cursor.key), None)
-        if first and _is_ignored(code, move) and not has_tested(first, *_ROW_TESTS) and not first.is_caught(_NO_ROW):
+        if first and _is_ignored(code, move) and not _is_counted(first) and not first.is_caught(_NO_ROW):
             tier = WARNING if (query := _query_of(cursor)) and _may_find_nothing(query) else HINT
             yield first, f"A cursor is read although {move.name} may have found no row", tier
+
+
+def _is_counted(read: Use) -> bool:
+    ranges = (scope.value for scope in read.scope if scope.kind == "loop" and scope.value)
+    return has_tested(read, *_ROW_TESTS) or any(
+        source_of(part) == "getCount" for each in ranges for part in each.ingredients()
+    )
 
 
 def _is_ignored(code: Code, move: Use) -> bool:

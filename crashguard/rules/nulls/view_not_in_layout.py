@@ -6,6 +6,7 @@ from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.nulls.shared.passed_on import first_throw
 from crashguard.rules.shared import mentions
+from crashguard.rules.shared.branching import deciding
 from crashguard.rules.shared.dereferences import NULL_POINTER
 from crashguard.rules.shared.inflation import (
     LOOKUPS,
@@ -42,9 +43,9 @@ def find(code: Code) -> Iterator[Claim]:
             if use := _first_need(code, lookup):
                 yield use, f"`{wanted}` is looked up before setContentView, so it is null"
         elif (layouts := _lacking(code, lookup, lookup.receiver, wanted)) and (use := _first_need(code, lookup)):
-            is_certain = lookup.receiver.form != "this" or any(method_name(way) in _BUILDING for way in entries(lookup))
             if not _may_arrive(code, lookup, layouts, wanted):
-                is_certain = is_certain or not _hosts_more(code, lookup, layouts)
+                is_early = any(method_name(way) in _BUILDING for way in entries(lookup)) and not any(deciding(lookup))
+                is_certain = lookup.receiver.form != "this" or is_early or not _hosts_more(code, lookup, layouts)
                 yield use, f"The layout `{layouts[0]}` has no view `{wanted}`", WARNING if is_certain else HINT
         elif _is_of_any_host(code, lookup) and lookup.function not in seen and (use := _first_need(code, lookup)):
             seen.add(lookup.function)

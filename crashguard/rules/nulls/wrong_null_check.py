@@ -17,7 +17,7 @@ from crashguard.rules.nulls.shared.unsure_keys import unsure_key
 from crashguard.rules.shared.bodies import body_of
 from crashguard.rules.shared.branching import branches
 from crashguard.rules.shared.null_tests import checked_by
-from crashguard.rules.shared.surroundings import clearings, neighbours, own_field, running_scope
+from crashguard.rules.shared.surroundings import neighbours, own_field, running_scope
 
 _ENDING = ("exit", "killProcess", "fail")
 
@@ -107,12 +107,11 @@ def _is_meant(code: Code, suspect: Suspect) -> bool:
     if source is None:
         return is_anyones(root, suspect.use)
     if source.member and source.member.key:
-        if source.kind != CALL:
-            return not code.is_kotlin and bool(clearings(source, source.member))
-        return (reason := why_null(code, source.member)) is not None and reason.kind != DECLARED
+        reason = why_null(code, source.member) if source.kind == CALL else None
+        return reason is not None and reason.kind != DECLARED
     if source.name.endswith("Extra"):
         return not is_supplied(code, source)
-    return (row := null_when(source)) is not None and (row[1] == WARNING or bool(unsure_key(source)))
+    return (row := null_when(source)) is not None and (row[1] == WARNING or bool(unsure_key(code, source)))
 
 
 def _lets_null_through(suspect: Suspect, check: Check) -> bool:

@@ -3,31 +3,34 @@
 from crashguard.code.flow.use import READ, Use
 from crashguard.code.flow.value import ELEMENT, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Severity
-from crashguard.rules.nulls.shared.null_suspects import source_of
-from crashguard.rules.nulls.shared.passed_on import is_anyones
+from crashguard.rules.nulls.shared.passed_on import may_be_given
 from crashguard.rules.shared.surroundings import has_tested, method_name
 
-_SHARED = ("getExternalStorageDirectory", "getExternalStoragePublicDirectory")
 _OWN = ("getFilesDir", "getCacheDir", "getDir", "getNoBackupFilesDir", "getParentFile")
 _MAKING = ("mkdirs", "mkdir")
 _CHOOSING = ("onItemClick", "onListItemClick")
 
 
-def tier_of_listing(folder: Value, use: Use) -> Severity:
-    if any(source_of(part) in _SHARED for part in folder.ingredients()):  # it exists, and needs a permission
-        return HINT if has_tested(use, "canRead", "checkSelfPermission") else WARNING
-    is_there = has_tested(use, "isDirectory", "exists", "isFile", "canRead") or any(
+def tier_of_listing(code: Code, folder: Value, use: Use) -> Severity:
+    is_likely = _may_be_missing(folder, use) or (
+        not _is_there(folder, use) and may_be_given(code, folder, use, _may_be_missing)
+    )
+    return WARNING if is_likely else HINT
+
+
+def _is_there(folder: Value, use: Use) -> bool:
+    return has_tested(use, "isDirectory", "exists", "isFile", "canRead") or any(
         each.name in _MAKING for each in folder.uses
     )
-    return WARNING if not is_there and _may_be_missing(folder, use) else HINT
 
 
 def _may_be_missing(folder: Value, use: Use) -> bool:
     """One that is named on the spot may not have been made yet. One that the app keeps or hands out mostly has."""
     source = folder.origin
-    if source is None:
-        return is_anyones(folder, use)
+    if source is None or _is_there(folder, use):
+        return False
     if source.name == CONSTRUCTOR or not source.member:
         is_recalled = len(source.arguments) == 1 and _is_kept(source.arguments[0])
         return not is_recalled and not any(use.file.uses_named(name) for name in _MAKING)

@@ -1,14 +1,14 @@
 """When an intent is bound to lack its action, its data or an extra."""
 
 from crashguard.code.flow.use import Use
-from crashguard.findings.changed_code import Code, users_of
+from crashguard.code.flow.value import Value
+from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Severity
 from crashguard.rules.nulls.shared.null_suspects import source_of
-from crashguard.rules.nulls.shared.passed_on import is_anyones
+from crashguard.rules.nulls.shared.passed_on import may_be_given
 from crashguard.rules.shared.branching import deciding
 from crashguard.rules.shared.lifecycle import ACTIVITY
 from crashguard.rules.shared.surroundings import method_name
-from crashguard.symbols import Member
 
 _INTENT = "android.content.Intent"
 _STARTING = ("onCreate", "onStart", "onResume")
@@ -43,19 +43,16 @@ def tier_of_action(code: Code, call: Use) -> Severity | None:
     if method_name(call) == "onNewIntent" and not any(deciding(call)):
         return WARNING  # as from a notification, which only names the class
     # What a screen, service or listener is sent depends on its senders, and so does what they hand to a helper.
-    function, intent = call.function, call.receiver
-    if not intent or not function or call.tests or call.is_in("android.content.Context") or len(classes) != 1:
+    intent = call.receiver
+    if not intent or call.tests or call.is_in("android.content.Context") or len(classes) != 1:
         return HINT
-    return WARNING if is_anyones(intent, call) and _gets_any_intent(code, function) else HINT
+    return WARNING if may_be_given(code, intent, call, _is_unfiltered) else HINT
 
 
-def _gets_any_intent(code: Code, helper: Member) -> bool:
-    """Not so if its callers have an intent that came through a filter, or was built or tested before."""
-    calls = [call for user, _ in users_of(code.context, helper.name) for call in user.named(helper.name)]
-    given = ((call, each) for call in calls for each in call.arguments if each.type_name == _INTENT)
-    return not calls or any(
+def _is_unfiltered(intent: Value, call: Use) -> bool:
+    """An activity's own, as opposed to one that came through a filter, or was built or tested before."""
+    return (
         call.is_in(ACTIVITY)
         and not call.tests
-        and (source_of(each) == "getIntent" or method_name(call) == "onNewIntent")
-        for call, each in given
+        and (source_of(intent) == "getIntent" or method_name(call) == "onNewIntent")
     )

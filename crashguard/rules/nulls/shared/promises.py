@@ -74,7 +74,7 @@ def tier_of(code: Code, call: Use, use: Use, tier: Severity) -> Severity | None:
     if call.is_on("android.content.SharedPreferences"):
         return _of_preference(code, call, use)
     if name in ("listFiles", "list") and call.receiver:
-        return tier_of_listing(call.receiver, use)
+        return tier_of_listing(code, call.receiver, use)
     if name == "body" and call.receiver and call.receiver.form == PARAMETER and call.scope.nearest("lambda"):
         return HINT  # in a stream, whose error handler takes the exception
     return _of_other(code, call, use, tier)
