@@ -202,6 +202,7 @@ def test_kotlins_names_and_lines(repo):
         "Notes.find-IoAF18A(Notes.java:8)": (8, True),
         "NotesKt.share(Notes.kt:24)": (24, True),
         "NotesKt.share(Unknown Source:2)": (None, None),
+        "Notes$1$1.invokeSuspend(Notes.kt:3)": (3, True),
         "Notes.find(Notes.kt:31)": (None, None),
         "Notes$each$$inlined$map$1.emit(Emitters.kt:8)": (None, None),
         "Notes.access$find(Notes.kt:3)": (3, None),
@@ -241,6 +242,40 @@ def test_an_obfuscated_trace_gives_the_answer_of_its_plain_twin(repo, tmp_path, 
     obfuscated = "\n".join([heading, *(f"\tat {owner}.a({file}:{line})" for line in lines), last])
     assert crashes(repo, obfuscated, "--mapping", str(mapping)) == crashes(repo, NPE)
     assert "--mapping" in run(repo, obfuscated).err
+
+
+def test_the_mapping_of_another_build_is_refused(repo, tmp_path):
+    repo.commit(APP)
+    (mapping := tmp_path / "m").write_text("# pg_map_id: 1f2e3d4\nx.Screen -> a:\n    1:1:int show():12:12 -> a\n")
+    right, wrong = (f"x.BadException\n\tat a.a(r8-map-id-{build}:1)" for build in ("1f2e3d4c5b", "99e3d4c5b"))
+    assert places(crashes(repo, right, "--mapping", str(mapping))[0]["frames"]) == [(SCREEN, 12)]
+    assert "not of the build" in run(repo, wrong, "--mapping", str(mapping)).err
+
+
+def test_a_file_that_has_been_deleted(repo):
+    cause, deletion = repo.commit(APP), repo.commit({SCREEN: None})
+    (crash,) = crashes(repo, NPE)
+    assert (crash["suspects"][0]["commit"], crash["today"], crash["status"]) == (cause, None, "changed")
+    repo.git("tag", "v1", cause)
+    repo.git("tag", "v2", deletion)
+    assert crashes(repo, NPE)[0]["release"]["name"] == "v1"
+
+
+def test_a_line_is_followed_through_many_commits_to_its_file(repo):
+    def grow(text, times):
+        for number in range(times):
+            repo.write({SCREEN: f"{text}// {number}\n"})
+            repo.git("commit", "-qam", "Remark")
+
+    repo.commit(APP | {SCREEN: APP[SCREEN].replace("title.length()", "0")})
+    cause = repo.commit({SCREEN: APP[SCREEN]})
+    grow(APP[SCREEN], 34)
+    repo.git("tag", "v1")
+    grow(shifted(APP[SCREEN]), 34)
+    fix = repo.commit({SCREEN: APP[SCREEN].replace("title.length()", "size(title)")}, "Fix a crash", days=3000)
+    (crash,) = crashes(repo, NPE)
+    assert (crash["suspects"][0]["commit"], crash["fixed_by"]["commit"]) == (cause, fix)
+    assert crash["today"]["code"] == "return size(title);"
 
 
 def test_the_source_settles_an_ambiguous_name(repo, tmp_path):

@@ -14,7 +14,7 @@ from crashguard.traces.explaining import explain
 from crashguard.traces.mapping import Mapping
 from crashguard.traces.parsing import traces_in, versions_in
 from crashguard.traces.report import as_data, as_document
-from crashguard.traces.retracing import retrace
+from crashguard.traces.retracing import is_of_another_build, retrace
 from crashguard.traces.stack import Trace, is_well_known
 
 MAX_BYTES = 50_000_000
@@ -34,7 +34,11 @@ def run(arguments: Namespace) -> int:
         raise UserError("name a file with a stack trace, pipe one in, or give - and paste it")
     mapping = Mapping(os.path.expanduser(arguments.mapping)) if arguments.mapping else None
     texts = [_read(name) for name in arguments.files or ["-"]]
-    traces = [retrace(trace, mapping) if mapping else trace for text in texts for trace in traces_in(text)]
+    traces = [trace for text in texts for trace in traces_in(text)]
+    if mapping:
+        if any(is_of_another_build(trace, mapping) for trace in traces):
+            raise UserError(f"a trace is not of the build that {arguments.mapping} maps; give that of its r8-map-id")
+        traces = [retrace(trace, mapping) for trace in traces]
     if not traces:
         where = " or ".join(arguments.files[:3]) if arguments.files not in ([], ["-"]) else "the input"
         raise UserError(f"there is no stack trace in {where}; give the exception with its `at ...` lines")

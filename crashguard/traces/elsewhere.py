@@ -6,7 +6,7 @@ from functools import partial
 from posixpath import commonpath
 from typing import NamedTuple
 
-from crashguard.code.flow.use import CALL
+from crashguard.code.flow.use import CALL, READ
 from crashguard.findings.changed_code import Code
 from crashguard.git.objects import search_tree
 from crashguard.project.layout import CODE_SUFFIXES
@@ -16,7 +16,7 @@ from crashguard.traces.outline import WORDS
 from crashguard.traces.scene import Scene
 from crashguard.traces.sightings import spellings
 
-MAX_FILES = 8
+_MAX_FILES, _ENOUGH = 8, 10
 
 
 class Twin(NamedTuple):
@@ -41,7 +41,7 @@ def subject_of(scene: Scene) -> Subject | None:
         source = fit.use.receiver.origin if fit.use and fit.use.receiver and fit.rule.kind == "nulls" else None
         named = {word for name in re.findall(r"`([^`]+)`", fit.finding.message) for word in WORDS(name)[-1:]}
         use = source or fit.use
-        words = spellings(use.title) if use and use.title.isidentifier() else named & set(WORDS(fit.finding.code))
+        words = spellings(use.title) if use and use.kind in (CALL, READ) else named & set(WORDS(fit.finding.code))
         return Subject(frozenset(words or named), fit)
     if (call := scene.null) and call.kind == CALL and call.member and call.member.key:
         return Subject(spellings(call.name), None, (call.member.owner, call.name))
@@ -58,7 +58,7 @@ def twins_of(
     paths.sort(key=lambda path: -len(commonpath([path, near])))
     twins: dict[tuple[str, int], Twin] = {}
     read = 0
-    while paths and read < MAX_FILES:
+    while paths and read < _MAX_FILES and len(twins) < _ENOUGH:
         lines = app.source(path := paths.pop(0)).lines
         rows = [row for row, x in enumerate(lines) if any(w in x and w in WORDS(x) for w in subject.words)]
         if rows:

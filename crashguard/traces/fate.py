@@ -11,7 +11,7 @@ from crashguard.traces.lineage import Lineage
 from crashguard.traces.outline import rows_of
 from crashguard.traces.parsing import traces_in
 from crashguard.traces.scene import Scene, Watch
-from crashguard.traces.suspects import Clue, Lead, leads_of
+from crashguard.traces.suspects import NEAREST, Clue, Lead, leads_of
 
 # A commit seems to be the fix if its clues add up to 1.
 _ENDS_FINDING, _QUOTES, _GUARDS, _REWRITES, _SAME_NAMES = 1.0, 1.5, 0.7, 0.5, 0.3
@@ -42,6 +42,7 @@ def follow(scene: Scene, lineage: Lineage, head: str, watch: Watch | None = None
             watch.add(spot)
         if not (remains := watch.holds(head)):
             steps = lineage.steps({path for file in files for path in lineage.family(file)}, later)
+            steps = steps if watch.is_sure else steps[:NEAREST]
             guess = min(clues, key=lambda clue: -clue.weight).commit if clues else None
             if ended := lineage.first(steps, lambda commit: not watch.holds(commit), guess):
                 clues.append(Clue(ended, _ENDS_FINDING, "ends the finding"))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
+from itertools import batched
 from typing import NamedTuple
 
 from crashguard.git.diff import FileDiff, Span, list_diffs, read_only
@@ -10,9 +11,10 @@ from crashguard.history.lines import key_of, names_of, tokens_of
 from crashguard.history.rewrite import Rewrite, reverse
 from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.traces.lineage import Edit, Lineage, Step
-from crashguard.traces.outline import Lines, Mark, function_rows, mark_of, rows_of, statement
+from crashguard.traces.outline import WORDS, Lines, Mark, function_rows, mark_of, rows_of, statement
 
 _MAX_HOPS, _MAX_COMPARED, _ALIKE = 12, 300, 0.5
+_STRETCH = 16  # commits
 _SMALL_COMMIT = 30  # files, in any of which a moved line is looked for
 _CHECKS = frozenset(["if", "?.", "?:", "?", "when", "takeIf", "instanceof", "is", "getOrNull", "firstOrNull"])
 _CATCHES = frozenset(["catch", "runCatching", "return"])
@@ -74,13 +76,26 @@ def hops(lineage: Lineage, spot: Spot, among: int, forward: bool = False) -> Ite
 def _next_hop(lineage: Lineage, spot: Spot, steps: Sequence[Step], forward: bool) -> Hop | None:
     mark = spot.mark
     known: tuple[Lines, list[int]] = (), []  # one commit's far side is usually the next one's near side
-    for step, before, after in lineage.edits(steps):
+    for step, before, after in _likely_edits(lineage, spot, steps, forward):
         near, far = (before, after) if forward else (after, before)
         rows = known[1] if near is known[0] else rows_of(near, mark)
         known = far, rows_of(far, mark)
         if len(rows) > len(known[1]):
             return _hop(lineage, step, Spot(step.former if forward else step.path, near, same_row(spot, rows)), forward)
     return None
+
+
+def _likely_edits(lineage: Lineage, spot: Spot, steps: Sequence[Step], forward: bool) -> Iterator[Edit]:
+    """Beyond the nearest commits, a stretch is passed over if the line is still there at its far end."""
+    yield from lineage.edits(steps[:_STRETCH])
+    stretches, times = list(batched(steps[_STRETCH:], _STRETCH, strict=False)), len(rows_of(spot.lines, spot.mark))
+    ends = [(last.commit, last.path) if forward else (f"{last.commit}^", last.former) for *_, last in stretches]
+    for stretch, blob in zip(stretches, lineage.blobs(ends), strict=True):
+        if len(rows_of(lineage.lines(blob), spot.mark)) < times:
+            yield from lineage.edits(stretch)
+        elif forward:  # that says nothing of other branches
+            passed = lineage.ancestors(stretch[-1].commit)
+            yield from lineage.edits([step for step in stretch if not passed >> step.number & 1])
 
 
 def same_row(spot: Spot, rows: list[int]) -> int:
@@ -93,7 +108,8 @@ def _hop(lineage: Lineage, step: Step, start: Spot, forward: bool) -> Hop:
     rewrite, path, row = Rewrite(files), start.path, start.row
     if path not in rewrite.files or rewrite.files[path].unreadable:
         return Hop(step, True, start, None)
-    if place := rewrite.unchanged(path, row) or rewrite.counterpart(path, row):
+    has_words = any(map(str.isalpha, key_of(start.mark.text.encode())))
+    if place := rewrite.unchanged(path, row) or (rewrite.counterpart(path, row) if has_words else None):
         blob = next(file.old_blob for file in files if file.old_path == place.path and file.old_blob)
         return Hop(step, False, start, Spot(place.path, lineage.lines(blob), place.line))
     is_converted = bool(step.former) and step.former[-3:] != step.path[-3:]
@@ -103,7 +119,7 @@ def _hop(lineage: Lineage, step: Step, start: Spot, forward: bool) -> Hop:
     revision, other = (step.commit, step.path) if forward else (f"{step.commit}^", step.former)
     lines, hunk = lineage.lines(lineage.blobs([(revision, other)])[0]), rewrite.hunk_before(path, row)
     rows = function_rows(lines, start.mark.function) if is_converted else hunk.old if hunk else ()
-    texts = {lines[row].strip()[:_MAX_COMPARED]: row for row in reversed(rows[:_MAX_COMPARED])}
+    texts = {lines[row].strip()[:_MAX_COMPARED]: row for row in reversed(rows[:_MAX_COMPARED]) if WORDS(lines[row])}
     likest = get_close_matches(start.mark.text[:_MAX_COMPARED], texts, 1, _ALIKE)
     return Hop(step, not (is_converted and likest), start, Spot(other, lines, texts[likest[0]]) if likest else None)
 

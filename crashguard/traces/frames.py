@@ -12,7 +12,7 @@ _FORMS = tuple(
     for form in (
         # Java's; Play puts a space before the bracket, and Crashlytics has put the line after a plus.
         rf"[\s|`*-]*at\s+{_MODULE}{_NAME}(?: \+ \d+)? ?\((?P<file>[^:()+]*?){_LINE}?(?:\)|$)",
-        rf"\s*at {_MODULE}(?P<name>[\w$]++\.[^()]+)\((?P<file>[^:()]+\.kt){_LINE}\)",  # a name with spaces
+        rf"\s*at {_MODULE}(?P<name>[\w$]++\.[\w$ .,'<>-]+)\((?P<file>[^:()]+\.kt){_LINE}\)",  # a name with spaces
         rf"\s*at {_MODULE}(?P<name>(?:[\w$-]++\.)++[\w$<>-]++)$",  # Play, where it knows no file
         rf"[\s`\"]*{_NAME} ?\((?P<file>[\w$-]+\.(?:java|kt)|SourceFile|Unknown Source|Native Method){_LINE}?\)",
         r"\s*(?P<owner>[\w$]++\.[\w$.-]++) in (?P<function>[\w$<>-]+) at line (?P<line>\d{1,9})\b",  # Sentry's page

@@ -33,6 +33,12 @@ class Edit(NamedTuple):
     after: Lines
 
 
+class Revision(NamedTuple):
+    name: str
+    ancestors: int  # none if the index lacks it
+    tag: str = ""
+
+
 class Lineage:
     """A set of commits is an integer, with a bit for the number of each."""
 
@@ -88,6 +94,23 @@ class Lineage:
             answers = self.repo.text("cat-file", "--batch-check=%(objectname)", stdin="\n".join([*unread, ""]))
             self._blobs |= {n: "" if " " in blob else blob for n, blob in zip(unread, answers.split("\n"), strict=True)}
         return [self._blobs.get(name, "") for name in names]
+
+    def blobs_of(self, path: str, revisions: Sequence[Revision]) -> list[str]:
+        """Revisions that have had the same commits to a file have the same text, so git is asked about two of them.
+
+        If those differ, a deletion or a merge lies between them, which the index does not hold.
+        """
+        touched, groups = 0, defaultdict[object, list[str]](list)
+        for step in self.steps(self.family(path)):
+            touched |= 1 << step.number
+        for name, ancestors, _ in revisions:
+            groups[ancestors & touched if ancestors and touched else name].append(name)
+        ends = self.blobs([(name, path) for names in groups.values() for name in (names[0], names[-1])])
+        pairs = zip(groups.values(), ends[::2], ends[1::2], strict=True)
+        known = {name: first for names, first, last in pairs if first == last for name in names}
+        rest = [revision.name for revision in revisions if revision.name not in known]
+        known |= zip(rest, self.blobs([(name, path) for name in rest]), strict=True)
+        return [known[revision.name] for revision in revisions]
 
     def version(self, path: str, revision: str) -> tuple[str, str] | None:
         """The path and the blob that the file has there."""

@@ -60,6 +60,8 @@ class Mapping:
         ends = [*(found.start() for found in classes[1:]), len(self._text)]
         self._spans = {found[2]: (found[1], found.end(), end) for found, end in zip(classes, ends, strict=True)}
         self._starts = {name: start for name, start, _ in self._spans.values()}
+        named = re.search(rb"# pg_map_id: (\w+)", self._text[: classes[0].start()])
+        self.build = named[1].decode() if named else ""
         self._read: dict[str, MappedClass] = {}
 
     def file_of(self, original: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from crashguard.code.syntax.glance import package_of
 from crashguard.git.tags import list_tags
-from crashguard.traces.lineage import Lineage
+from crashguard.traces.lineage import Lineage, Revision
 from crashguard.traces.outline import Lines, around, statement, words_in
 from crashguard.traces.resolving import Resolver, is_of_file, locate
 from crashguard.traces.sightings import Sighting, sightings
@@ -56,18 +56,17 @@ class Releases:
         self._glanced: dict[tuple[Sighting, str], int] = {}
 
     @cached_property
-    def _tags(self) -> list[tuple[str, str, int | None]]:
-        """With the ancestors of those that the index has."""
+    def _tags(self) -> list[Revision]:
         index, tags = self._lineage.index, list_tags(self._lineage.repo)
-        return [(name, commit, index.ancestry(commit) if commit in index else None) for name, commit in tags]
+        return [Revision(commit, index.ancestry(commit) if commit in index else 0, name) for name, commit in tags]
 
     def fitting(self, trace: Trace) -> list[Release]:
         """Those that fit best and differ in the top frame's file, the likeliest first. None if it has no such file."""
         if not (files := self._files(trace)):
             return []
         if not any(sighting.frame.line and sighting.names_file for file in files for sighting in file.frames):
-            named = [tag for tag in self._tags if self._is_named(tag[0])]
-            return [Release(named[0][1], TAG, named[0][0]) if named else Release(self._head, HEAD)]
+            named = [tag for tag in self._tags if self._is_named(tag.tag)]
+            return [Release(named[0].name, TAG, named[0].tag) if named else Release(self._head, HEAD)]
         score, tags = self._best(files, self._candidates(files, self._tags))
         if score.misfits or not tags:
             better, commits = self._best(files, self._of_commits(files))
@@ -111,27 +110,24 @@ class Releases:
         return package_of("\n".join(edit.after), "kotlin")
 
     def _of_commits(self, files: list[_File]) -> list[_Candidate]:
-        """Today's, and the last commit before each change to one of the files."""
+        """Today's, the last change to each file that is gone, and the last commit before each change."""
         lineage, visible = self._lineage, self._lineage.ancestors(self._head)
+        last = (step for file in files if not file.is_there_today for step in lineage.steps(file.paths, visible)[-1:])
+        revisions = [Revision(name, lineage.ancestors(name)) for name in (self._head, *(step.commit for step in last))]
         steps = lineage.steps([path for file in files for path in file.paths], visible)
-        numbers = {step.commit: step.number for step in reversed(steps)}
-        before = [("", f"{commit}^", lineage.ancestors(commit) ^ 1 << number) for commit, number in numbers.items()]
-        return self._candidates(files, [("", self._head, visible), *(each for each in before if each[2])])
+        for commit, number in {step.commit: step.number for step in reversed(steps)}.items():
+            if earlier := lineage.ancestors(commit) ^ 1 << number:
+                revisions.append(Revision(f"{commit}^", earlier))
+        return self._candidates(files, revisions)
 
-    def _candidates(self, files: list[_File], revisions: Sequence[tuple[str, str, int | None]]) -> list[_Candidate]:
-        """Revisions that have had the same commits to a path have the same file there, so git is asked about one."""
+    def _candidates(self, files: list[_File], revisions: Sequence[Revision]) -> list[_Candidate]:
         columns = []
         for file in files:
-            versions: list[list[tuple[str, str]]] = [[] for _ in revisions]
-            for path in file.paths:
-                touched = sum(1 << step.number for step in self._lineage.steps([path]))
-                keys = [earlier & touched if earlier and touched else revision for _, revision, earlier in revisions]
-                asked = {key: revision for key, (_, revision, _) in zip(keys, revisions, strict=True) if key}
-                blobs = dict(zip(asked, self._lineage.blobs([(r, path) for r in asked.values()]), strict=True))
-                for found, key in zip(versions, keys, strict=True):
-                    found += [(path, blobs[key])] if blobs.get(key) else []
-            columns.append([max(found, key=lambda v: self._signs(file, *v), default=("", "")) for found in versions])
-        return [_Candidate(*each[:2], row) for each, row in zip(revisions, zip(*columns, strict=True), strict=True)]
+            blobs = zip(*(self._lineage.blobs_of(path, revisions) for path in file.paths), strict=True)
+            versions = ([pair for pair in zip(file.paths, each, strict=True) if pair[1]] for each in blobs)
+            columns.append([max(pairs, key=lambda v: self._signs(file, *v), default=("", "")) for pairs in versions])
+        rows = zip(revisions, zip(*columns, strict=True), strict=True)
+        return [_Candidate(revision.tag, revision.name, row) for revision, row in rows]
 
     def _signs(self, file: _File, path: str, blob: str) -> int:
         for sighting in file.frames:

@@ -114,10 +114,10 @@ def is_of_file(sighting: Sighting, path: str, length: int) -> bool:
     return bool(frame.line) and not (is_foreign or is_inlined)
 
 
-def misses_call(sighting: Sighting, lines: Lines, row: int, function: range) -> bool:
+def _misses_call(sighting: Sighting, lines: Lines, row: int, function: range) -> bool:
     """The function does what the trace says, but on another line."""
     on_line = sighting.calls & words_in(lines, statement(lines, row))
-    return not on_line and bool((sighting.calls - sighting.functions) & words_in(lines, function[1:]))
+    return not on_line and bool(sighting.sure_calls & words_in(lines, function[1:]))
 
 
 def locate(sighting: Sighting, path: str, source: Source) -> Located:
@@ -129,9 +129,10 @@ def locate(sighting: Sighting, path: str, source: Source) -> Located:
         return Located(frame, path, frame.line if exists else None, range(0), None, None)
     is_of_language = path.endswith(".kt") or not frame.file.endswith(".kt")
     if row is not None and function and is_of_language and source.holds_code(row):
-        fits = not misses_call(sighting, lines, row, function)
+        fits = not _misses_call(sighting, lines, row, function)
         if fits or len(_rows_calling(sighting, lines, function)) != 1:
-            return Located(frame, path, row + 1, function, fits, row, sighting.calls)
+            is_telling = source.does_something(row)  # a lone bracket stands for its block
+            return Located(frame, path, row + 1, function, fits, row if is_telling else None, sighting.calls)
     named = [function] if function else _functions_named(sighting, source)
     calling = [(span, found) for span in named for found in _rows_calling(sighting, lines, span)]
     function = calling[0][0] if calling else named[0] if named else range(0)

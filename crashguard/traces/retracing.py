@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from crashguard.traces.mapping import MappedClass, Mapping, Position, Range
 from crashguard.traces.stack import Frame, Thrown, Trace
 
+_MAP_ID = "r8-map-id-"
 _NAME = re.compile(r"[A-Za-z_$][\w$]*+(?:\.[A-Za-z_$][\w$]*+)*+")
 _SIGNATURE = re.compile(r"'[^' ]+ [^']+'|[\w$.]+ cannot be cast to [\w$.]+")
 
@@ -17,6 +18,12 @@ def retrace(trace: Trace, mapping: Mapping) -> Trace:
     readings: dict[Frame, Sequence[Frame]] = {}
     causes = [_retraced(thrown, mapping, readings) for thrown in trace.causes]
     return trace.caused_by(causes)._replace(readings=readings).printed()
+
+
+def is_of_another_build(trace: Trace, mapping: Mapping) -> bool:
+    """R8 can put the mapping's id in place of each file's name."""
+    builds = {frame.file[len(_MAP_ID) :] for frame in trace.frames if frame.file.startswith(_MAP_ID)}
+    return any(not build.startswith(mapping.build) and not mapping.build.startswith(build) for build in builds)
 
 
 def _retraced(thrown: Thrown, mapping: Mapping, readings: dict[Frame, Sequence[Frame]]) -> Thrown:

@@ -6,13 +6,14 @@ from functools import partial
 from typing import NamedTuple
 
 from crashguard.code.flow.use import Use
-from crashguard.findings.rule import SEVERITIES, Rule
+from crashguard.findings.rule import HINT, SEVERITIES, Rule
 from crashguard.project.layout import never_ships
 from crashguard.traces.following import Spot
 from crashguard.traces.inspecting import Fit, Inspector
 from crashguard.traces.lineage import Lineage
 from crashguard.traces.outline import function_rows, words_in
 from crashguard.traces.resolving import Located, Resolver
+from crashguard.traces.sightings import spellings
 from crashguard.traces.stack import Trace
 from crashguard.traces.values import Blame, blame
 
@@ -37,11 +38,18 @@ class Scene(NamedTuple):
         words = words_in(self.spot.lines, self.spot.statement) if self.spot else set()
         return {word for word in words if len(word) > 1} - {"val", "var", "return", "null", "this", "if", "new"}
 
+    @property
+    def subjects(self) -> set[str]:
+        """Those of them whose values are in doubt."""
+        titles = [*(name for _, name in self.origins), self.null.title if self.null else ""]
+        return self.names & {spelt for title in titles for spelt in spellings(title)}
+
 
 def scene_of(trace: Trace, commit: str, resolver: Resolver, inspector: Inspector, rules: Sequence[Rule]) -> Scene:
     frames = resolver.resolve(trace, commit)
-    usable = [frame for frame in frames if frame.lines]
-    if not (usable := [frame for frame in usable if not never_ships(frame.path)] or usable):
+    usable = [frame for frame in frames if frame.lines or frame.fits is False]
+    usable = [frame for frame in usable if not never_ships(frame.path)] or usable
+    if not usable or not usable[0].lines:
         return Scene(trace, commit, frames)
 
     def spot(path: str, row: int) -> Spot:
@@ -52,6 +60,8 @@ def scene_of(trace: Trace, commit: str, resolver: Resolver, inspector: Inspector
         wanted = [rule for rule in rules if frame is top or _may_throw_deeper(rule)]
         found = inspector.findings(inspector.code(commit, frame.path, rows), wanted)
         here = [fit for fit in found if fit.finding.line - 1 in rows]
+        if frame.row is None and len({fit.finding.line for fit in here}) > 1:  # one of many guesses explains nothing
+            here = [fit for fit in here if fit.finding.severity != HINT]
         return sorted(here, key=lambda fit: (fit.finding.line - 1 != frame.row, _rank(fit)))
 
     top = usable[0]
@@ -92,6 +102,7 @@ class Watch:
 
     def __init__(self, fit: Fit, spot: Spot, lineage: Lineage, inspector: Inspector) -> None:
         self._fit, self._lineage, self._inspector = fit, lineage, inspector
+        self.is_sure = fit.finding.severity != HINT  # a hint comes and goes with what other code believes
         self._spots, self._answers = [spot], dict[str, bool]()
 
     def add(self, spot: Spot) -> None:
@@ -118,5 +129,5 @@ class Watch:
     def _is_same(self, fit: Fit, text: str) -> bool:
         """One that has become a hint has got a handler."""
         wording = [re.sub(r"\d+|\.java|\.kt", "", each.finding.message) for each in (fit, self._fit)]
-        is_handled = _rank(fit) > _rank(self._fit) and fit.finding.severity == "hint"
+        is_handled = self.is_sure and fit.finding.severity == HINT
         return not is_handled and (fit.finding.code == text[:200] or wording[0] == wording[1])

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from crashguard.traces.frames import java_frame
 from crashguard.traces.stack import Frame, Thrown, Trace
 
 
@@ -12,18 +13,17 @@ def sentry_traces(text: str) -> list[Trace]:
         return []
     try:
         causes = [_thrown(value) for value in json.loads(text)["exception"]["values"]]
-    except ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError:
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError:
         return []
     return [Trace("exception", "", "", [], [], None, "").caused_by(causes).printed()] if causes else []
 
 
 def _thrown(value: dict[str, Any]) -> Thrown:
-    frames = [
-        Frame(str(frame.get("module", "")), str(frame.get("function")), str(frame.get("filename", "")), _line(frame))
-        for frame in reversed((value.get("stacktrace") or {}).get("frames", ()))
-    ]
-    return Thrown(".".join(filter(None, (value.get("module"), value["type"]))), str(value.get("value") or ""), frames)
+    frames = map(_frame, reversed((value.get("stacktrace") or {}).get("frames", ())))
+    name = ".".join(filter(None, (value.get("module"), value["type"])))
+    return Thrown(name, str(value.get("value") or ""), list(filter(None, frames)))
 
 
-def _line(frame: dict[str, Any]) -> int | None:
-    return max(0, int(frame.get("lineno") or 0)) or None
+def _frame(frame: dict[str, Any]) -> Frame | None:
+    line = f":{frame['lineno']}" if frame.get("lineno") else ""
+    return java_frame(f"at {frame.get('module')}.{frame.get('function')}({frame.get('filename', '')}{line})")

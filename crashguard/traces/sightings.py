@@ -9,6 +9,11 @@ from crashguard.traces.stack import Frame, Thrown, Trace
 
 _DEXED = re.compile(r"\$\$(?:ExternalSynthetic|InternalSynthetic|Lambda)|\$r8\$|-\$\$Nest|\.-wrap\d")
 _FORWARDS = re.compile(r"^access\$|\$default$|\$jd$")
+# What an operator, a loop, a template or a delegate calls. Play leaves messages out, so `!!` is as unsure.
+_IMPLICIT = frozenset(
+    "!! get set put getValue setValue value isValue iterator next hasNext toString append valueOf intValue longValue"
+    " booleanValue equals compareTo contains containsKey plus minus add remove size length charAt close".split()
+)
 _UNNAMED = {"<init>", "<clinit>", "_init_", "new", "static"}
 _IN_MESSAGE = re.compile(
     r"(?:method|field) '\S+ [\w$.]*?([\w$]+)(?:\(.*?\))?'(?: in method '.*')? on a null|lateinit property (\w+)"
@@ -24,6 +29,11 @@ class Sighting(NamedTuple):
     calls: frozenset[str]  # one of which is on the line, if the source spells out what it did next
     only_forwards: bool  # the compiler wrote it, and gave it a line of no meaning
     may_bridge: bool = False  # it calls a method of its own name, so it may be such a one
+
+    @property
+    def sure_calls(self) -> frozenset[str]:
+        """Those that the line must spell out."""
+        return self.calls - self.functions - _IMPLICIT
 
     @property
     def names_file(self) -> bool:
@@ -53,11 +63,11 @@ def sightings(trace: Trace) -> list[Sighting]:
 
 def _of(thrown: Thrown) -> Iterator[Sighting]:
     callee = None
+    forced = "!!" if thrown.exception.endswith("NullPointerException") and not thrown.message else ""
     for frame in thrown.frames:
         if frame.owner and not _DEXED.search(f"{frame.owner}.{frame.function}"):
-            calls = _called(callee) if callee else spellings(named_by(thrown.message))
-            if callee and callee.owner == "kotlin.jvm.internal.Intrinsics":
-                calls = spellings(named_by(thrown.message)) or frozenset(["!!"] * (not thrown.message))
+            is_thrower = not callee or callee.owner == "kotlin.jvm.internal.Intrinsics"
+            calls = _called(callee) if callee and not is_thrower else spellings(named_by(thrown.message) or forced)
             yield sighting_of(frame, calls)._replace(may_bridge=callee is not None and callee[:2] == frame[:2])
             callee = frame
 
@@ -68,14 +78,11 @@ def sighting_of(frame: Frame, calls: frozenset[str] = frozenset()) -> Sighting:
     parts = [part.partition("-")[0] for part in (*frame.function.split("$"), *nested)]
     names = {spelt for part in parts for spelt in spellings(part.removesuffix("_delegate").removeprefix("_get_"))}
     names |= {part.strip("_").partition("_")[0] for part in parts} | ({"<init>"} if _UNNAMED & set(parts) else set())
-    is_nameless = name.startswith("ComposableSingletons$") or parts[0] == "" or (len(nested) == 1 and _is_body(frame))
-    functions = frozenset(() if is_nameless else (name for name in names if name and not name.isdigit()))
+    names = {name for name in names if name and not name.isdigit()}
+    # A lambda in a constructor or in a composable has only a number.
+    is_nameless = name.startswith("ComposableSingletons$") or names <= {"lambda", "invoke", "invokeSuspend"}
+    functions = frozenset(() if is_nameless else names)
     return Sighting(frame, package, outer.rpartition("__")[2], functions, calls, bool(_FORWARDS.search(frame.function)))
-
-
-def _is_body(frame: Frame) -> bool:
-    """Of a Kotlin lambda in a constructor, whose class has only a number."""
-    return frame.function in ("invoke", "invokeSuspend") and frame.owner[-1].isdigit()
 
 
 def _called(callee: Frame) -> frozenset[str]:

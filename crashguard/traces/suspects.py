@@ -13,10 +13,12 @@ from crashguard.traces.scene import Scene, Watch
 
 # How strongly each clue speaks. They fade with age as SZZ's do, since most faults show soon after they are made.
 _WROTE, _UNGUARDED, _ORIGIN, _CALLER, _MOVED = 1.0, 1.0, 0.5, 0.4, 0.3
-_SAME_NAMES, _SAME_FUNCTION, _SAME_FILE = 0.4, 0.15, 0.1
-_GRACE_DAYS, _FADING = 10, 0.5
+_BROUGHT = 1.5
+_SAME_NAMES, _SAME_FUNCTION, _SAME_FILE = 0.25, 0.15, 0.1
+_GRACE_DAYS, _FADING = 10, 0.75
 _FURTHER = 0.3  # the commit that wrote a function wrote all its lines, so those are not independent witnesses
 _RECENT = 25  # commits to the file
+NEAREST = 15  # commits that are searched for a hint's beginning or end
 _SHOWN = 5
 
 
@@ -54,8 +56,10 @@ def suspects_of(scene: Scene, lineage: Lineage, watch: Watch | None, consulted: 
         for hop in own:
             watch.add(hop.start)
         steps = lineage.steps({path for each in consulted for path in lineage.family(each)}, earlier)
-        if cause := lineage.first(steps, watch.holds, author):
-            clues.append(Clue(cause, 2 * _WROTE, f"brought the finding ({scene.fits[0].rule.name})"))
+        steps = steps if watch.is_sure else steps[-NEAREST:]
+        if brought := lineage.first(steps, watch.holds, author):
+            clues.append(Clue(brought, _BROUGHT, f"brought the finding ({scene.fits[0].rule.name})"))
+            cause = brought if watch.is_sure else None
     commits = lineage.commits([scene.commit, *(clue.commit for clue in clues)])
     leads = [_faded(lead, commits[scene.commit]) for lead in leads_of(clues, commits, _FURTHER)]
     leads.sort(key=lambda lead: (lead.commit.hash != cause, -lead.score, lead.commit.hash))
@@ -102,12 +106,12 @@ def _of_function(scene: Scene, spot: Spot, lineage: Lineage, among: int) -> Iter
         commit, change = edit.step.commit, function_edit(edit, function)
         if change and change.checks_gained(names) < 0:
             yield Clue(commit, _UNGUARDED, f"removed a check from `{function}`")
-        elif change and (shared := sorted(change.names & names)):
+        elif change and (shared := sorted(change.names & scene.subjects)):
             yield Clue(commit, _SAME_NAMES, f"changed how `{function}` uses `{shared[0]}`")
         elif change:
             yield Clue(commit, _SAME_FUNCTION, f"changed `{function}`")
-        elif edit.before and edit.step.former[-3:] == edit.step.path[-3:]:
+        elif scene.subjects and edit.before and edit.step.former[-3:] == edit.step.path[-3:]:
             old, new = ({line.strip() for line in side} for side in edit[1:])
             removed, added = (names_of(line.encode() for line in lines) for lines in (old - new, new - old))
-            if shared := sorted((removed ^ added) & names):
+            if shared := sorted((removed ^ added) & scene.subjects):
                 yield Clue(commit, _SAME_FILE, f"changed another use of `{shared[0]}` in the file")
