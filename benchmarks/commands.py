@@ -21,7 +21,8 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 import usage_logs
 from adb_device import AdbDevice, AdbServer
 from apks import PACKAGE, build
-from replayed_phone import App, ReplayedPhone, page
+from phone_apps import App, page
+from replayed_phone import ReplayedPhone
 from test_grading import explored
 
 from crashguard.appq.built.exploration import save

@@ -1,22 +1,90 @@
-"""How many actions the explorer needs on recorded apps, beside random tapping. docs/appq.md has the method.
+"""What the explorer finds beside random input, on the tests' device. docs/appq.md has the method.
 
-python benchmarks/explorer.py RECORDINGS
+python benchmarks/explorer.py generated FIRST_SEED APPS [ACTIONS]
+python benchmarks/explorer.py recorded RECORDINGS
 """
 
 import random
-import statistics
+import re
 import sys
+from collections import Counter
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from replayed_phone import ReplayedPhone, recorded_app, takers
+from generated_apps import KINDS, PASSWORD, USER, Generator
+from phone_apps import recorded_app, takers
+from replayed_phone import ReplayedPhone
 
 from crashguard.appq.built.apk.manifest import Manifest
+from crashguard.appq.built.device import phone as commands
 from crashguard.appq.built.device.explorer import Budget, Explorer
+from crashguard.appq.built.device.focus import Focus
 from crashguard.appq.built.device.picker import system_answer
+from crashguard.appq.built.settings import Settings
 
-SEEDS, BUDGET, PATIENCE = 20, 100, 3000
-BACK_SHARE = 0.1
+SEEDS, RECORDED_ACTIONS = 3, 100
+EVENTS = {"tap": 55, "drag": 15, "back": 10, "hold": 5, "text": 5, "rotate": 4, "home": 4, "kill": 2}
+
+
+def explored(app, actions, settings):
+    commands.time = phone = ReplayedPhone(app)
+    manifest = Manifest(app.package, "", "", [], [], ".Main")
+    explorer = Explorer(phone.directly(), manifest, settings, Focus())
+    return phone, explorer.run(Budget(10**9, actions, replays=False), lambda seconds: None)
+
+
+def monkey(app, actions, seed, is_informed):
+    """An informed one aims at widgets, and is logged in from the start. It returns to the app as the explorer does."""
+    phone, chance = ReplayedPhone(app), random.Random(seed)
+    phone.directly()
+    phone.data["user"] = is_informed
+    while phone.actions < actions:
+        if not phone.top:
+            phone.dialogs.clear()
+            phone.run("am", "start", "-c", "android.intent.category.LAUNCHER", "-n", f"{app.package}/.Main")
+            continue
+        widgets, event = phone.widgets, chance.choices(list(EVENTS), EVENTS.values())[0]
+        point, other = ([chance.randrange(edge) for edge in widgets[0].bounds[2:]] for _ in range(2))
+        if is_informed and event != "drag" and (places := list(takers(widgets))):
+            point = widgets[chance.choice(places)].centre
+        if event == "rotate":
+            phone.settings["accelerometer_rotation"] = "0"
+        home = ("input", "keyevent", 3)
+        for command in {
+            "tap": [("input", "tap", *point)],
+            "drag": [("input", "swipe", *point, *other, 300)],
+            "back": [("input", "keyevent", 4)],
+            "hold": [("input", "swipe", *point, *point, 1000)],
+            "text": [("input", "text", chance.randrange(10**6))],
+            "rotate": [("settings", "put", "system", "user_rotation", int(not phone.is_turned))],
+            "home": [home],
+            "kill": [home, ("am", "kill", app.package)],
+        }[event]:
+            phone.run(*command)
+            phone.sleep(1.2)  # as long as the explorer takes to read a screen
+    return set(re.findall(r"fault\d+", "".join(phone.log)))
+
+
+def generated(first_seed, apps, actions=600):
+    """Every input that the device gets counts as an action, so the monkey has as many as the explorer really used."""
+    columns, used = [Counter() for _ in range(4)], 0
+    for seed in range(int(first_seed), int(first_seed) + int(apps)):
+        made = Generator(seed)
+        phone, walk = explored(made.app, int(actions), Settings(USER, PASSWORD))
+        used += phone.actions
+        runs = [(columns[0], made.planted, 1), (columns[1], {crash.frames[0].function for crash in walk.crashes}, 1)]
+        for is_informed in (False, True):
+            runs += (
+                (columns[2 + is_informed], monkey(made.app, phone.actions, n, is_informed), 1 / SEEDS)
+                for n in range(SEEDS)
+            )
+        for column, found, weight in runs:
+            for kind, is_behind_login in map(made.planted.get, found):
+                column.update(dict.fromkeys((kind, "All", *["of all, behind a login"] * is_behind_login), weight))
+    print("| Crash | Placed | Explorer | Monkey | Informed monkey |\n| --- | --- | --- | --- | --- |")
+    for kind in (*KINDS, "of all, behind a login", "All"):
+        print(f"| {kind} | {' | '.join(f'{column[kind]:.0f}' for column in columns)} |")
+    print(f"\n{used / int(apps):.0f} actions an app")
 
 
 def arrivals(phone):
@@ -38,48 +106,15 @@ def reachable(app):
     return len({tuple(w.kind for w in app.screens[s]) for s in states if app.screens[s][0].package == app.package})
 
 
-def at_random(app, screens, seed, on_widgets):
-    """Outside the app it does as the explorer does: it answers a prompt, presses Back, or starts the app."""
-    phone, chance, outside, checked = ReplayedPhone(app), random.Random(seed), 2, 0
-    phone.packages.add(app.package)
-    while phone.actions < PATIENCE:
-        if len(phone.visits) > checked and len(found := arrivals(phone)) >= screens:
-            return found[screens - 1]
-        phone.visits[:] = list({state: (actions, state) for actions, state in reversed(phone.visits)}.values())[::-1]
-        phone.visits.sort()
-        checked, widgets = len(phone.visits), phone.widgets
-        outside = 0 if widgets[0].package == app.package else outside + 1
-        places = [widgets[position].centre for position in takers(widgets)]
-        if answer := outside and system_answer(widgets, True):
-            phone.shell("input tap {} {}".format(*answer.widget.centre))
-        elif outside > 2 or not phone.stack:
-            phone.shell("am start")
-        elif outside or chance.random() < BACK_SHARE or (on_widgets and not places):
-            phone.shell("input keyevent 4")
-        else:
-            left, top, right, bottom = widgets[0].bounds
-            x, y = chance.choice(places) if on_widgets else (chance.randint(left, right), chance.randint(top, bottom))
-            phone.shell(f"input tap {x} {y}")
-    return PATIENCE
-
-
-def main(folder):
-    print(
-        "| App | Screens | Reached | Explorer | Random points | Random widgets |\n| --- | --- | --- | --- | --- | --- |"
-    )
+def recorded(folder):
+    print("| App | Screens | Reached | Actions |\n| --- | --- | --- | --- |")
     rows = []
     for recording in sorted(path.parent for path in Path(folder).glob("*/utg.js*")):
-        phone = ReplayedPhone(app := recorded_app(recording))
-        phone.pictures = False
-        Explorer(phone.directly(), Manifest(app.package, "", "", [], [], ".Main")).run(Budget(actions=BUDGET))
-        found = arrivals(phone)
-        means = [
-            statistics.mean(at_random(app, len(found), seed, way) for seed in range(SEEDS)) for way in (False, True)
-        ]
-        rows.append((reachable(app), len(found), found[-1], *means))
-        print(f"| {app.package} | {' | '.join(f'{value:.0f}' for value in rows[-1])} |", flush=True)
-    print(f"| All | {' | '.join(f'{sum(column):.0f}' for column in zip(*rows, strict=True))} |")
+        found = arrivals(explored(app := recorded_app(recording), RECORDED_ACTIONS, Settings())[0])
+        rows.append((reachable(app), len(found), found[-1]))
+        print(f"| {app.package} | {' | '.join(map(str, rows[-1]))} |", flush=True)
+    print(f"| All | {' | '.join(str(sum(column)) for column in zip(*rows, strict=True))} |")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    {"generated": generated, "recorded": recorded}[sys.argv[1]](*sys.argv[2:])

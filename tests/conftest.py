@@ -15,6 +15,8 @@ from crashguard.appq.cli import PROGRAM as APPQ
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+pytest_plugins = ["phones"]
+
 ROOT = Path(__file__).parent.parent
 SRC = "app/src/main/java/x"
 DAY = 86400

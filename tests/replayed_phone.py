@@ -1,124 +1,58 @@
-"""A phone that answers Android's shell commands by replaying an app, with faults injected on demand."""
+"""A phone that answers Android's shell commands for one app, with faults injected on demand."""
 
 import io
 import shlex
-from pathlib import Path
-from typing import NamedTuple
-from xml.sax.saxutils import quoteattr
+from bisect import bisect_left
+from itertools import pairwise
 
-from PIL import Image, ImageDraw
+from phone_apps import as_dump
+from PIL import Image, ImageDraw, ImageFont
+from running_app import SECONDS_TO_STOP, RunningApp
 
-from crashguard.appq.built.device.droidbot import read_recording, widgets_of
 from crashguard.appq.built.device.phone import Phone
-from crashguard.appq.built.views.screen import Widget
 
-FULL = (0, 0, 1080, 1920)
-HOME = [Widget(1, "android.widget.FrameLayout", False, package="com.android.launcher3", bounds=FULL)]
-
-
-class App(NamedTuple):
-    package: str
-    first: str
-    screens: dict  # the widgets, by state
-    taps: dict  # by state and the position of the widget that takes the tap: the next state, or a function of the phone
-    backs: dict
+SECONDS = {"uiautomator": 1.2, "input": 0.1, "am": 0.3, "screencap": 0.3}  # that a command takes
+SETTINGS = {"accelerometer_rotation": "1"}
 
 
-def takers(widgets):
-    """The positions of the widgets that take taps."""
-    parents = {}
-    for position, widget in enumerate(widgets):
-        parents[widget.depth] = widget.kind
-        if widget.clickable or parents.get(widget.depth - 1, "").endswith(("ListView", "GridView")):
-            yield position
-
-
-def hit(widgets, x, y):
-    boxes = ((position, *widgets[position].bounds) for position in takers(widgets))
-    return max((n for n, left, top, right, bottom in boxes if left <= x < right and top <= y < bottom), default=None)
-
-
-def recorded_app(folder):
-    """A tap that was never recorded does nothing, and so does one that Android would give to no widget."""
-    graph, states = read_recording(Path(folder))
-    screens = {name: widgets_of(state) or HOME for name, state in states.items()}
-    taps, backs, starts = {}, {}, []
-    events = [(event, edge["from"], edge["to"]) for edge in graph["edges"] for event in edge["events"]]
-    for event, source, target in sorted(events, key=lambda item: item[0]["event_id"]):
-        if source not in screens or target not in screens:
-            continue
-        if event["event_type"] == "touch":
-            for view, widget in zip(states[source]["views"], screens[source], strict=False):
-                if view["view_str"] in event["event_str"].partition("view=")[2]:
-                    taps.setdefault((source, hit(screens[source], *widget.centre)), target)
-        elif "BACK" in event["event_str"]:
-            backs.setdefault(source, target)
-        elif "am start" in event["event_str"] and screens[target][0].package == graph["app_package"]:
-            starts.append(target)
-    first = starts[0] if starts else min(events, key=lambda item: item[0]["event_id"])[1]
-    return App(graph["app_package"], first, screens, {k: v for k, v in taps.items() if k[1] is not None}, backs)
-
-
-def page(package, title, *buttons, kind="android.widget.Button", padding=0):
-    """A title, and buttons from position 2 on. `padding` makes its structure differ from another page's."""
-    widgets = [Widget(1, "android.widget.FrameLayout", False, "", "", package, FULL)]
-    widgets.append(Widget(2, "android.widget.TextView", False, "", title, package, (0, 60, 1080, 200)))
-    for n, name in enumerate(buttons):
-        resource = "" if kind == "android.view.View" else f"{package}:id/{name}"
-        widgets.append(Widget(2, kind, True, resource, name, package, (90, 400 + 300 * n, 990, 600 + 300 * n)))
-    return widgets + [Widget(2, "android.widget.Space", False, package=package)] * padding
-
-
-def as_dump(widgets):
-    parts, depth = [], 0
-    for w in widgets:
-        parts.append("</node>" * (depth - w.depth + 1))
-        depth, (left, top, right, bottom) = w.depth, w.bounds
-        values = {"text": w.label, "resource-id": w.resource, "class": w.kind, "package": w.package, "enabled": "true"}
-        values |= {"clickable": str(w.clickable).lower(), "scrollable": str(w.scrollable).lower()}
-        values["bounds"] = f"[{left},{top}][{right},{bottom}]"
-        parts.append(f"<node {' '.join(f'{name}={quoteattr(value)}' for name, value in values.items())}>")
-    body = "".join(parts) + "</node>" * depth
-    return f"<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><hierarchy rotation=\"0\">{body}</hierarchy>"
-
-
-class ReplayedPhone:
+class ReplayedPhone(RunningApp):
     def __init__(self, app, emulator=True):
-        self.app, self.emulator = app, emulator
-        self.packages, self.files, self.log, self.commands = {"android"}, {}, [], []
-        self.stack, self.dialogs, self.visits = (
-            [],
-            [],
-            [],
-        )  # a dialog lies over the app until one of its buttons is tapped
-        self.keyboard, self.moving, self.refusal, self.on_start, self.answers = False, 0, None, None, []
-        self.pictures, self.actions, self.sessions = True, 0, {}
+        super().__init__(app)
+        self.emulator, self.packages, self.files, self.commands = emulator, {"android"}, {}, []
+        self.settings, self.launchers, self.lacks = dict(SETTINGS), None, ()  # the beginnings of unknown commands
+        self.moving, self.refusal, self.pictures, self.sessions, self.dropbox = 0, None, False, {}, ""
 
     def directly(self):
         """Without adb in between."""
         self.packages.add(self.app.package)
-        return Phone(lambda *words: self.shell(shlex.join(map(str, words))), lambda: False, "/dump.xml", self.emulator)
+        return Phone(self, "/data/local/tmp/appq", self.emulator)
 
-    @property
-    def widgets(self):
-        return self.dialogs[-1] if self.dialogs else self.app.screens[self.stack[-1]] if self.stack else HOME
+    def run(self, *words):
+        return self._execute(*map(str, words))
 
-    def write_log(self, tag, lines, pid=4242, level="E"):
-        stamp = f"05-18 03:47:{len(self.log) // 1000:02}.{len(self.log) % 1000:03} {pid:5} {pid:5}"
-        self.log += [f"{stamp} {level} {tag}: {line}\r\r\n" for line in lines]
+    def write(self, name, content):
+        self.files[name] = content
 
-    def crash(self, *stack, process=None):
-        process = process or self.app.package
-        self.write_log("AndroidRuntime", ["FATAL EXCEPTION: main", f"Process: {process}, PID: 4242", *stack])
-        if process == self.app.package:
-            self.stack = []
-            self.dialogs.append(page("android", "It has stopped", "aerr_app_info", "aerr_close"))
+    def reconnects(self):
+        return False
 
     def shell(self, line):
         self.commands.append(line)
-        program, *words = shlex.split(line)
+        self.write_log("adbd", [f"adbd service requested 'exec:{line}'"], 300, "I")
+        if line.startswith(self.lacks):
+            return f"/system/bin/sh: {line.split()[0]}: inaccessible or not found\n".encode()
+        return self._execute(*shlex.split(line))
+
+    def _execute(self, program, *words):
+        self.sleep(SECONDS.get(program, 0.02))
         answer = getattr(self, f"_{program}")(*words) or ""
         return answer if isinstance(answer, bytes) else answer.encode()
+
+    def _sh(self, name):
+        return b"".join(self._execute(*shlex.split(line)) for line in self.files[name].decode().splitlines())
+
+    def _echo(self, *words):
+        return " ".join(words) + "\n"
 
     def _getprop(self, name):
         return {"ro.boot.qemu": "1" * self.emulator, "ro.build.version.sdk": "34"}.get(name, "") + "\n"
@@ -126,8 +60,10 @@ class ReplayedPhone:
     def _pm(self, verb, *words):
         if verb == "list":
             return "".join(f"package:{name}\n" for name in sorted(self.packages))
-        if verb == "uninstall":
-            self.packages.discard(words[-1])
+        if verb in ("uninstall", "clear"):
+            self._force_stop()
+            self.data = {}
+            self.packages -= {words[-1]} if verb == "uninstall" else set()
         elif verb == "install-create":
             self.sessions["77"] = []
             return "Success: created install session [77]\n"
@@ -142,66 +78,116 @@ class ReplayedPhone:
         return "Success\n"
 
     def _rm(self, *names):
-        self.files = {name: content for name, content in self.files.items() if name not in names}
+        for name in names:
+            self.files.pop(name, None)
 
     def _cat(self, name):
-        return self.files[name]
+        return bytes(self.files.get(name, f"cat: {name}: Permission denied\n".encode()))
+
+    def _pidof(self, name):
+        return f"{self.pid}\n" if self.pid and name == self.app.package else ""
+
+    def _settings(self, verb, table, name, *value):
+        if verb == "get":
+            return self.settings.get(name, "null") + "\n"
+        self.settings.pop(name, None)
+        self.settings |= dict(zip([name], value, strict=False))
+        self.actions += name == "user_rotation"
+        self.turn(
+            self.settings.get("accelerometer_rotation") == "0" and self.settings.get("user_rotation") in ("1", "3")
+        )
+        return "Deleted 1 rows\n" * (verb == "delete")
 
     def _dumpsys(self, service, *words):
-        return (
-            f"  mInputShown={str(self.keyboard).lower()}\n" if service == "input_method" else "Unable to find package\n"
-        )
+        package = self.app.package
+        if service == "input_method":
+            kind = self.app.input_types.get(self.focus, 1) if self.focus else 0
+            return f"  mInputShown={str(self.keyboard).lower()}\n  mInputEditorInfo:\n    inputType=0x{kind:x}\n"
+        if words[:1] == ("exit-info",):
+            return "".join(
+                f"  ApplicationExitInfo #{n}:\n    timestamp=2026-05-18 03:47:25.865 pid={pid} realUid=10190 user=0\n"
+                f"    process={package} reason={reason} subreason=0 (UNKNOWN) status={status}\n"
+                for n, (pid, reason, status) in enumerate(self.exits[:16])
+            )
+        front = f"{package}/{self.activity}" if self.top else "com.android.launcher3/.Launcher"
+        return {
+            "activity": f"    topResumedActivity=ActivityRecord{{5d1f0a2 u0 {front} t12}}\n",
+            "window": f"  mCurrentFocus=Window{{9c4e1b7 u0 {front}}}\n",
+            "dropbox": self.dropbox or "(No entries found.)\n",
+        }.get(service, "Unable to find package\n")
 
     def _logcat(self, *words):
         assert "-d" in words and "-c" not in words
-        return "".join(self.log)
+        first = bisect_left(self.log, words[words.index("-T") + 1], key=lambda line: line[:18]) if "-T" in words else 0
+        return "--------- beginning of main\n" + "".join(self.log[first:])
+
+    def _force_stop(self):
+        self.die("10 (USER REQUESTED)", by_android=True)
+        self.stack, self.left_at = [], None
+        self.dialogs = [dialog for dialog in self.dialogs if dialog[1].label != "It has stopped"]
 
     def _am(self, verb, *words):
-        self.stack = []
-        if verb == "start":
+        if verb == "force-stop":
+            self._force_stop()
+        elif verb == "kill":  # only what is safe to kill
+            self.actions += 1
+            has_stopped = self.left_at is not None and self.clock >= self.left_at + SECONDS_TO_STOP
+            if has_stopped and not self.has_foreground_service:
+                self.die("10 (USER REQUESTED)", by_android=True)
+        else:
             assert self.app.package in self.packages
             self.actions += 1
-            self._go(self.app.first)
-            if self.on_start:
-                self.on_start(self)
+            return self._start(dict(pairwise(words)))
+        return ""
+
+    def _start(self, options):
+        name = options.get("-d") or options["-n"].partition("/")[2].removeprefix(self.app.package)
+        is_launcher = options.get("-c") == "android.intent.category.LAUNCHER"
+        if is_launcher and self.launchers is not None and name not in self.launchers:
+            return f"Error type 3\nError: Activity class {{{options['-n']}}} does not exist.\n"
+        if not is_launcher and name not in self.app.entries:
+            refusal = "java.lang.SecurityException: Permission Denial: starting Intent: not exported from uid 10190\n"
+            return "Error: Activity not started, unable to resolve Intent\n" if "-d" in options else refusal
+        self.launch(self.app.first if is_launcher else self.app.entries[name], keeps_task=is_launcher)
+        return "Status: ok\nComplete\n"
 
     def _uiautomator(self, verb, name):
         if self.moving:
             self.moving -= 1
             return "ERROR: could not get idle state.\n"
-        self.files[name] = as_dump(self.widgets).encode()
+        self.files[name] = as_dump(self.widgets, int(self.is_turned)).encode()
         return f"UI hierchary dumped to: {name}\n"
 
     def _screencap(self, option):
         if not self.pictures:
             return b""
-        image, file = Image.new("RGB", (270, 480), "white"), io.BytesIO()
-        for widget in (widget for widget in self.widgets if widget.label or widget.clickable):
-            left, top, right, bottom = (edge // 4 for edge in widget.bounds)
-            ImageDraw.Draw(image).rectangle((left, top, max(left, right), max(top, bottom)), "#e8eefc", "#36c")
-            ImageDraw.Draw(image).text((left + 4, top + 4), widget.label[:40], "black")
-        image.save(file, "PNG")
+        image, file, font = Image.new("L", (1080, 1920), "white"), io.BytesIO(), ImageFont.load_default(44)
+        pen = ImageDraw.Draw(image)
+        for widget in (widget for widget in self.widgets if widget.is_visible and (widget.label or widget.clickable)):
+            pen.rectangle(widget.bounds, 232 if widget.clickable else None, 120, 2)
+            pen.text((widget.bounds[0] + 24, widget.bounds[1] + 24), widget.label[:40], "black", font)
+        image.save(file, "PNG", compress_level=1)
         return file.getvalue()
 
     def _input(self, verb, *words):
         self.actions += 1
-        if self.keyboard:
-            assert verb == "keyevent", "the tap went to the keyboard"
-            self.keyboard = False
+        if verb == "text":  # with no keys for them, it throws on other characters
+            assert words[0].isascii() and len(words) == 1
+            self.edit(lambda text: text + words[0].replace("%s", " "))
         elif verb == "keyevent":
-            if self.stack and not self.dialogs:
-                self._go(self.app.backs.get(self.stack.pop()))
-        elif (position := hit(self.widgets, *map(int, words))) is None:
-            return
-        elif self.dialogs:
-            self.answers.append(self.dialogs.pop()[position].name)
-        elif self.stack:
-            outcome = self.app.taps.get((self.stack[-1], position))
-            self._go(outcome(self) if callable(outcome) else outcome)
-
-    def _go(self, state):
-        if state:
-            self.stack = (
-                [*self.stack[: self.stack.index(state)], state] if state in self.stack else [*self.stack, state]
-            )
-            self.visits.append((self.actions, state))
+            keys = {"3": self.home, "4": self.back, "66": lambda: self.tell("enter"), "82": lambda: self.tell("menu")}
+            keys |= {"67": lambda: self.edit(lambda text: text[:-1]), "123": lambda: None}
+            for key in words:
+                keys[key]()
+        else:
+            x, y, *rest = map(int, words)
+            if (
+                self.dialogs
+                and self.dialogs[-1][1].label == "Viewing full screen"
+                and self.dialogs[-1][2].centre == (x, y)
+            ):
+                self.settings["immersive_mode_confirmations"] = "confirmed"
+            if rest and rest[:2] != [x, y]:
+                self.drag(x, y, *rest[:2])
+            else:
+                self.touch(x, y, is_long=bool(rest) and rest[2] >= 500)

@@ -4,7 +4,8 @@ import tarfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crashguard.appq.built.crashes import Frame, traces_in
+from crashguard.traces.parsing import traces_in
+from crashguard.traces.stack import Frame
 
 APP = "com.example.notes"
 LOG = f"""--------- beginning of crash

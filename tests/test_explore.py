@@ -1,88 +1,34 @@
-"""appq on a replayed phone, through a real adb server."""
+"""appq on the test device, through a real adb server: getting onto a device, and off it again."""
 
 import json
-import shutil
 import tarfile
 import threading
 
 import pytest
-from adb_device import AdbDevice, AdbServer
 from apks import PACKAGE, build
-from conftest import require
 from fake_github import REPOSITORY, TOKEN, FakeGitHub
-from replayed_phone import App, ReplayedPhone, page, recorded_app
+from phone_apps import page, recorded_app
+from phones import MARKUP, STACK, crashing, is_as_found, notes, run, single
 
 from crashguard.appq.built import exploration
-from crashguard.appq.built.device import adb, phone
+from crashguard.appq.built.device import adb
 
-MARKUP = "<script>alert(1)</script> @team"
-STACK = (f"java.lang.IllegalStateException: {MARKUP}", f"\tat {PACKAGE}.Editor.save(Editor.kt:4)")
 PROMPT = page("com.android.permissioncontroller", "Allow?", "permission_allow_button", "permission_deny_button")
-
-
-def notes(**taps):
-    """A list leads to an editor and to settings, and the settings to a browser. `taps` are by `SCREEN_POSITION`."""
-    screens = {
-        "list": page(PACKAGE, MARKUP, "add", "settings"),
-        "editor": page(PACKAGE, "Editor", "save", "attach", padding=1),
-        "settings": page(PACKAGE, "Settings", "website", padding=3),
-        "browser": page("org.browser", "Web", "delete_history"),
-    }
-    ways = {"list_2": "editor", "list_3": "settings", "settings_2": "browser", "browser_2": pytest.fail} | taps
-    return App(PACKAGE, "list", screens, {(key[:-2], int(key[-1])): to for key, to in ways.items()}, {})
-
-
-def crashing(phone):
-    phone.crash(*STACK)
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    started = AdbServer(require("adb", shutil.which("adb")), tmp_path_factory.mktemp("adb"))
-    yield started
-    started.run("kill-server")
-
-
-@pytest.fixture
-def plug(server, monkeypatch):
-    monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(server.port))
-    monkeypatch.delenv("ANDROID_ADB_SERVER_HOST", raising=False)
-    monkeypatch.setattr(phone, "PAUSE", 0)
-    monkeypatch.setattr(adb, "RECONNECT_SECONDS", 0.5)
-    devices = []
-    yield lambda app, **how: devices.append(AdbDevice(ReplayedPhone(app, **how), server)) or devices[-1]
-    server.run("disconnect")
-    for device in devices:
-        device.close()
-
-
-@pytest.fixture
-def apk(tmp_path):
-    return build(tmp_path / "app.apk")
-
-
-def run(appq, *args, status=0):
-    result = appq(*args, "--format", "json")
-    assert result.status == status, result.err
-    return json.loads(result.out)
-
-
-def is_as_found(device):
-    return device.phone.packages == {"android"} and not device.phone.files
+SAVE = ("editor", "save")
 
 
 def test_a_crash_is_kept_with_its_taps_and_the_walk_goes_on_the_same_every_time(appq, plug, apk, tmp_path):
-    device = plug(notes(editor_2=crashing))
+    device = plug(notes({SAVE: crashing}), pictures=True)
     device.phone.crash("java.lang.Error: from an earlier run", "\tat a.B.c(B.java:1)")
     device.phone.dialogs.clear()
-    first, second = (run(appq, "explore", apk) for _ in range(2))
+    first, second = (run(appq, "explore", apk, "--actions", 12) for _ in range(2))
     assert [screen["title"] for screen in first["screens"]] == [MARKUP, "Editor", "Settings"]
     (crash,) = first["crashes"]
     assert (crash["exception"], crash["frames"][0]["line"]) == ("java.lang.IllegalStateException", 4)
-    assert crash["steps"] == ["start the app", 'tap "add" at 540, 500', 'tap "save" at 540, 500']
-    assert (first["ending"], len(first["switches"]), is_as_found(device)) == ("finished", 2, True)
+    assert crash["steps"] == ["start the app", 'tap "add" at 540, 450', 'tap "save" at 540, 450']
+    assert (first["ending"], len(first["switches"]), is_as_found(device)) == ("out of actions", 2, True)
     assert (second["file"], second["screens"]) == (f"{PACKAGE}-2.appq.json", first["screens"])
-    assert second["crashes"] == first["crashes"]
+    assert second["crashes"][0]["script"] == crash["script"]
     saved = exploration.load(str(tmp_path / first["file"]))
     assert exploration.as_data(saved, pictures=False) | {"file": first["file"]} == first
     assert all(screen.picture[:2] == b"\xff\xd8" for screen in saved.screens.values())
@@ -97,29 +43,19 @@ def test_prompts_the_keyboard_a_moving_screen_and_others_troubles_are_got_past(a
         phone.keyboard, phone.moving = True, 2
         return "editor"
 
-    device = plug(notes(list_2=interrupt), emulator=emulator)
-    found = run(appq, "explore", apk, "--device", device.serial)
+    device = plug(notes({("list", "add"): interrupt}), emulator=emulator)
+    found = run(appq, "explore", apk, "--device", device.serial, "--actions", 12)
     assert (len(found["screens"]), len(found["switches"]), found["crashes"]) == (3, 2, [])
     assert set(device.phone.answers) == {"aerr_wait", answer}
     assert any(command.startswith("pm install -t -g") for command in device.phone.commands) == emulator
 
 
-def test_a_foldables_warning_does_not_spoil_the_picture():
-    plain = ReplayedPhone(notes()).directly()
-    foldable = plain._replace(run=lambda *command: b"[Warning] Multiple displays were found\n" + plain.run(*command))
-    assert foldable.picture() == plain.picture() != b""
-
-
-def test_an_anr_and_a_native_crash_are_crashes(appq, plug, apk):
-    def hang(phone):
-        phone.write_log("ActivityManager", [f"ANR in {PACKAGE} ({PACKAGE}/.Main)", "Reason: Input dispatching"], 500)
-
-    def segfault(phone):
-        phone.write_log("DEBUG", [f"pid: 7, tid: 7, name: x  >>> {PACKAGE}:codec <<<", "signal 11 (SIGSEGV)"], 9, "F")
-
-    plug(notes(editor_2=hang, editor_3=segfault))
-    graded = run(appq, "grade", apk, "--fail-on", "crash", status=1)
-    assert (graded["grade"], {crash["exception"] for crash in graded["crashes"]}) == ("low", {"ANR", "SIGSEGV"})
+def test_a_foldables_warning_does_not_spoil_the_picture(appq, plug, apk, tmp_path):
+    device = plug(single(), pictures=True).phone
+    plain = device._screencap
+    device._screencap = lambda option: b"[Warning] Multiple displays were found\n" + plain(option)
+    run(appq, "explore", apk, "--actions", 1, "--artifacts", "kept")
+    assert (tmp_path / "kept" / "screen-1.jpg").read_bytes()[:2] == b"\xff\xd8"
 
 
 def test_a_crash_at_the_start_is_low(appq, plug, apk):
@@ -140,7 +76,7 @@ def test_could_not_explore_is_never_no_problems(appq, plug, apk):
 
 
 def test_a_device_that_is_lost_keeps_what_was_found(appq, plug, apk, tmp_path):
-    device = plug(notes(editor_2=crashing, settings_2=lambda phone: device.drop(for_good=True)))
+    device = plug(notes({SAVE: crashing, ("settings", "website"): lambda phone: device.drop(for_good=True)}))
     result = appq("explore", apk, "-o", "kept.json")
     assert (result.status, "stopped answering" in result.err, "may still be on" in result.err) == (2, True, True)
     assert len(exploration.load(str(tmp_path / "kept.json")).crashes) == 1
@@ -148,14 +84,14 @@ def test_a_device_that_is_lost_keeps_what_was_found(appq, plug, apk, tmp_path):
 
 def test_a_link_that_comes_back_is_used_again(appq, plug, apk, monkeypatch, server):
     def drop_once(phone):
-        device.phone.app.taps["list", 2] = "editor"
+        device.phone.app.taps["list", "add"] = "editor"
         device.drop()
-        threading.Timer(0.3, lambda: (server.run("disconnect"), device.connect())).start()
+        threading.Timer(0.05, lambda: (server.run("disconnect"), device.connect())).start()
 
     monkeypatch.setattr(adb, "RECONNECT_SECONDS", 30)
-    device = plug(notes(list_2=drop_once))
-    found = run(appq, "explore", apk)
-    assert (len(found["screens"]), found["ending"], is_as_found(device)) == (3, "finished", True)
+    device = plug(notes({("list", "add"): drop_once}))
+    found = run(appq, "explore", apk, "--actions", 12)
+    assert (len(found["screens"]), found["ending"], is_as_found(device)) == (3, "out of actions", True)
 
 
 def test_splits_are_installed_together(appq, plug, apk, tmp_path):
@@ -205,10 +141,16 @@ def test_a_pull_request_hears_of_a_new_crash_on_its_changed_line(appq, plug, apk
     variables = {"EVENT_PATH": tmp_path / "event.json", "API_URL": github.url, "TOKEN": TOKEN, "REPOSITORY": REPOSITORY}
     for name, value in (variables | {"STEP_SUMMARY": tmp_path / "summary", "OUTPUT": tmp_path / "output"}).items():
         monkeypatch.setenv(f"GITHUB_{name}", str(value))
+    monkeypatch.delenv("GITHUB_SERVER_URL", raising=False)
     monkeypatch.setenv("GIT_DIR", str(repo.path / ".git"))
-    plug(notes(editor_2=lambda phone: None if f"pm uninstall {PACKAGE}" in phone.commands else crashing(phone)))
+    plug(
+        notes({SAVE: lambda phone: None if f"pm uninstall {PACKAGE}" in phone.commands else crashing(phone)}),
+        pictures=True,
+    )
     old = build(tmp_path / "old.apk", version="0.9", permissions=("NFC",))
-    result = appq("grade", apk, "--baseline", old, "--fail-on", "new-crash", "--pr", "--html", "page.html")
+    result = appq(
+        "grade", apk, "--baseline", old, "--fail-on", "new-crash", "--pr", "--actions", 12, "--html", "page.html"
+    )
     github.shutdown()
     github.server_close()
     assert (result.status, result.err) == (1, "")
@@ -218,8 +160,10 @@ def test_a_pull_request_hears_of_a_new_crash_on_its_changed_line(appq, plug, apk
     ((comment,), (check,)) = github.comments, github.check_runs
     assert comment["body"].startswith("<!-- appq -->") and f"`{MARKUP}`" in comment["body"]
     assert "not seen in the baseline" in comment["body"] and "a changed line" in comment["body"]
+    assert f"[{head[:9]}](https://github.com/{REPOSITORY}/commit/{head})" in comment["body"]
     assert (check["name"], check["conclusion"], (tmp_path / "output").read_text()) == ("appq", "failure", "grade=low\n")
     page_text = (tmp_path / "page.html").read_text("utf-8")
+    assert f'href="https://github.com/{REPOSITORY}/commit/{head}"' in page_text
     assert (page_text.count("<image"), "<script" in page_text, "crashed here" in page_text) == (3, False, True)
 
 

@@ -3,7 +3,7 @@ import tarfile
 
 from hypothesis import given
 from hypothesis import strategies as st
-from replayed_phone import as_dump, page
+from phone_apps import as_dump, page
 
 from crashguard.appq.built.apk.features import AppFeatures
 from crashguard.appq.built.device.picker import targets_of

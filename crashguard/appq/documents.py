@@ -19,9 +19,9 @@ def read_document[T](path: str, kind: str, version: int, writer: str, read: Call
             data = json.load(file)
         if data["format"] != kind:
             raise ValueError("it is another kind of file")
-        if data["version"] != version:
+        if data["version"] not in range(1, version + 1):
             raise UserError(
-                f"{path} has version {data['version']!r}, and this release reads {version}; upgrade crashguard"
+                f"{path} has version {data['version']!r}, and this release reads up to {version}; upgrade crashguard"
             )
         return read(data)
     except DAMAGE as error:

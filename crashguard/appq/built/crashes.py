@@ -1,138 +1,149 @@
-"""Crashes, as a log tells them: Java and JavaScript exceptions, native crashes and ANRs."""
+"""A crash that was seen on a device, and when two of them are the same."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-MAX_STACK_LINES = 300
-_MAX_LINE, _MESSAGE_LINES = 2000, 30
-# logcat's threadtime, time and brief formats, and Android Studio's, with or without the time.
-_PREFIX = re.compile(
-    r"(?:(?P<time>[\d-]{5,10} [\d:.]+) +(?:(?P<pid>\d+)[ -]+\d+(?:/\S+)? )?|[\w.]+ (?=[VDIWEFA]/)|\d)?"
-    r"[VDIWEFA][ /](?P<tag>[^\s:][^:(]{0,120}?) *(?:\( *\d+\))?:(?: |$)"
-)
-_EXCEPTION = re.compile(r"\s*(Caused by: )?((?:[a-zA-Z_]\w*\.)+[\w$]+|[A-Z]\w*Error)(?::(.*))?$")
-_FRAME = re.compile(r"\s*at ([^\s(]+)\.([^.\s(]+)\(([^:)]*)(?::(\d{1,9}))?")
-_SCRIPT_FRAME = re.compile(r"\s+in (\w\S*)(?: \(.*\))?$|\s*([\w$<>]+)@\S*\d$")
-_NATIVE_FRAME = re.compile(r"\s*#\d+ pc \w+ +(\S+)(?: \(offset \w+\))?(?: \((?!BuildId)(.*?)(?:\+\d+)?\)(?: \(|$))?")
-_FATAL = re.compile(r"FATAL EXCEPTION|\bProcess: (?P<process>[\w.:]+)|ACRA caught an? \S+ for (?P<reporter>[\w.]+)")
-_SIGNAL = re.compile(r"Fatal signal \d+ \((\w+)\)")
-_TOMBSTONE = re.compile(r"pid: (\d+), (?:ppid: \d+, )?tid: .*>>> (\S+) <<<")
-_ANR = re.compile(r"ANR in ([\w.:]+)")
-_NOT_THE_APP = re.compile(
-    r"(?:java|javax|jdk|sun|kotlin|kotlinx|android|androidx|com\.android|dalvik|libcore|org\.json|org\.chromium"
-    r"|com\.google\.(?:android\.(?:material|gms)|common|gson|firebase)|io\.reactivex|okhttp3|retrofit2|dagger)\."
-    r"|/(?:system|apex|vendor)/"
-)
+from crashguard.appq.built.steps import Step, step_data, step_from_data, step_from_words
+from crashguard.traces.mapping import Mapping
+from crashguard.traces.parsing import traces_in
+from crashguard.traces.retracing import retrace
+from crashguard.traces.stack import Frame, Trace
+
+_NUMBERED = re.compile(r"(?<=\$)\d+|(?<=lambda-)\d+|(?<=Lambda)\d+|-[\w-]{7,}$")  # by the compiler, anew in each build
+_VARYING = re.compile(r"\b(?:0x)?[\da-f-]*\d[\da-f-]*\b|\d+|\"[^\"]*\"|/data/\S+", re.IGNORECASE)
+_NAMELESS = re.compile(r"0x\w+|\W*(?:anonymous|unknown)\W*|.{0,2}")
+_ABORT = re.compile(r"\s*Abort message: (.*)")
+_DEPTH = 5
 
 
-class Frame(NamedTuple):
-    owner: str  # the class, or the native library
-    function: str
-    file: str = ""
-    line: int | None = None
-
-    def __str__(self) -> str:
-        place = f"({self.file}{f':{self.line}' if self.line else ''})" if self.file else ""
-        return ".".join(filter(None, (self.owner, self.function))) + place
-
-
-class Trace(NamedTuple):
-    kind: str  # "exception", "native" or "anr"
-    exception: str  # the root cause
+class Crash(NamedTuple):
+    kind: str  # "exception", "native", "anr", "script" or "exit"
+    exception: str
     message: str
-    frames: list[Frame]  # those of the root cause first
-    stack: list[str]
-    process: str | None  # known only if it died of this, or stopped answering
-    key: str  # tells this event from an earlier one just like it
+    frames: list[Frame]  # the app's own
+    stack: list[str]  # of an ANR, the main thread's
+    script: list[Step]  # from a fresh install
+    screen: str | None
+    times: int = 1
+    reproduced: bool | None = None  # None if it was not replayed
+    log: Sequence[str] = ()
 
-    def belongs_to(self, package: str) -> bool:
-        return (self.process or "").partition(":")[0] == package
+    @property
+    def steps(self) -> list[str]:
+        return list(map(str, self.script))
 
-    def app_frames(self, package: str, classes: Sequence[str] = ()) -> list[Frame]:
-        """Those near the app's package and classes or, failing that, all but the well-known libraries'."""
-        makers = {".".join(name.split(".")[:2]) for name in (package, *classes) if not _NOT_THE_APP.match(name)}
-        roots = tuple(f"{root}." for root in (package, *makers))
-        foreign = [
-            frame for frame in self.frames if frame.owner.startswith(roots[0]) or not _NOT_THE_APP.match(frame.owner)
-        ]
-        return [frame for frame in foreign if frame.owner.startswith(roots)] or foreign
+    @property
+    def trace(self) -> Trace | None:
+        """Of a crash in Java or Kotlin."""
+        found = traces_in("\n".join(self.stack)) if self.kind in ("exception", "anr") else ()
+        return next((trace for trace in found if trace.causes), None)
 
+    def is_repeat_of(self, other: Crash) -> bool:
+        """In the same build, where addresses can be compared."""
+        return _signature(self) == _signature(other) and (_is_named(self) or _place(self) == _place(other))
 
-def traces_in(log: str) -> list[Trace]:
-    """Processes write to a log at once, so it is first taken apart by process and tag."""
-    streams: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
-    writer = ("", "")
-    for row in log.replace("\r", "").split("\n"):
-        if prefix := _PREFIX.match(row):
-            writer = (prefix["pid"] or "", prefix["tag"])
-        streams[writer].append(
-            (f"{prefix['time']} {writer[0]}" if prefix else "", row[prefix.end() if prefix else 0 :][:_MAX_LINE])
-        )
-    found = [trace for lines in streams.values() for read in (_exceptions, _reports) for trace in read(lines)]
-    with_tombstone = {trace.key for trace in found if trace.kind == "native" and trace.process}
-    return [trace for trace in found if trace.kind != "native" or trace.process or trace.key not in with_tombstone]
+    def resembles(self, other: Crash) -> bool:
+        """In another build, where lines and addresses may have moved."""
+        if self.is_repeat_of(other):
+            return True
+        if _signature(self) != _signature(other) or _trigger(self) != _trigger(other):
+            return False
+        mine, theirs = _build_ids(self), _build_ids(other)
+        return mine != theirs if mine and theirs else bool(_gist(self))
 
-
-def _exceptions(lines: list[tuple[str, str]]) -> Iterator[Trace]:
-    texts = [text for _, text in lines]
-    starts: list[int] = []
-    for number, text in enumerate(texts):
-        if (thrown := _EXCEPTION.match(text)) and not thrown[1]:
-            announced = number > 0 and _FATAL.search(texts[number - 1])
-            in_message = starts and number - starts[-1] < _MESSAGE_LINES and not _frames(texts[starts[-1] : number])
-            is_thrown = re.search("Exception|Error|Throwable", thrown[2]) or _frames(texts[number + 1 : number + 2])
-            if announced or (is_thrown and not in_message):
-                starts.append(number)
-    for start, end in pairwise([*starts, len(texts)]):
-        causes = dict(_causes(texts, start, end))
-        parts = [_frames(texts[first:last]) for first, last in pairwise([*causes, end])]
-        _, name, message = causes[max(causes)].groups("")
-        fatal = _FATAL.search(texts[start - 1]) if start else None
-        process = (fatal["process"] or fatal["reporter"]) if fatal else None
-        stack = [text for text in texts[start:end] if text.strip() and not _FATAL.search(text)][:MAX_STACK_LINES]
-        frames = [frame for part in reversed(parts) for frame in part]
-        if frames or process:
-            yield Trace("exception", name, message.strip(), frames, stack, process, lines[start][0])
+    def retraced(self, mapping: Mapping, package: str, classes: Sequence[str]) -> Crash:
+        if not (trace := self.trace):
+            return self
+        trace = retrace(trace, mapping)
+        plain = self._replace(frames=trace.app_frames(package, classes), stack=trace.stack)
+        return plain if self.kind == "anr" else plain._replace(exception=trace.exception, message=trace.message)
 
 
-def _causes(texts: list[str], start: int, end: int) -> Iterator[tuple[int, re.Match[str]]]:
-    """The exception and its causes, by line. Those of a suppressed exception are indented as far as it is."""
-    aside = _MAX_LINE
-    for number in range(start, end):
-        indent = len(texts[number]) - len(text := texts[number].lstrip())
-        if indent and text.startswith("Suppressed: "):
-            aside = min(aside, indent)
-        elif (found := _EXCEPTION.match(text)) and (number == start or (found[1] and indent < aside)):
-            yield number, found
-
-
-def _frames(texts: list[str]) -> list[Frame]:
-    java = [Frame(f[1], f[2], f[3], int(f[4]) if f[4] else None) for f in filter(None, map(_FRAME.match, texts))]
-    return [Frame("", found[1] or found[2]) for found in filter(None, map(_SCRIPT_FRAME.match, texts))] + java
-
-
-def _reports(lines: list[tuple[str, str]]) -> Iterator[Trace]:
-    """What the system writes about an app: an ANR, a fatal signal, and the tombstone that follows it."""
-    for number, (key, text) in enumerate(lines):
-        if not (found := _ANR.match(text) or _TOMBSTONE.match(text) or _SIGNAL.match(text)):
+def unmatched(crashes: Sequence[Crash], others: Sequence[Crash]) -> list[Crash]:
+    """Those that another build did not show. One of its crashes accounts for one, unless the two are exactly alike."""
+    spare = [other for other in others if not any(crash.is_repeat_of(other) for crash in crashes)]
+    left = []
+    for crash in crashes:
+        if any(crash.is_repeat_of(other) for other in others):
             continue
-        stack = [text]
-        for _, later in lines[number + 1 : number + MAX_STACK_LINES]:
-            if found.re.match(later):
-                break
-            stack.append(later)
-        if found.re is _ANR:
-            reason = next((row.removeprefix("Reason: ") for row in stack if row.startswith("Reason: ")), "")
-            yield Trace("anr", "ANR", reason, [], stack[:4], found[1], key)
-        elif found.re is _SIGNAL:
-            yield Trace("native", found[1], text, [], [text], None, f"signal {key.rpartition(' ')[2]}")
+        if twin := next((other for other in spare if crash.resembles(other)), None):
+            spare.remove(twin)
         else:
-            signal = next(filter(None, (re.match(r"signal \d+ \((\w+)\).*", row) for row in stack)), ("", "signal"))
-            frames = [
-                Frame(re.sub(r"^/data/.*/", "", f[1]), f[2] or "")
-                for f in filter(None, map(_NATIVE_FRAME.match, stack))
-            ]
-            yield Trace("native", signal[1], signal[0], frames, stack, found[2], f"signal {found[1]}")
+            left.append(crash)
+    return left
+
+
+def _is_script(crash: Crash) -> bool:
+    return crash.kind == "script" or crash.exception.endswith("JavascriptException")
+
+
+def _is_named(crash: Crash) -> bool:
+    """Whether the top frame says where it was, in words that the next build will share."""
+    if not crash.frames:
+        return False
+    top = crash.frames[0]
+    if _is_script(crash) or crash.kind == "native":
+        return not _NAMELESS.fullmatch(top.function) and not (_is_script(crash) and top.owner)
+    return True
+
+
+def _signature(crash: Crash) -> tuple[str, ...]:
+    if not _is_named(crash):
+        library = crash.frames[0].owner if crash.kind == "native" and crash.frames else ""
+        return crash.kind, crash.exception, library, _gist(crash)
+    written = crash.frames[0][:2]
+    method = tuple(_NUMBERED.sub("", part) for part in written) if crash.kind != "native" else written
+    says_enough = crash.kind == "exception" and not _is_script(crash) and method == written
+    return crash.kind, crash.exception, *method, "" if says_enough else _gist(crash)
+
+
+def _gist(crash: Crash) -> str:
+    """The message, without what changes from run to run."""
+    if crash.kind == "native":
+        message = next((found[1] for found in map(_ABORT.match, crash.stack) if found), "")
+    else:
+        message = "" if crash.kind in ("anr", "exit") else crash.message
+    if _is_script(crash):
+        message = re.split(r", (?:js engine|stack):|This error is located at", message)[0].replace('"', "'")
+    return _VARYING.sub("#", message)[:200]
+
+
+def _place(crash: Crash) -> object:
+    if crash.frames:
+        return crash.frames[:_DEPTH]
+    if crash.kind == "exception":
+        return (trace := crash.trace) and [frame[:2] for frame in trace.frames[:_DEPTH]]
+    return _gist(crash) or _trigger(crash)
+
+
+def _trigger(crash: Crash) -> list[tuple[str, str]]:
+    """The last widget that was used and what followed, wherever on the screen it was."""
+    steps = [step for step in crash.script if not step.aside]
+    last = max((number for number, step in enumerate(steps) if step.needs_widget), default=0)
+    return [(s.verb, re.sub(r"\d+", "", s.label) or s.name or s.kind or s.text) for s in steps[last:]]
+
+
+def _build_ids(crash: Crash) -> set[str]:
+    return {found[1] for line in crash.stack if (found := re.search(r" /data/.*\(BuildId: (\w+)", line))}
+
+
+def crash_data(crash: Crash) -> dict[str, Any]:
+    frames, script = [frame._asdict() for frame in crash.frames], list(map(step_data, crash.script))
+    return crash._asdict() | {"frames": frames, "steps": crash.steps, "script": script, "log": list(crash.log)}
+
+
+def crash_from_data(data: dict[str, Any], version: int) -> Crash:
+    frames = [
+        Frame(str(f["owner"]), str(f["function"]), str(f["file"]), f["line"] and int(f["line"])) for f in data["frames"]
+    ]
+    crash = Crash(
+        *(str(data["kind"]), str(data["exception"]), str(data["message"]), frames, list(map(str, data["stack"]))),
+        list(map(step_from_words, data["steps"]) if version == 1 else map(step_from_data, data["script"])),
+        *(data["screen"] and str(data["screen"]), int(data["times"])),
+    )
+    if version == 1:  # its parser kept no addresses
+        reread = [t for t in traces_in("\n".join(crash.stack)) if t.frames and not _is_named(crash)]
+        return crash._replace(frames=reread[0].app_frames("?")) if frames and reread else crash
+    came_back = None if data["reproduced"] is None else bool(data["reproduced"])
+    return crash._replace(reproduced=came_back, log=list(map(str, data["log"])))

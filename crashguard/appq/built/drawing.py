@@ -1,4 +1,4 @@
-"""A view graph as SVG: a column for each step away from the first screen."""
+"""What only the HTML page shows. The view graph has a column for each step away from the first screen."""
 
 from base64 import b64encode
 from collections.abc import Collection, Mapping, Sequence
@@ -7,16 +7,18 @@ from html import escape
 import networkx
 
 from crashguard.appq.built.exploration import Screen
+from crashguard.report.text import printable
 
 MAX_SCREENS = 80
-_WIDTH, _GAP, _CAPTION = 132, 62, 38
+_WIDTH, _HEIGHT, _GAP, _CAPTION = 216, 400, 52, 38
+_TITLE = 28  # letters
 _ARROW = """<marker id="tip" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto">
 <path d="M0 0L8 4L0 8z" fill="#7b8798"/></marker>"""
 _ROWS = 8
 
 
 def draw(screens: Mapping[str, Screen], switches: Sequence[tuple[str, str]], crashed: Collection[str | None]) -> str:
-    height = 220 if any(screen.picture for screen in screens.values()) else 10
+    height = _HEIGHT if any(screen.picture for screen in screens.values()) else 10
     columns = _columns(list(screens)[:MAX_SCREENS], switches)
     places = {
         name: (10 + x * (_WIDTH + _GAP), 10 + y * (height + _CAPTION + 22))
@@ -56,12 +58,27 @@ def _line(start: tuple[int, int], end: tuple[int, int], middle: int) -> str:
 def _box(screen: Screen, place: tuple[int, int], height: int, crashed: bool) -> str:
     title = "".join(filter(str.isprintable, screen.title))
     border = 'stroke="#c62828" stroke-width="3"' if crashed else 'stroke="#9aa5b4"'
-    picture = f'href="data:image/jpeg;base64,{b64encode(screen.picture).decode()}"'
-    caption = "crashed here" if crashed else f"{screen.features.widgets} widgets"
+    short = title[:_TITLE] + "…" * (len(title) > _TITLE)
+    picture = f'href="{_address(screen.picture)}"'
+    about = (screen.activity or "").rpartition(".")[2][:_TITLE] or f"{screen.features.widgets} widgets"
+    caption = "crashed here" if crashed else escape(printable(about))
     return (
         f'<g transform="translate({place[0]} {place[1]})"><title>{escape(title)}</title>'
         f'<rect width="{_WIDTH}" height="{height + _CAPTION}" rx="6" fill="#f4f6f9" {border}/>'
         + (f'<image x="4" y="4" width="{_WIDTH - 8}" height="{height - 6}" {picture}/>' if screen.picture else "")
-        + f'<text x="6" y="{height + 12}" font-weight="600">{escape(title[:14] + "…" * (len(title) > 14))}</text>'
+        + f'<text x="6" y="{height + 12}" font-weight="600">{escape(short)}</text>'
         f'<text x="6" y="{height + 29}">{caption}</text></g>'
     )
+
+
+def screenshot(screen: Screen) -> str:
+    size = "max-height: 640px; border: 1px solid #9aa5b4"
+    return f'<img alt="{escape(printable(screen.title))}" style="{size}" src="{_address(screen.picture)}">'
+
+
+def link(url: str, words: str) -> str:
+    return f'<a href="{escape(url)}">{escape(words)}</a>'
+
+
+def _address(picture: bytes) -> str:
+    return f"data:image/jpeg;base64,{b64encode(picture).decode()}"

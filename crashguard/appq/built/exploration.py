@@ -2,44 +2,33 @@
 
 import json
 from base64 import b64decode, b64encode
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from crashguard.appq.built.apk.features import AppFeatures
-from crashguard.appq.built.crashes import Frame
+from crashguard.appq.built.coverage import Coverage, coverage_data, coverage_from_data
+from crashguard.appq.built.crashes import Crash, crash_data, crash_from_data
 from crashguard.appq.built.views.graph import ViewGraph
 from crashguard.appq.built.views.screen import ViewFeatures
 from crashguard.appq.documents import read_document
 from crashguard.files import write_atomically
 
-FORMAT, VERSION = "appq-exploration", 1
+FORMAT, VERSION = "appq-exploration", 2
+TRIALS = ("rotate", "background", "kill", "leave")
 
 
 class Screen(NamedTuple):
     title: str
     features: ViewFeatures
-    picture: bytes  # a small JPEG, or nothing
+    picture: bytes  # a JPEG, or nothing
+    activity: str | None = None
+    trials: Sequence[str] = ()  # those of TRIALS that it was put through
 
 
 class Switch(NamedTuple):
     source: str
     target: str
     action: str
-
-
-class Crash(NamedTuple):
-    kind: str
-    exception: str
-    message: str
-    frames: list[Frame]  # the app's own
-    stack: list[str]
-    steps: list[str]  # since the app was last started
-    screen: str | None
-    times: int = 1
-
-    @property
-    def signature(self) -> tuple[str, ...]:
-        """The same for the same fault in another build, where its line may have moved."""
-        return (self.kind, self.exception, *(self.frames[0][:2] if self.frames else self.steps[-1:]))
 
 
 class Exploration(NamedTuple):
@@ -51,6 +40,8 @@ class Exploration(NamedTuple):
     ending: str  # "finished", "out of time", "out of actions", "imported" or "failed"
     problem: str | None = None  # why it failed, and the cure
     app: AppFeatures | None = None
+    coverage: Coverage | None = None  # None in version 1, and in a recording
+    log: Sequence[str] = ()  # what logcat said of the app
 
     @property
     def graph(self) -> ViewGraph:
@@ -58,26 +49,27 @@ class Exploration(NamedTuple):
         return ViewGraph(views, [(switch.source, switch.target) for switch in self.switches])
 
 
-def crash_data(crash: Crash) -> dict[str, Any]:
-    return crash._asdict() | {"frames": [frame._asdict() for frame in crash.frames]}
-
-
 def as_data(exploration: Exploration, pictures: bool) -> dict[str, Any]:
+    """Without the pictures it also lacks the log."""
     screens = [
         {
             "id": name,
             "title": title,
             **features._asdict(),
+            "activity": activity,
+            "trials": list(trials),
             **({"picture": b64encode(picture).decode()} if pictures else {}),
         }
-        for name, (title, features, picture) in exploration.screens.items()
+        for name, (title, features, picture, activity, trials) in exploration.screens.items()
     ]
-    return exploration._asdict() | {
+    data = exploration._asdict() | {
+        "coverage": exploration.coverage and coverage_data(exploration.coverage),
         "screens": screens,
         "switches": [switch._asdict() for switch in exploration.switches],
         "crashes": None if exploration.crashes is None else list(map(crash_data, exploration.crashes)),
         "app": exploration.app and exploration.app._asdict(),
     }
+    return {key: value for key, value in data.items() if pictures or key != "log"}
 
 
 def save(exploration: Exploration, path: str) -> None:
@@ -86,42 +78,29 @@ def save(exploration: Exploration, path: str) -> None:
 
 
 def load(path: str) -> Exploration:
-    return read_document(path, FORMAT, VERSION, "`appq explore`", _from_data)
+    return read_document(path, FORMAT, VERSION, "`appq explore` or `appq grade -o`", _from_data)
 
 
 def _from_data(data: dict[str, Any]) -> Exploration:
-    screens = {
-        str(s["id"]): Screen(str(s["title"]), _features(s), b64decode(s.get("picture", ""))) for s in data["screens"]
-    }
+    screens = {str(screen["id"]): _screen(screen) for screen in data["screens"]}
     switches = [Switch(*(str(switch[field]) for field in Switch._fields)) for switch in data["switches"]]
     if any(end not in screens for switch in switches for end in switch[:2]):
         raise ValueError("a switch leads to no screen")
-    crashes = None if data["crashes"] is None else list(map(_crash, data["crashes"]))
+    crashes = None if data["crashes"] is None else [crash_from_data(c, data["version"]) for c in data["crashes"]]
     return Exploration(
         *(str(data["package"]), screens, switches, crashes, int(data["actions"]), str(data["ending"])),
         *(data["problem"] and str(data["problem"]), _app(data["app"]) if data["app"] else None),
+        *(coverage_from_data(data["coverage"]) if data.get("coverage") else None, _texts(data.get("log", []))),
     )
 
 
-def _features(screen: dict[str, Any]) -> ViewFeatures:
+def _screen(screen: dict[str, Any]) -> Screen:
     if not all(0 <= screen[name] < 1e9 for name in ViewFeatures._fields):
         raise ValueError("a screen's feature is no count")
-    return ViewFeatures._make(screen[name] for name in ViewFeatures._fields)
-
-
-def _crash(crash: dict[str, Any]) -> Crash:
-    frames = [
-        Frame(str(f["owner"]), str(f["function"]), str(f["file"]), f["line"] and int(f["line"]))
-        for f in crash["frames"]
-    ]
-    return Crash(
-        *(str(crash["kind"]), str(crash["exception"]), str(crash["message"]), frames),
-        *(
-            _texts(crash["stack"]),
-            _texts(crash["steps"]),
-            crash["screen"] and str(crash["screen"]),
-            int(crash["times"]),
-        ),
+    return Screen(
+        *(str(screen["title"]), ViewFeatures._make(screen[name] for name in ViewFeatures._fields)),
+        *(b64decode(screen.get("picture", "")), str(screen.get("activity") or "") or None),
+        _texts(screen.get("trials", [])),
     )
 
 

@@ -12,6 +12,7 @@ PROGRAM = Program(
         "inspect": Command("read an APK's features, with no device", "appq"),
         "explore": Command("walk an APK's screens on a device, and record its crashes", "appq"),
         "grade": Command("grade an APK as low, average or high, with the evidence", "appq"),
+        "replay": Command("run the steps of saved crashes again, on a new build", "appq"),
         "train": Command("fit a grading model to saved explorations", "appq"),
         "forecast": Command("place an app's source among rated apps, before its launch", "appq"),
         "retention": Command("measure how users return, from a usage log", "appq"),

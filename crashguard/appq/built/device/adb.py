@@ -1,9 +1,11 @@
 """Choosing a device, and putting the app on it for a while."""
 
+import io
 import os
 import re
 import secrets
 import shlex
+import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from subprocess import SubprocessError
@@ -36,6 +38,12 @@ class Connection:
 
     def text(self, *command: object, limit: int = 1) -> str:
         return self.run(*command, limit=limit).decode(errors="replace").strip()
+
+    def write(self, remote: str, content: bytes) -> None:
+        try:
+            self._device.sync.push(io.BytesIO(content), remote, 0o600)
+        except _FAULTS as error:
+            raise DeviceLostError(f"{self.serial} stopped answering ({error})") from None
 
     def push(self, path: str, remote: str) -> None:
         try:
@@ -99,6 +107,10 @@ def installed(connection: Connection, files: Sequence[str], package: str) -> Ite
     options = ("-t", "-g") if trusted and sdk.isdecimal() and int(sdk) >= _GRANTS_FROM_SDK else ("-t",)
     stem = f"/data/local/tmp/appq-{secrets.token_hex(4)}"
     copies = {f"{stem}-{number}.apk": path for number, path in enumerate(files)}
+    phone = Phone(connection, stem, trusted)
+    # A cancelled CI job is told so by this signal, and must leave the device as it was found too.
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         for remote, path in copies.items():
             connection.push(path, remote)
@@ -107,9 +119,15 @@ def installed(connection: Connection, files: Sequence[str], package: str) -> Ite
             raise UserError(
                 f"{connection.serial} refused the app: {cause}; check that it is signed and suits the device"
             )
-        yield Phone(connection.run, connection.reconnects, f"{stem}.xml", trusted)
+        yield phone
     finally:
-        _clean(connection, package, [*copies, f"{stem}.xml"])
+        try:
+            for number in handlers:  # a second Ctrl-C would cut the cleaning short
+                signal.signal(number, signal.SIG_IGN)
+            _clean(connection, phone, package, list(copies))
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
 
 
 def _install(connection: Connection, copies: dict[str, str], options: tuple[str, ...]) -> str:
@@ -127,12 +145,14 @@ def _install(connection: Connection, copies: dict[str, str], options: tuple[str,
     return connection.text("pm", "install-commit", session[1], limit=5)
 
 
-def _clean(connection: Connection, package: str, files: list[str]) -> None:
+def _clean(connection: Connection, phone: Phone, package: str, files: list[str]) -> None:
     for _ in range(2):
         with suppress(DeviceLostError):
+            phone.restore_settings()
             connection.text("pm", "uninstall", package)
-            connection.text("rm", "-f", *files)
+            connection.text("rm", "-f", *files, *phone.files)
             return
         if not connection.reconnects():
             break
-    warn([f"{package} may still be on {connection.serial}; remove it with `adb uninstall {package}`"], "appq")
+    commands = (f"adb uninstall {package}", *(f"adb shell {' '.join(undo)}" for undo in phone.undoings.values()))
+    warn([f"{package} may still be on {connection.serial}; run `{'; '.join(commands)}`"], "appq")

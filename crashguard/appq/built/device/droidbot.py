@@ -5,12 +5,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from crashguard.appq.built.device.phone import thumbnail
+from crashguard.appq.built.device.pictures import as_jpeg
 from crashguard.appq.built.exploration import Exploration, Screen, Switch
-from crashguard.appq.built.views.screen import Widget, features_of, identity, title_of
+from crashguard.appq.built.views.screen import FLAGS, Widget, features_of, identity, title_of
 from crashguard.errors import UserError
 from crashguard.model.file import DAMAGE
 
+_KEYS = {"long-clickable": "long_clickable", "password": "is_password"}
 _TAPS = ("touch", "long_touch")
 
 
@@ -35,6 +36,7 @@ def widgets_of(state: dict[str, Any]) -> list[Widget]:
                 *(depths[number], view["class"] or "", bool(view["clickable"] and view["enabled"])),
                 *(str(texts[0] or ""), str(texts[1] or ""), str(texts[2] or "")),
                 *(tuple(int(edge) for corner in view["bounds"] for edge in corner), bool(view["scrollable"])),
+                frozenset(flag for flag in FLAGS if view.get(_KEYS.get(flag, flag))),
             )
         )
     return widgets
@@ -56,7 +58,7 @@ def _import(folder: Path, graph: dict[str, Any], states: dict[str, dict[str, Any
             name = names[node["id"]] = identity(widgets)
             if name not in screens:
                 file = folder / "states" / Path(node.get("image", "").replace("\\", "/")).name
-                picture = thumbnail(file.read_bytes()) if file.is_file() else b""
+                picture = as_jpeg(file.read_bytes()) if file.is_file() else b""
                 screens[name] = Screen(title_of(widgets), features_of(widgets), picture)
     if not screens:
         raise UserError(f"{folder} holds no screen of {package}; keep the folder `states` beside the graph")

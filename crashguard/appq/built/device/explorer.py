@@ -1,126 +1,140 @@
-"""The state-judger: after each move it sees where the app is, or how it died."""
+"""The walk: it chooses a move, makes it, and sees where the app is or how it died."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from crashguard.appq.built.apk.manifest import Manifest
-from crashguard.appq.built.crashes import traces_in
+from crashguard.appq.built.crashes import Crash
+from crashguard.appq.built.device.atlas import Place
+from crashguard.appq.built.device.driver import Driver
+from crashguard.appq.built.device.focus import Focus
+from crashguard.appq.built.device.moves import Move, entrances, leavings, moves_on
 from crashguard.appq.built.device.phone import DeviceLostError, Phone
-from crashguard.appq.built.device.picker import Target, system_answer, targets_of
-from crashguard.appq.built.device.planner import BACK, RESTART, Move, Planner
-from crashguard.appq.built.exploration import Crash, Exploration, Screen, Switch
-from crashguard.appq.built.views.screen import Widget, features_of, identity, title_of
+from crashguard.appq.built.device.planner import RESTART, Planner
+from crashguard.appq.built.device.reproduction import Casebook, wait_for_crash
+from crashguard.appq.built.device.survey import Survey
+from crashguard.appq.built.exploration import TRIALS, Exploration
+from crashguard.appq.built.settings import Settings
+from crashguard.appq.built.steps import STARTS
 
-_DIALOGS = 8  # that Android may show in a row
-_BACKS = 2  # before the app is started again
 _FAILED_STARTS = _RECONNECTS = 3
+_TRIAL_ACTIONS = 1.5  # with the way there
+_MOST_OWED = 48
+_OVERDUE, _TOUCHED, _HINTED = 40, 20, 8  # by so many actions a move is brought forward
 
 
 class Budget(NamedTuple):
-    seconds: float = 180
+    seconds: float = 300
     actions: int | None = None
+    replays: bool = True
 
 
 class Explorer:
-    def __init__(self, phone: Phone, app: Manifest, advance: Callable[[int], None] = lambda steps: None) -> None:
-        self._phone, self._app, self._advance, self._planner = phone, app, advance, Planner()
-        self._screens: dict[str, Screen] = {}
-        self._switches: dict[tuple[str, str], Switch] = {}
-        self._crashes: dict[str, Crash] = {}
-        self._events: dict[str, tuple[list[str], str | None]] = {}  # the steps to each of the log's crashes, and where
-        self._earlier: set[str] = set()
-        self._steps: list[str] = []
-        self._here: str | None = None
-        self._widgets: list[Widget] = []
-        self._actions, self._complaint = 0, ""
+    def __init__(self, phone: Phone, app: Manifest, settings: Settings, focus: Focus) -> None:
+        self._phone, self._focus, self._driver = phone, focus, Driver(phone, app, settings)
+        self._survey, self._cases = Survey(self._driver), Casebook(self._driver)
+        ways_in = list(entrances(app, settings))
+        self._targets = {move.key: activity for move, activity in ways_in}
+        self._planner = Planner([RESTART, *(move for move, _ in ways_in)])
+        self._here: Place | None = None
+        self._moves: list[Move] = []
+        self._touched: set[str] = set()
+        self._turned_away: list[Move] = []  # ways in that ended at the login
+        self._owed, self._is_late = 0, False  # trials that are still to be made
 
-    def run(self, budget: Budget) -> Exploration:
-        self._earlier = {trace.key for trace in traces_in(self._phone.log())}
-        ending, problem, started = "failed", None, time.monotonic()
+    def run(self, budget: Budget, advance: Callable[[int], None], suspected: Sequence[Crash] = ()) -> Exploration:
+        """The `suspected` crashes are another build's, and are looked for in this one too."""
+        driver, survey = self._driver, self._survey
+        ending, problem, started, actions = "failed", None, self._phone.now(), None
         for _ in range(_RECONNECTS):
             try:
-                ending, problem = self._walk(budget, started)
-                self._has_crashed()
+                if actions is None:
+                    ending, problem = self._walk(budget, started, advance)
+                    wait_for_crash(driver)
+                    self._cases.take(self._here, prelude=survey.prelude)
+                    actions = driver.actions
+                if budget.replays:
+                    self._cases.reproduce(suspected, budget.seconds)
                 break
             except DeviceLostError as error:
-                self._here, ending, problem = None, "failed", f"{error}; check it with `adb devices`"
+                self._cases.take(self._here, prelude=survey.prelude)
+                if actions is None:
+                    self._here, ending, problem = None, "failed", f"{error}; check it with `adb devices`"
                 if not self._phone.reconnects():
                     break
-        crashes: dict[tuple[str, ...], Crash] = {}
-        for crash in sorted(self._crashes.values(), key=lambda crash: len(crash.steps)):
-            shortest = crashes.get(crash.signature, crash._replace(times=0))
-            crashes[crash.signature] = shortest._replace(times=shortest.times + 1)
-        found = list(crashes.values()) if crashes or not problem else None
-        switches = list(self._switches.values())
-        return Exploration(self._app.package, self._screens, switches, found, self._actions, ending, problem)
+        crashes = self._cases.crashes if self._cases.crashes or not problem else None
+        seen = (driver.app.package, survey.screens, list(survey.switches.values()), crashes)
+        log = list(map(driver.settings.secrets.hide, driver.watch.log))
+        return Exploration(*seen, actions or driver.actions, ending, problem, None, survey.coverage(ending), log)
 
-    def _walk(self, budget: Budget, started: float) -> tuple[str, str | None]:
+    def _walk(self, budget: Budget, started: float, advance: Callable[[int], None]) -> tuple[str, str | None]:
         failed_starts = shown = 0
-        while move := self._planner.choose(self._here, targets_of(self._widgets)) if self._here else RESTART:
-            if (spent := time.monotonic() - started) > budget.seconds and self._screens:
+        while move := self._planner.choose(self._here, self._moves, self._bonus) if self._here else RESTART:
+            spent, actions = self._phone.now() - started, self._driver.actions
+            if spent > budget.seconds and self._survey.screens:
                 return "out of time", None
-            if budget.actions and self._actions >= budget.actions and self._screens:
+            if budget.actions and actions + len(move.steps) > budget.actions and self._survey.screens:
                 return "out of actions", None
-            self._advance(int(spent) - shown)
+            advance(int(spent) - shown)
             shown = int(spent)
             self._take(move)
+            # Trials wait while they are few and there is time for them, so that a short walk still sees much.
+            needed = _TRIAL_ACTIONS * self._owed * spent / self._driver.actions
+            self._is_late = needed >= budget.seconds - spent
             failed_starts = 0 if self._here else failed_starts + (move == RESTART)
             if failed_starts == _FAILED_STARTS:
-                return "failed", f"the app cannot be explored: {self._complaint}; start it by hand to see why"
+                return "failed", f"the app cannot be explored: {self._driver.complaint}; start it by hand to see why"
         return "finished", None
 
+    def _bonus(self, move: Move, place: Place | None) -> float:
+        screen = move.trial[0] if move.trial else place and place.screen
+        bonus = _OVERDUE if move.trial and (self._is_late or self._owed > _MOST_OWED) else 0
+        if screen in self._touched or (not place and self._targets.get(move.key) in self._focus.activities):
+            return bonus + _TOUCHED
+        last = move.steps[-1]
+        return bonus + _HINTED * bool(self._focus.words and self._focus.is_hinted_by(f"{last.name} {last.label}"))
+
     def _take(self, move: Move) -> None:
-        source = self._here
-        self._perform(move)
-        direct = self._settle(source, may_go_back=move not in (BACK, RESTART))
-        self._planner.learn(source, move, self._here if direct else None)
-        if source and self._here and source != self._here and direct and isinstance(move, Target):
-            self._switches.setdefault((source, self._here), Switch(source, self._here, str(move)))
+        driver, survey, source = self._driver, self._survey, self._here
+        is_first, known, had_key = move.key not in self._planner.tried, len(survey.screens), bool(survey.doors.key)
+        done = [driver.perform(step) for step in move.steps] if move.steps[0].verb == "rotate" else []
+        is_done = done[0] if done else all(map(driver.perform, move.steps))
+        self._cases.take(source, survey.route(source, move.steps), survey.prelude)
+        here = self._here = survey.arrive(source, move)
+        self._planner.learn(source, move, here, driver.direct)
+        if move.trial and is_first:
+            self._note_trial(*move.trial, is_done)
+        if move.steps[-1].verb in STARTS and not move.trial:
+            self._note_entrance(move)
+        if not here:
+            return
+        self._moves = moves_on(driver.screen, here, driver.settings)
+        if len(survey.screens) > known:
+            self._owed += len(TRIALS) - 1
+            if driver.direct and not move.trial and move.steps[-1].verb != "back":
+                self._planner.sequels[move.key] += (cut_short := list(leavings(move, here.screen, driver.waited)))
+                self._owed += len(cut_short)
+            if self._focus.shows(driver.screen, survey.screens[here.screen].activity):
+                self._touched.add(here.screen)
+        if survey.doors.key and not had_key:
+            self._planner.tried -= {each.key for each in self._turned_away}
+        taps = [each for each in self._moves if [step.verb for step in each.steps] == ["tap"]]
+        if move.steps[-1].text == "down" and here == source:  # mistakes gather at the end of a list
+            self._planner.urgent |= {each.key for each in sorted(taps, key=lambda each: each.steps[0].y)[-1:]}
+        if move.steps[-1].verb == "kill" and is_done and not self._is_late:  # what was lost shows when it is used
+            again = {each.key for each in {each.look: each for each in reversed(taps)}.values()}
+            self._planner.urgent |= again
+            self._planner.tried -= again
 
-    def _perform(self, move: Move) -> None:
-        self._actions += 1
-        self._steps = [*(() if move == RESTART else self._steps), str(move)]
-        if isinstance(move, Target):
-            self._phone.tap(move.widget)
-        elif move == BACK:
-            self._phone.back()
-        else:
-            self._complaint = self._phone.start(self._app.package, self._app.launcher or "") or ""
+    def _note_trial(self, name: str, trial: str, is_done: bool) -> None:
+        self._owed -= 1
+        if is_done and trial not in (screen := self._survey.screens[name]).trials:
+            self._survey.screens[name] = screen._replace(trials=[*screen.trials, trial])
 
-    def _settle(self, source: str | None, may_go_back: bool) -> bool:
-        """Get back into the app if that can be done without starting it. True if the move did not leave it."""
-        self._here, backs = None, 0
-        for _ in range(_DIALOGS):
-            widgets = self._phone.screen()
-            if self._has_crashed(source):
-                self._complaint = "it crashes when it starts"
-                break
-            if widgets and widgets[0].package == self._app.package:
-                self._enter(widgets)
-                break
-            if answer := widgets and system_answer(widgets, self._phone.grants_permissions):
-                self._perform(answer)
-            elif backs < _BACKS and (may_go_back or (widgets and widgets[0].package == "android")):
-                backs += 1
-                self._perform(BACK)
-            else:
-                seen = f"{widgets[0].package} is in front of it" if widgets else "uiautomator cannot read its screen"
-                self._complaint = self._complaint or seen
-                break
-        return not backs
-
-    def _enter(self, widgets: list[Widget]) -> None:
-        self._here, self._widgets = identity(widgets), widgets
-        if self._here not in self._screens:
-            self._screens[self._here] = Screen(title_of(widgets), features_of(widgets), self._phone.picture())
-
-    def _has_crashed(self, screen: str | None = None) -> bool:
-        """A crash that was read half written is read again, whole, the next time."""
-        count = len(self._events)
-        for trace in traces_in(self._phone.log()):
-            if trace.belongs_to(self._app.package) and trace.key not in self._earlier:
-                steps, place = self._events.setdefault(trace.key, (self._steps, screen))
-                frames = trace.app_frames(self._app.package, self._app.activities)
-                self._crashes[trace.key] = Crash(*trace[:3], frames, trace.stack, steps, place)
-        return len(self._events) > count
+    def _note_entrance(self, move: Move) -> None:
+        survey, activity = self._survey, self._targets.get(move.key)
+        if self._here and self._here.screen in survey.doors.logins and activity is not None:
+            self._turned_away.append(move)
+        if activity and not (self._here and survey.screens[self._here.screen].activity == activity):
+            refusal = "it went on to another screen" if self._here else self._driver.complaint
+            survey.refusals[activity] = f"it was started, but {refusal}"

@@ -1,15 +1,15 @@
-"""The widget-picker: which widgets of a screen to tap, and in what order."""
+"""The widget-picker: which widgets of a screen can be used, and finding one of them again."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from crashguard.appq.built.views.screen import Widget, label_of
+from crashguard.appq.built.steps import Step
+from crashguard.appq.built.views.screen import LISTS, Widget, label_of, listed, within, without_counts
 
 _TYPES = ("ImageButton", "Button", "ImageView", "TextView")
-_STAYS_PUT = re.compile(r"CheckBox|Switch$|ToggleButton|RadioButton|RatingBar|SeekBar|EditText|AutoComplete")
-_LISTS = ("ListView", "GridView")  # their rows take taps without saying so
+_TOGGLE = re.compile(r"CheckBox|Switch$|ToggleButton|RadioButton|RatingBar|SeekBar")
 _CORNER = 0.2  # of the shorter side of the screen
 _ALLOW = (
     "permission_allow_foreground_only_button",
@@ -18,35 +18,65 @@ _ALLOW = (
     "continue_button",
 )
 _DENY = ("permission_deny_button", "permission_deny_and_dont_ask_again_button")
+FULL_SCREEN_NOTICE = ("android:id/ok", "com.android.systemui:id/ok")
 
 
 class Target(NamedTuple):
     widget: Widget
-    key: tuple[str, str, int]  # tells it from the screen's others, though texts and places change between visits
-    look: tuple[str, str, str]  # the same for the same button on any screen
+    label: str
+    twin: int  # among those that look the same
+    is_row: bool
 
-    def __str__(self) -> str:
-        kind, name, label = self.look
-        words = f'"{label}"' if label else name or kind.rpartition(".")[2]
-        return "tap {} at {}, {}".format(words, *self.widget.centre)
+    @property
+    def look(self) -> tuple[str, str, str]:
+        """The same for the same button on any screen."""
+        return self.widget.kind, self.widget.name, without_counts(self.label)
+
+    @property
+    def key(self) -> tuple[str, str, str, int]:
+        """Tells it from the screen's others, though places and counts change between visits."""
+        return self.widget.kind, self.widget.name, self.label if self.is_row else self.look[2], self.twin
+
+    def step(self, verb: str, text: str = "") -> Step:
+        x, y = self.widget.centre
+        return Step(verb, text, self.widget.kind, self.widget.name, self.label, self.twin, x, y)
+
+
+def _targets(screen: Sequence[Widget], takes: Callable[[Widget, Widget], bool], labelled: bool = True) -> list[Target]:
+    """`takes` is asked about each widget and its parent."""
+    targets, places, twins = [], set(), Counter[object]()
+    parents: dict[int, Widget] = {}
+    for position, (widget, is_row) in enumerate(zip(screen, listed(screen), strict=True)):
+        parents[widget.depth] = widget
+        if (
+            widget.is_visible
+            and takes(widget, parents.get(widget.depth - 1, screen[0]))
+            and widget.centre not in places
+        ):
+            places.add(widget.centre)
+            target = Target(widget, label_of(screen, position) if labelled else "", 0, is_row)
+            targets.append(target._replace(twin=twins[target.key]))
+            twins[target.key] += 1
+    return targets
+
+
+def _takes_taps(widget: Widget, parent: Widget) -> bool:
+    takes = widget.clickable or parent.kind.endswith(LISTS)
+    return takes and not widget.kind.endswith(LISTS) and not widget.is_field
+
+
+def tappable(screen: Sequence[Widget]) -> list[Target]:
+    return _targets(screen, _takes_taps)
+
+
+def is_toggle(widget: Widget) -> bool:
+    return bool(_TOGGLE.search(widget.kind))
 
 
 def targets_of(screen: Sequence[Widget]) -> list[Target]:
     """As in the paper: no toggles or text fields, the upper left corner last, and otherwise by type."""
-    targets, places = [], set()
-    twins: Counter[tuple[str, str]] = Counter()
-    parents: dict[int, str] = {}
-    for position, widget in enumerate(screen):
-        parents[widget.depth] = widget.kind
-        is_row = parents.get(widget.depth - 1, "").endswith(_LISTS)
-        left, top, right, bottom = widget.bounds
-        takes_taps = (widget.clickable or is_row) and not widget.kind.endswith(_LISTS) and left < right and top < bottom
-        if takes_taps and not _STAYS_PUT.search(widget.kind) and widget.centre not in places:
-            places.add(widget.centre)
-            twins[widget.kind, widget.name] += 1
-            key = (widget.kind, widget.name, twins[widget.kind, widget.name])
-            targets.append(Target(widget, key, (widget.kind, widget.name, label_of(screen, position))))
     corner = _CORNER * min(screen[0].bounds[2:])
+    targets = (target for target in tappable(screen) if not is_toggle(target.widget))
     return sorted(targets, key=lambda target: (max(target.widget.centre) < corner, _type_rank(target.widget)))
 
 
@@ -54,13 +84,70 @@ def _type_rank(widget: Widget) -> int:
     return next((rank for rank, kind in enumerate(_TYPES) if widget.kind.endswith(kind)), len(_TYPES))
 
 
+def buttons(screen: Sequence[Widget]) -> list[Target]:
+    """With those that stay disabled until a form is filled in."""
+    return _targets(screen, lambda w, parent: _takes_taps(w, parent) or ("disabled" in w.flags and not w.is_field))
+
+
+def holdable(screen: Sequence[Widget]) -> list[Target]:
+    def takes(widget: Widget, parent: Widget) -> bool:
+        holder = parent if parent.kind.endswith(LISTS) else widget
+        return "long-clickable" in holder.flags and not widget.is_field and not widget.kind.endswith(LISTS)
+
+    return _targets(screen, takes)
+
+
+def fields(screen: Sequence[Widget]) -> list[Target]:
+    """A field's text changes, so it is known by its id or its place among the others."""
+    return _targets(screen, lambda widget, _: widget.is_field and "disabled" not in widget.flags, labelled=False)
+
+
+def scrollable(screen: Sequence[Widget]) -> list[Target]:
+    """A pager and the list within it may share their centre, and are then one."""
+    return _targets(screen, lambda widget, _: widget.scrollable and "Spinner" not in widget.kind, labelled=False)
+
+
+def find(screen: Sequence[Widget], step: Step) -> Target | None:
+    """By its id and words, and never by its place unless it has neither."""
+    if step.verb in ("scroll", "swipe"):
+        targets = [*scrollable(screen), Target(screen[0], "", 0, False)]
+    else:
+        targets = {"tap": tappable, "hold": holdable, "type": fields}[step.verb](screen)
+    label = "" if step.verb == "type" else step.label
+    named = [target for target in targets if target.widget.name == step.name]
+    same = [target for target in named if target.label == label and step.kind in ("", target.widget.kind)]
+    if twins := [target for target in same if target.twin == step.twin]:
+        return twins[0]
+    choices = (
+        [target for target in named if label and target.look[2] == without_counts(label) and not target.is_row],
+        named if step.name else [],
+        [target for target in targets if label and target.label.casefold() == label.casefold()],
+        [target for target in targets if not (step.kind or label) and target.widget.centre == (step.x, step.y)],
+    )
+    return next((found[0] for found in choices if len(found) == 1), None)
+
+
+def forbidden(screen: Sequence[Widget], names: Sequence[str]) -> Callable[[Target], bool] | None:
+    """A name is an id, or some of a widget's words. A touch counts as well if it would land on such a widget."""
+    banned = [widget for widget in screen if any(is_named(widget, name) for name in names)]
+
+    def is_forbidden(target: Target) -> bool:
+        (x, y), inner = target.widget.centre, within(screen, screen.index(target.widget))
+        is_under = any(w.bounds[0] <= x < w.bounds[2] and w.bounds[1] <= y < w.bounds[3] for w in banned)
+        return is_under or (not target.widget.scrollable and any(widget in banned for widget in inner))
+
+    return is_forbidden if banned else None
+
+
+def is_named(widget: Widget, name: str) -> bool:
+    words = " ".join(f"{widget.label} {widget.hint}".casefold().split())
+    return re.sub(r"^(?:.*id/|R\.id\.)", "", name) == widget.name or " ".join(name.casefold().split()) in words
+
+
 def system_answer(screen: Sequence[Widget], grants_permissions: bool) -> Target | None:
     """The button that gets one of Android's own dialogs out of the way. Nothing else outside the app is ever tapped."""
-    system = ("permissioncontroller", "packageinstaller")
-    buttons = {
-        t.widget.name: t
-        for t in targets_of(screen)
-        if t.widget.package == "android" or t.widget.package.endswith(system)
-    }
-    wanted = (*(_ALLOW if grants_permissions else _DENY), "aerr_wait", "aerr_close")
-    return next((buttons[name] for name in wanted if name in buttons), None)
+    system = ("permissioncontroller", "packageinstaller", "android.systemui")
+    own = [t for t in tappable(screen) if t.widget.package == "android" or t.widget.package.endswith(system)]
+    named = {name: target for target in own for name in (target.widget.name, target.widget.resource)}
+    wanted = (*(_ALLOW if grants_permissions else _DENY), "aerr_wait", "aerr_close", *FULL_SCREEN_NOTICE)
+    return next((named[name] for name in wanted if name in named), None)

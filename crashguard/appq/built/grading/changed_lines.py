@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from crashguard.appq.built.exploration import Crash
+from crashguard.appq.built.crashes import Crash
 from crashguard.assessment.check import select
 from crashguard.git.repository import Repository
 from crashguard.source.change import ChangeReader, FileChange
@@ -17,15 +17,22 @@ class Suspect(NamedTuple):
     changed: bool  # that very line, and not just its file
 
 
-def changed_files(repo: Repository, target: str) -> list[FileChange]:
+class Changes(NamedTuple):
+    repo: Repository
+    head: str
+    files: list[FileChange]
+
+
+def read_changes(repo: Repository, target: str) -> Changes:
     with closing(ChangeReader(repo)) as reader:
-        return [file for file in next(reader.changes([select(repo, target)[0]])).code_files if file.after.text]
+        change = next(reader.changes([revision := select(repo, target)[0]]))
+        return Changes(repo, revision.span[1] or "HEAD", [file for file in change.files if file.after.text])
 
 
 def suspects(crashes: Sequence[Crash], files: Sequence[FileChange]) -> Iterator[Suspect]:
     """A file is known by its name and its package, because in Kotlin the folders say nothing."""
     by_name: dict[tuple[str, str], list[FileChange]] = {}
-    for file in files:
+    for file in (file for file in files if file.is_code):
         by_name.setdefault((file.after.syntax.package, file.path.rpartition("/")[2]), []).append(file)
     for number, crash in enumerate(crashes):
         found = (

@@ -6,6 +6,8 @@ from crashguard.github.posts import MAX_BYTES, Posts
 from crashguard.github.runner import append_to
 from crashguard.report.document import as_markdown
 
+_LINK_BYTES = 3000
+
 
 def annotations_for(report: Report) -> list[Annotation]:
     crashes = report.graded.build.crashes or []
@@ -25,9 +27,14 @@ def annotations_for(report: Report) -> list[Annotation]:
 
 def posts_for(report: Report, failed: bool) -> Posts:
     graded, summary = report.graded, as_markdown(report_document(report))
-    while len(summary.encode(errors="replace")) > MAX_BYTES:  # cut between blocks, where no code span is open
+    while (
+        len(summary.encode(errors="replace")) > MAX_BYTES - _LINK_BYTES
+    ):  # cut between blocks, where no code span is open
         summary = summary[: summary.rindex("\n\n", 0, -100)] + "\n\nThe rest is in the job's log."
-    is_quiet = not (graded.build.crashes or graded.build.problem or failed)
+    if links := {f"[{cause.commit[:9]}]({cause.url})": None for cause, *_ in report.causes.values()}:
+        summary = summary.replace("\n\n", f"\n\nSuspect commits: {', '.join(list(links)[:PER_LEVEL])}\n\n", 1)
+    is_stuck = graded.build.stuck and not report.gate.allow_stuck
+    is_quiet = not (graded.build.crashes or graded.build.problem or failed or is_stuck)
     conclusion = "failure" if failed else "success" if is_quiet else "neutral"
     return Posts(report.title[:255], summary, conclusion, [], not is_quiet, worth_a_label=False, name="appq")
 

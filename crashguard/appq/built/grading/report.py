@@ -1,19 +1,29 @@
 """What `appq grade` says."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from crashguard.appq.built.drawing import draw
-from crashguard.appq.built.exploration import Screen, as_data, crash_data
-from crashguard.appq.built.exploration_report import count, crash_blocks, graph_blocks, summary
+from crashguard.appq.built.coverage import coverage_data
+from crashguard.appq.built.crashes import Crash, crash_data
+from crashguard.appq.built.drawing import draw, link
+from crashguard.appq.built.exploration import Screen, as_data
+from crashguard.appq.built.exploration_report import (
+    count,
+    coverage_blocks,
+    crash_blocks,
+    findings,
+    graph_blocks,
+    summary,
+)
+from crashguard.appq.built.grading.causes import Cause
 from crashguard.appq.built.grading.changed_lines import Suspect
-from crashguard.appq.built.grading.grade import Build, Graded, new_crashes
+from crashguard.appq.built.grading.grade import Build, Gate, Graded, failures, new_crashes
 from crashguard.appq.built.views.graph import assembly
 from crashguard.report.document import Block, Document, Drawing, Heading, Listing, Paragraph, Table
 
-_NAMED = ("permissions", "activities", "ad_libraries")
+_NAMED = {"permissions": "permission", "activities": "activity", "ad_libraries": "ad library"}
 _LISTED, _LAYOUTS_DRAWN = 15, 40
 
 
@@ -21,11 +31,34 @@ class Report(NamedTuple):
     graded: Graded
     baseline: Graded | None
     suspects: list[Suspect]
+    gate: Gate = Gate()
+    causes: Mapping[int, Sequence[Cause]] = {}  # by the position of a crash
+    touched: Sequence[str] = ()  # the activities that the change reaches
+
+    @property
+    def failures(self) -> list[str]:
+        return failures(self.graded, self.baseline, self.gate)
+
+    @property
+    def new(self) -> list[Crash] | None:
+        """None unless a baseline was watched."""
+        before = self.baseline.build if self.baseline else None
+        return new_crashes(self.graded.build, before) if before and before.crashes is not None else None
 
     @property
     def title(self) -> str:
-        app = self.graded.build.app
-        return f"appq: {app.package} {app.version[:40]} is {self.graded.grade}"
+        build = self.graded.build
+        parts = findings(build.exploration, self.new, build.stuck) if build.exploration else ["not run"]
+        if self.baseline:
+            changes = _differences(build, self.baseline.build).items()
+            counts = [
+                f"{count(len(names), _NAMED[kind], kind.replace('_', ' '))} {verb}"
+                for kind, sides in changes
+                for verb, names in sides.items()
+                if names
+            ]
+            parts += counts
+        return f"appq: {build.app.package} {build.app.version[:40]}: {', '.join(parts)}"
 
 
 def _figures(build: Build) -> dict[str, int | None]:
@@ -33,6 +66,7 @@ def _figures(build: Build) -> dict[str, int | None]:
     return {
         "crashes": None if build.crashes is None else len(build.crashes),
         "screens": len(exploration.screens) if exploration else None,
+        "activities_reached": len(build.coverage.reached) if build.coverage and build.coverage.reached else None,
         "layouts": len(build.layouts.views),
         **{name: len(getattr(app, name)) for name in _NAMED},
         "images": app.images,
@@ -48,10 +82,11 @@ def _differences(now: Build, before: Build) -> dict[str, dict[str, list[str]]]:
 
 def report_data(report: Report) -> dict[str, object]:
     graded, baseline, build = report.graded, report.baseline, report.graded.build
-    new = new_crashes(build, baseline.build if baseline else None)
+    new = report.new
     crashes = [
         crash_data(crash)
-        | {"new": crash in new if baseline and baseline.build.crashes is not None else None}
+        | {"new": None if new is None else crash in new}
+        | {"suspects": [cause._asdict() for cause in report.causes.get(number, ())]}
         | {
             "changed_lines": [
                 {"path": s.path, "line": s.line} for s in report.suspects if s.crash == number and s.changed
@@ -63,6 +98,9 @@ def report_data(report: Report) -> dict[str, object]:
     model = {"description": graded.model.description, "graph": graded.model.graph, "category": graded.category or None}
     return {
         "package": build.app.package,
+        "headline": report.title,
+        "failures": report.failures,
+        "coverage": build.coverage and coverage_data(build.coverage) | {"touched": list(report.touched)},
         "grade": graded.grade,
         "reason": graded.reason,
         "explored": bool(build.exploration) and not build.problem,
@@ -81,13 +119,14 @@ def report_data(report: Report) -> dict[str, object]:
 def report_document(report: Report) -> Document:
     build = report.graded.build
     unrun = "The app was not run, so nothing is known about crashes. Its view graph comes from its layouts."
-    why = f"It is {report.graded.grade} because {report.graded.reason}."
-    blocks = [Paragraph(f"{summary(build.exploration) if build.exploration else unrun} {why}")]
     return Document(
         report.title,
         [
-            *blocks,
-            *crash_blocks(build.crashes or (), _notes(report)),
+            *(Paragraph(f"Failed: {reason}.") for reason in report.failures),
+            Paragraph(summary(build.exploration) if build.exploration else unrun),
+            *(crash_blocks(build.exploration, _notes(report), report.new) if build.exploration else ()),
+            *(coverage_blocks(build.exploration, report.touched) if build.exploration else ()),
+            *(_changes(build, report.baseline.build) if report.baseline else ()),
             *_evidence(report),
             *_model(report.graded),
             *_graph(build),
@@ -95,17 +134,21 @@ def report_document(report: Report) -> Document:
     )
 
 
-def _notes(report: Report) -> dict[int, list[str]]:
-    build, notes = report.graded.build, defaultdict(list)
-    if report.baseline and report.baseline.build.crashes is not None:
-        new = new_crashes(build, report.baseline.build)
+def _notes(report: Report) -> dict[int, list[Block]]:
+    build, notes, new = report.graded.build, defaultdict[int, list[str]](list), report.new
+    if new is not None:
         for number, crash in enumerate(build.crashes or ()):
             notes[number].append("It was not seen in the baseline." if crash in new else "The baseline has it too.")
     for number, path, line, changed in {suspect.crash: suspect for suspect in reversed(report.suspects)}.values():
         notes[number].append(
             f"The stack runs through {path}:{line}, {'a changed line' if changed else 'in a changed file'}."
         )
-    return notes
+    for number, (cause, *_) in report.causes.items():
+        notes[number].append(f'The suspect is {cause.commit[:9]} ("{cause.subject[:100]}"): it {cause.reason}.')
+    blocks: dict[int, list[Block]] = {number: [Paragraph(" ".join(sentences))] for number, sentences in notes.items()}
+    for number, (cause, *_) in report.causes.items():
+        blocks[number] += [Drawing("", partial(link, cause.url, "Open the commit"))] if cause.url else []
+    return blocks
 
 
 def _evidence(report: Report) -> Iterator[Block]:
@@ -122,8 +165,6 @@ def _evidence(report: Report) -> Iterator[Block]:
     yield Table(("Feature", "This build", "Baseline")[: len(sides) + 1], rows)
     if libraries := report.graded.build.app.ad_libraries:
         yield Paragraph(f"Ad libraries: {', '.join(libraries)}.")
-    if report.baseline:
-        yield from _changes(report.graded.build, report.baseline.build)
 
 
 def _changes(now: Build, before: Build) -> Iterator[Block]:
@@ -143,9 +184,10 @@ def _model(graded: Graded) -> Iterator[Block]:
     apps, right, _, largest, _ = graded.accuracy
     among = f"{count(apps, 'app')}" + f" of the category {graded.category}" * bool(graded.category)
     votes = ", ".join(f"{name} {vote}" for name, vote in graded.votes.items())
-    yield Heading("The model")
+    yield Heading(f"Grade: {graded.grade}")
     yield Paragraph(
-        f"It was {graded.model.description}. Cross-validated on {among}, it names the right grade for {right:.0%}; "
+        f"It is {graded.grade} because {graded.reason}. The model was {graded.model.description}. "
+        f"Cross-validated on {among}, it names the right grade for {right:.0%}; "
         f"always naming the commonest grade would for {largest:.0%}." + f" Votes: {votes}." * bool(votes)
     )
 

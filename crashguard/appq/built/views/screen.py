@@ -1,12 +1,15 @@
 """One screen's widgets, and the paper's five features of a view."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-_MAX_LABEL = 60
+FLAGS = frozenset(("long-clickable", "password", "checkable", "checked"))
+LISTS = ("ListView", "GridView")  # their rows take taps without saying so
+_MAX_LABEL, _TEXTS = 60, 3
+_COUNT = re.compile(r"(?i)((?:step|page|question|level|screen|part) \d\d?\b|\b\d\d? of \d\d?\b)|\d+")
 
 
 class Widget(NamedTuple):
@@ -20,6 +23,16 @@ class Widget(NamedTuple):
     package: str = ""
     bounds: tuple[int, ...] = (0, 0, 0, 0)  # left, top, right, bottom
     scrollable: bool = False
+    flags: frozenset[str] = frozenset()  # of FLAGS, "disabled", and "secret" if it shows one
+    hint: str = ""
+
+    @property
+    def is_field(self) -> bool:
+        return "EditText" in self.kind or "AutoComplete" in self.kind or "password" in self.flags
+
+    @property
+    def is_visible(self) -> bool:
+        return self.bounds[0] < self.bounds[2] and self.bounds[1] < self.bounds[3]
 
     @property
     def centre(self) -> tuple[int, int]:
@@ -67,6 +80,8 @@ def parse_dump(text: str) -> list[Widget]:
                     node.get("package", ""),
                 ),
                 *(corners if len(corners) == 4 else (0, 0, 0, 0), "scrollable" in flags),
+                FLAGS & flags | ({"disabled"} if node.get("enabled") == "false" else set()),
+                node.get("hint") or (node.get("content-desc", "") if node.get("text") else ""),
             )
         )
     return screen
@@ -89,16 +104,48 @@ def label_of(screen: Sequence[Widget], position: int) -> str:
 
 def title_of(screen: Sequence[Widget]) -> str:
     """The first words on it that are not a button's, or else any."""
-    texts = sorted((widget for widget in screen if widget.label.strip()), key=lambda w: w.clickable)
+    texts = sorted((widget for widget in screen if widget.label.strip()), key=lambda w: not _is_prose(w))
     return label_of(texts, 0) if texts else ""
 
 
+def listed(screen: Sequence[Widget]) -> list[bool]:
+    """For each widget, whether it lies within a list or anything else that scrolls."""
+    answers, list_depth = [], 0
+    for widget in screen:
+        answers.append(0 < list_depth < widget.depth)
+        if not answers[-1]:
+            list_depth = widget.depth * (widget.scrollable or widget.kind.endswith((*LISTS, "RecyclerView")))
+    return answers
+
+
+def without_counts(text: str) -> str:
+    """A badge or a clock does not make another page, but "Step 2" does."""
+    return _COUNT.sub(r"\1", text)
+
+
+def headings(screen: Sequence[Widget]) -> list[str]:
+    """The first words that stay in place, or else the first in a list."""
+    texts = [(is_listed, w.label) for w, is_listed in zip(screen, listed(screen), strict=True) if _is_prose(w)]
+    fixed = [text for is_listed, text in texts if not is_listed][:_TEXTS]
+    return [without_counts(text[:_MAX_LABEL]) for text in fixed or [text for _, text in texts[:1]]]
+
+
+def _is_prose(widget: Widget) -> bool:
+    return bool(widget.label.strip()) and not widget.clickable and not widget.is_field
+
+
+def words_of(screen: Sequence[Widget]) -> list[str]:
+    """Compose and Flutter give their widgets no ids and few classes, so there a page is known by its words."""
+    if any(widget.clickable and widget.resource for widget in screen):
+        return []
+    fixed = (n for n, is_listed in enumerate(listed(screen)) if not is_listed and not screen[n].is_field)
+    return [*headings(screen), *(without_counts(label_of(screen, n)) for n in fixed if screen[n].clickable)]
+
+
 def identity(screen: Sequence[Widget]) -> str:
-    """The paper's hash of the class names. Compose has one class for all, so there the buttons' words count too."""
-    parts = [widget.kind for widget in screen]
-    list_depth = 0
-    for position, widget in enumerate(screen):
-        list_depth = list_depth if 0 < list_depth < widget.depth else widget.depth * widget.scrollable
-        if widget.clickable and not list_depth and not widget.resource and widget.kind == "android.view.View":
-            parts.append(re.sub(r"\d+", "", label_of(screen, position)))
-    return sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:12]
+    """The paper's hash of the class names, and of the words where there are no ids."""
+    return digest([*(widget.kind for widget in screen), *words_of(screen)])
+
+
+def digest(parts: Iterable[object]) -> str:
+    return sha256("\n".join(map(str, parts)).encode(errors="replace")).hexdigest()[:12]
