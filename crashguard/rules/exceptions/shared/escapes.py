@@ -116,7 +116,7 @@ def _leaving(context: Context, uses: list[Use], limit: Scope, depth: int) -> Ite
             followed += 1
         fates = [(each, local_fate(use, each.exception, limit)) for each in thrown_by(context, use, uses, depth)]
         leaving = [failure for failure, fate in fates if fate.outcome == LEAVES and fate.place is limit]
-        if is_online and use.scope.nearest("if", "switch"):  # it depends on the answer to an earlier request
+        if is_online and use.tests:  # it depends on the answer to an earlier request
             leaving = [each._replace(is_common=False) if each.when == OFFLINE else each for each in leaving]
         is_online |= any(each.when == OFFLINE and fate.outcome == CAUGHT for each, fate in fates)
         yield from leaving
