@@ -186,6 +186,7 @@ def test_a_cause_and_a_fix_in_the_manifest(repo):
     cause = repo.commit({path: manifest.format("")})
     repo.git("tag", "v1")
     fix = repo.commit({path: declared})
+    repo.git("tag", "v2")
     (crash,) = crashes(repo, "android.content.ActivityNotFoundException: no\n\tat x.OpenKt.open(Open.kt:7)")
     assert crash["findings"][0]["rule"] == "undeclared-activity"
     assert (crash["suspects"][0]["commit"], crash["fixed_by"]["commit"]) == (cause, fix)

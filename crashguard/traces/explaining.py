@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -21,7 +21,6 @@ from crashguard.traces.fate import Fate, follow
 from crashguard.traces.following import Spot
 from crashguard.traces.inspecting import Inspector, rules_for
 from crashguard.traces.lineage import Lineage
-from crashguard.traces.outline import statement
 from crashguard.traces.releases import GIVEN, HEAD, Release, Releases
 from crashguard.traces.resolving import Located, Resolver
 from crashguard.traces.scene import Scene, Watch, scene_of
@@ -31,7 +30,6 @@ from crashguard.traces.suspects import Lead, suspects_of
 
 MAX_CRASHES = 50
 _FORKED = re.compile(r"com\.android\.(?!internal|org|okhttp)")  # launchers and calendars keep Android's packages
-_RIVALS = 3  # releases that fit alike, and differ on the crashing line
 _PARTIAL = "this partial clone lacks earlier versions of the files; run `git fetch --refetch --no-filter`"
 
 
@@ -143,29 +141,15 @@ class Explainer:
         except GitError:
             self._lacks_history()
             releases = [Release(self._head, HEAD)]
-        if not releases or not self._resolver.paths(sightings(trace), releases[0].commit):
-            return None
-        rules = rules_for(trace, select_rules(self._settings.ignore_rules))
-        scenes = []
-        for release in self._rivals(trace, releases):
-            scenes.append((release, scene_of(trace, release.commit, self._resolver, self._inspector, rules)))
-            if scenes[-1][1].fits:
-                return scenes[-1]
-        return scenes[0]
-
-    def _rivals(self, trace: Trace, releases: list[Release]) -> Iterator[Release]:
-        """The first, and the next few in which the crashing function is another."""
-        yield releases[0]
-        seen: set[tuple[str, ...]] = set()
-        for release in releases[: 4 * _RIVALS]:
-            for top in self._resolver.resolve(trace, release.commit)[:1] if len(releases) > 1 else ():
-                lines = self._resolver.source(release.commit, top.path).lines
-                text = tuple(
-                    lines[top.lines.start : top.lines.stop if top.row is None else statement(lines, top.row).stop]
-                )
-                if seen and text not in seen and len(seen) < _RIVALS:
-                    yield release
-                seen.add(text)
+        first = None
+        for release in releases:
+            if self._resolver.paths(sightings(trace), release.commit):
+                rules = rules_for(trace, select_rules(self._settings.ignore_rules))
+                scene = scene_of(trace, release.commit, self._resolver, self._inspector, rules)
+                if scene.fits:
+                    return release, scene
+                first = first or (release, scene)
+        return first
 
     def _with_history(self, crash: Crash, scene: Scene) -> Crash:
         lineage, inspector, watch = self._lineage, self._inspector, None

@@ -7,11 +7,11 @@ from itertools import batched
 from typing import NamedTuple
 
 from crashguard.git.diff import FileDiff, Span, list_diffs, read_only
-from crashguard.history.lines import key_of, names_of, tokens_of
+from crashguard.history.lines import gist_of, key_of, names_of, tokens_of
 from crashguard.history.rewrite import Rewrite, reverse
 from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.traces.lineage import Edit, Lineage, Step
-from crashguard.traces.outline import WORDS, Lines, Mark, function_rows, mark_of, rows_of, statement
+from crashguard.traces.outline import Lines, Mark, function_rows, mark_of, rows_of, statement
 
 _MAX_HOPS, _MAX_COMPARED, _ALIKE = 12, 300, 0.5
 _STRETCH = 16  # commits
@@ -119,8 +119,9 @@ def _hop(lineage: Lineage, step: Step, start: Spot, forward: bool) -> Hop:
     revision, other = (step.commit, step.path) if forward else (f"{step.commit}^", step.former)
     lines, hunk = lineage.lines(lineage.blobs([(revision, other)])[0]), rewrite.hunk_before(path, row)
     rows = function_rows(lines, start.mark.function) if is_converted else hunk.old if hunk else ()
-    texts = {lines[row].strip()[:_MAX_COMPARED]: row for row in reversed(rows[:_MAX_COMPARED]) if WORDS(lines[row])}
-    likest = get_close_matches(start.mark.text[:_MAX_COMPARED], texts, 1, _ALIKE)
+    form = gist_of if is_converted else key_of
+    texts = {form(lines[row].encode()): row for row in reversed(rows[:_MAX_COMPARED])}
+    likest = get_close_matches(form(start.mark.text.encode()), list(filter(None, texts)), 1, _ALIKE)
     return Hop(step, not (is_converted and likest), start, Spot(other, lines, texts[likest[0]]) if likest else None)
 
 

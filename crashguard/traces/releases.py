@@ -8,12 +8,13 @@ from typing import NamedTuple
 from crashguard.code.syntax.glance import package_of
 from crashguard.git.tags import list_tags
 from crashguard.traces.lineage import Lineage, Revision
-from crashguard.traces.outline import Lines, around, statement, words_in
+from crashguard.traces.outline import Lines, around, heading, statement, words_in
 from crashguard.traces.resolving import Resolver, is_of_file, locate
 from crashguard.traces.sightings import Sighting, sightings
 from crashguard.traces.stack import Trace
 
 GIVEN, TAG, COMMIT, HEAD = "given", "tag", "commit", "head"
+_RIVALS = 2  # of those that fit alike: a fix that moves no line may lie between them
 _MAX_FILES, _MAX_FRAMES = 5, 16
 _CONFIRMED = 4  # the best by their indentation are parsed
 type _Row = tuple[tuple[str, str], ...]  # the path and the blob of each of a trace's files
@@ -61,7 +62,7 @@ class Releases:
         return [Revision(commit, index.ancestry(commit) if commit in index else 0, name) for name, commit in tags]
 
     def fitting(self, trace: Trace) -> list[Release]:
-        """Those that fit best and differ in the top frame's file, the likeliest first. None if it has no such file."""
+        """Of those that fit best, the newest and those that differ on the way to the crash. None for a stranger."""
         if not (files := self._files(trace)):
             return []
         if not any(sighting.frame.line and sighting.names_file for file in files for sighting in file.frames):
@@ -73,13 +74,24 @@ class Releases:
             if not (score.fits or better.fits) and any(file.is_there_today for file in files):
                 return [Release(self._head, HEAD)]
             if commits and (better.rank > score.rank or not tags):
-                return [Release(self._commit(each.revision), COMMIT) for each in _differing(commits)]
+                return [Release(self._commit(each.revision), COMMIT) for each in self._differing(files[0], commits)]
         named_tags = [tag for tag in tags if self._is_named(tag.name)]
         tags = named_tags or tags
         return [
             Release(tag.revision, TAG, tag.name, [other.name for other in tags if other.name != tag.name])
-            for tag in _differing(tags)
+            for tag in dict.fromkeys([*tags[:_RIVALS], *self._differing(files[0], tags)])
         ] or [Release(self._head, HEAD)]
+
+    def _differing(self, file: _File, candidates: list[_Candidate]) -> list[_Candidate]:
+        first: dict[tuple[str, ...], _Candidate] = {}
+        row = (file.frames[0].frame.line or 0) - 1
+        for candidate in candidates:
+            lines = self._lineage.lines(candidate.row[0][1])
+            text = lines[heading(lines, row) : statement(lines, row).stop] if 0 <= row < len(lines) else ()
+            first.setdefault(tuple(text), candidate)
+            if len(first) == _RIVALS:
+                break
+        return list(first.values())
 
     def _is_named(self, tag: str) -> bool:
         return any(version.search(tag) for version in self._named)
@@ -152,13 +164,6 @@ class Releases:
         for file, (path, blob) in zip(files, row, strict=True):
             source = self._lineage.reader.source(blob or None, "kotlin" if path.endswith(".kt") else "java")
             yield from (locate(sighting, path, source).fits if blob else False for sighting in file.frames)
-
-
-def _differing(candidates: list[_Candidate]) -> list[_Candidate]:
-    first: dict[tuple[str, str], _Candidate] = {}
-    for candidate in candidates:
-        first.setdefault(candidate.row[0], candidate)
-    return list(first.values())
 
 
 def _glance(sighting: Sighting, path: str, lines: Lines) -> int:

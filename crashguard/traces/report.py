@@ -163,8 +163,10 @@ def _about_today(crash: Crash) -> Iterator[Block]:
         yield Paragraph(f"The {what} has been changed since, but nothing shows that this fixed it:")
         yield Listing([_titled(fate.rewrites[0])])
     elif fate.today:
+        remains = ", and the finding is still there" if fate.finding_remains else ""
+        older = " A fix may lie between the tags that fit, so name the release with --at if you know it."
         yield Paragraph(
-            f"No later commit seems to fix it{', and the finding is still there' * bool(fate.finding_remains)}."
+            f"No later commit seems to fix it{remains}.{older if crash.release.alike and not remains else ''}"
         )
     if not (today := fate.today):
         yield Paragraph(f"The {what} is gone today.")

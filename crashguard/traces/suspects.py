@@ -34,7 +34,7 @@ class Clue(NamedTuple):
     reason: str
 
 
-def place_of(spot: Spot) -> str:
+def _place(spot: Spot) -> str:
     return f"{spot.path.rpartition('/')[2]}:{spot.row + 1}"
 
 
@@ -48,9 +48,10 @@ def suspects_of(scene: Scene, lineage: Lineage, watch: Watch | None, consulted: 
     since = earlier & -(2 << own[-1].step.number) if own else earlier  # what came before the line cannot have broken it
     clues = [*_of_line(scene, own), *_of_function(scene, scene.spot, lineage, since)]
     for spot, name in scene.origins:
-        clues += _wrote(lineage, spot, earlier, _ORIGIN, f"wrote {place_of(spot)}, where `{name}` gets its value")
+        whose = f"`{name}`" if name else "a variable of the crashing line"
+        clues += _wrote(lineage, spot, earlier, _ORIGIN, f"wrote {_place(spot)}, where {whose} gets its value")
     for depth, spot in enumerate(scene.callers, 1):
-        clues += _wrote(lineage, spot, earlier, _CALLER / depth, f"wrote the call at {place_of(spot)}")
+        clues += _wrote(lineage, spot, earlier, _CALLER / depth, f"wrote the call at {_place(spot)}")
     cause = None
     if watch:
         for hop in own:

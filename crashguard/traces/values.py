@@ -16,7 +16,7 @@ _MAX_ORIGINS = 4
 class Origin(NamedTuple):
     path: str
     row: int
-    name: str
+    name: str  # of the field or function; empty for a local
 
 
 def _nulls(trace: Trace, uses: list[Use]) -> list[Value]:
@@ -62,4 +62,4 @@ def _origins(code: Code, value: Value) -> Iterator[Origin]:
         rows = [giver.line for giver in of_null or givers[:2]]
         rows += [line_of(definition.name_at)] if member.parameters is None or not rows else []
         yield from (Origin(home.path, row, use.title) for row in rows)
-    yield Origin(use.file.path, use.line, use.title)
+    yield Origin(use.file.path, use.line, "")
