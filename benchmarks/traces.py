@@ -7,9 +7,9 @@ release given. A frame is the app's if the parent has a file whose path spells i
 """
 
 import argparse
+import os
 import re
 import statistics
-import time
 from collections import Counter, defaultdict
 from contextlib import closing
 
@@ -22,6 +22,7 @@ from crashguard.history.messages import Purpose
 from crashguard.settings import Settings
 from crashguard.source.change import ChangeReader
 from crashguard.traces.explaining import Explainer
+from crashguard.traces.fate import QUOTES
 from crashguard.traces.lineage import Lineage
 from crashguard.traces.parsing import traces_in
 from crashguard.traces.releases import GIVEN, TAG, Release
@@ -42,17 +43,23 @@ def own_frames(repo, fix):
     ]
 
 
+def cpu_seconds():
+    """With git's."""
+    return sum(os.times()[:4])
+
+
 def blamed(repo, commit, path, line):
     return (repo.ask("blame", "-s", "-l", "--root", f"-L{line},{line}", commit, "--", path) or "")[:40]
 
 
 def explained(repo, head, traces, given):
     def work(folder):
-        with closing(ChangeReader(repo, cache=folder)) as reader, closing(Index(repo, folder, ())) as index:
+        with closing(Index(repo, folder, ())) as index:
             index.update(head)
-            start = time.perf_counter()
-            crashes = Explainer(Lineage(index, reader), Settings(), head).explain(traces, given).crashes
-            return crashes, (time.perf_counter() - start) / max(1, len(crashes))
+            start = cpu_seconds()
+            with closing(ChangeReader(repo, cache=folder)) as reader:
+                crashes = Explainer(Lineage(index, reader), Settings(), head).explain(traces, given).crashes
+            return crashes, (cpu_seconds() - start) / max(1, len(crashes))
 
     return with_cache(repo, work)
 
@@ -84,6 +91,7 @@ def explaining(repo, fix, own, crashes, cause):
     if not crashes:
         return {"messages": 1, "with a cause by SZZ": bool(cause)}
     crash = crashes[0]
+    fixes = crash.fate.fixes if crash.fate else []
     suspects = [lead.commit.hash for lead in crash.suspects]
     top = next(((frame.path, frame.line) for frame in crash.frames if frame.line), own[0])
     return {
@@ -91,6 +99,8 @@ def explaining(repo, fix, own, crashes, cause):
         "every frame fits": all(frame.fits is not False for frame in crash.frames),
         "a tag is named": crash.release.how == TAG,
         "a finding explains it": bool(crash.findings),
+        "the quoting commit is named as the fix": bool(fixes) and fixes[0].commit == fix,
+        "also if its quotation is not counted": any(lead.commit == fix and lead.score >= QUOTES + 1 for lead in fixes),
         "with a cause by SZZ": bool(cause),
         "it is the first suspect": bool(suspects) and suspects[0] in cause,
         "it is a suspect": not set(suspects).isdisjoint(cause),
@@ -126,7 +136,8 @@ def main():
     for table, counted in counts.items():
         print(table, *(f"  {name}: {number:d}" for name, number in counted.items()), sep="\n")
         if each := sorted(times[table]):
-            print(f"  seconds: median {statistics.median(each):.2f}, nine in ten {each[len(each) * 9 // 10]:.2f}")
+            print(f"  CPU seconds: median {statistics.median(each):.2f}, most {each[-1]:.2f}")
+            print(f"  under a second: {sum(seconds < 1 for seconds in each)}")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from crashguard.traces.scene import Scene, Watch
 from crashguard.traces.suspects import NEAREST, Clue, Lead, leads_of
 
 # A commit seems to be the fix if its clues add up to 1.
-_ENDS_FINDING, _QUOTES, _GUARDS, _REWRITES, _SAME_NAMES = 1.0, 1.5, 0.7, 0.5, 0.3
+_ENDS_FINDING, QUOTES, _GUARDS, _REWRITES, _SAME_NAMES = 1.0, 1.5, 0.7, 0.5, 0.3
 _SAYS = {Purpose.CRASH_FIX: (0.7, "says that it fixes a crash"), Purpose.BUG_FIX: (0.3, "says that it fixes a bug")}
 _DESPITE_FINDING = 1.5
 _NEXT = 25  # commits to the crashing file; of the others, only those that say that they fix a crash are read
@@ -47,7 +47,7 @@ def follow(scene: Scene, lineage: Lineage, head: str, watch: Watch | None = None
             if ended := lineage.first(steps, lambda commit: not watch.holds(commit), guess):
                 clues.append(Clue(ended, _ENDS_FINDING, "ends the finding"))
     quoting = _quoting(scene, lineage, head) if later else []
-    clues += [Clue(name, _QUOTES, "quotes this crash") for name in quoting]
+    clues += [Clue(name, QUOTES, "quotes this crash") for name in quoting]
     commits = lineage.commits([*(clue.commit for clue in clues), *(hop.step.commit for hop in rewrites)])
     leads = [lead for lead in leads_of(clues, commits) if lead.score >= (_DESPITE_FINDING if remains else 1)]
     # Whatever comes after the fix is about another crash, unless it says otherwise.
