@@ -4,7 +4,7 @@ from crashguard.code.flow.use import Use
 from crashguard.code.flow.value import EITHER, Value
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
-from crashguard.findings.rule import ERROR, WARNING, Claim, Rule, Severity
+from crashguard.findings.rule import ERROR, HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.shared.casts import CLASS_CAST, cannot_be, is_unchecked, simple
 from crashguard.rules.shared.inflation import resource
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
@@ -13,6 +13,7 @@ from crashguard.symbols import ARRAY
 
 type _Reason = tuple[str, Severity] | None
 _CONTEXT, _APPLICATION = "android.content.Context", "android.app.Application"
+_LOCAL = "LocalBroadcastManager"  # which hands over the intent itself
 _BITMAP = "android.graphics.drawable.BitmapDrawable"
 # The other services' classes are named after their constants: ALARM_SERVICE gives an AlarmManager.
 _SERVICES = {
@@ -104,7 +105,14 @@ def _by_source(code: Code, cast: Use, source: Use) -> _Reason:
                     return None  # on Android, that list copies its array with the array's class
                 return "toArray() gives an array of Object", WARNING
             if name in ("getParcelableArray", "getParcelableArrayExtra") and len(source.arguments) == 1:
-                return f"Once it has been through a parcel, {name} gives an array of Parcelable", WARNING
+                is_local = (
+                    source.is_in("android.content.BroadcastReceiver", anonymous=True)
+                    and _LOCAL in code.flow.names.imports
+                )
+                return (
+                    f"Once it has been through a parcel, {name} gives an array of Parcelable",
+                    HINT if is_local else WARNING,
+                )
     elif target in _CONCRETE or (target == "java.util.List" and name in ("keySet", "values")):
         owner = source.member.owner if source.member else ""
         if owner.startswith(("java.util.", "kotlin.collections")) and name in _READ_ONLY:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from crashguard.code.flow.fates import CAUGHT, is_caught
-from crashguard.code.flow.use import Use
+from crashguard.code.flow.use import READ, Use
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.handlers import outcome_in_app
@@ -85,7 +85,12 @@ def _is_overridden_to_catch(call: Use) -> bool:
 
 
 def _is_vetted(call: Use) -> bool:
-    """A test, or one of the app's own, asks whether the other app is there."""
+    """A test, or one of the app's own, asks whether the other app is there; or its file does for the same field."""
+    given = intent_argument(call)
+    field = given.origin.member if given and given.origin and given.origin.kind == READ else None
+    asked = (each for name in _ASKING if field for use in call.file.uses_named(name) for each in use.inputs)
+    if any(each.origin and each.origin.member is field for each in asked):
+        return True
     tests = [value.origin for value in recent_tests(call) if value.origin]
     return any(test.name in _PROBING or _probes(test) for test in tests)
 
