@@ -77,7 +77,7 @@ def _markup(block: Block) -> str:
             image = f'<img alt="{escaped(title)}" src="data:image/svg+xml;base64,{b64encode(_svg(block)).decode()}">'
             return f"<figure><figcaption>{escaped(title)}</figcaption>{image}</figure>"
         case Drawing(title, svg):
-            return f'<h2>{escaped(title)}</h2><div class="wide">{svg()}</div>'
+            return (title and f"<h2>{escaped(title)}</h2>") + f'<div class="wide">{svg()}</div>'
 
 
 def _row(tag: str, cells: Sequence[str]) -> str:
