@@ -38,7 +38,9 @@ def find(code: Code) -> Iterator[Claim]:
             continue
         said.add((wanted, call.function))
         start = f"`{call.name}` needs the permission {wanted}"
-        if not context.app.search(["canScheduleExactAlarms"] if is_alarm else permissions):
+        if not context.app.project.level(code.path, "targetSdk"):
+            yield call, f"{start}, which the user must grant if targetSdk is 23 or later", HINT
+        elif not context.app.search(["canScheduleExactAlarms"] if is_alarm else permissions):
             yield call, f"{start}, which the user must grant, and the app never asks or checks", WARNING
         elif (
             fate.outcome == CRASHES
