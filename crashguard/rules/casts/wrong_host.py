@@ -7,7 +7,7 @@ from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.shared import resources
+from crashguard.rules.shared import mentions
 from crashguard.rules.shared.casts import cannot_be, is_unchecked, simple
 from crashguard.rules.shared.layouts import views
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS
@@ -71,7 +71,7 @@ def _activities(context: Context) -> dict[str, tuple[str, str]]:
 def _declared_in(context: Context, path: str) -> set[str]:
     """The fragments that a file's layouts and their navigation graphs name."""
     app, found = context.app, set()
-    layouts = [name[7:] for name in resources.named_in(app.source(path).text) if name.startswith("layout/")]
+    layouts = mentions.of_kind(app.source(path), "layout")
     for view in (view for layout in layouts for view in views(app, layout)):
         found.add(view.attributes.get("android:name", view.attributes.get("class", "")))
         graph = view.attributes.get("app:navGraph", "").rpartition("/")[2]

@@ -19,8 +19,7 @@ from crashguard.source.paths import stem_of
 _VALUES = "string|dimen|color|bool|integer|plurals|array|drawable"
 _FILES = ("layout", "drawable", "menu", "raw", "xml", "anim", "color")
 _TYPES = (*_VALUES.split("|"), *_FILES)
-_IN_CODE = rf"\b(?<!android\.R\.)({'|'.join(_TYPES)})\s*\.(\w+)"  # an import may give R another name, or leave it out
-_IN_XML = rf"@({'|'.join(_TYPES)})/(\w+)"
+_LIKE_A_NAME = rf"\b({'|'.join(_TYPES)})\s*\.(\w+)"  # it only chooses the files to parse
 _DEFINITION = rf"""<(?:(?:\w+-)?({_VALUES})|item(?=[^>]*\btype=["']({_VALUES})))\s[^>]*?\bname=["']([\w.]+)[^>]*>"""
 _MAX_SOUGHT = 20
 
@@ -56,10 +55,6 @@ def name_of(code: Code, value: Value) -> str:
         if name := mentions.resource_at(f"{imported}{rest}".split(".")):
             return name
     return ""
-
-
-def named_in(text: str) -> set[str]:
-    return {f"{kind}/{name}" for pattern in (_IN_CODE, _IN_XML) for kind, name in re.findall(pattern, text)}
 
 
 @lru_cache(maxsize=32)
@@ -183,7 +178,7 @@ def named_on(context: Context, added: bool) -> set[str]:
 
 def _may_name_another(source: Source, known: set[str]) -> bool:
     """It spares a scan, which adds every resource, the parsing of every file."""
-    return any(f"{kind}/{name}" not in known for kind, name in re.findall(_IN_CODE, source.text))
+    return any(f"{kind}/{name}" not in known for kind, name in re.findall(_LIKE_A_NAME, source.text))
 
 
 @remembered
