@@ -94,7 +94,13 @@ def _after_check(code: Code, suspect: Suspect, check: Check) -> tuple[str, Sever
     if is_guarded and check.condition.form in ("&&", "||") and check.condition is not use.scope.value:
         return None  # the other half of that condition may have been tested again
     detail = f"{name} is checked for null on line `{check.line + 1}`"
-    if suspect.value.key == root.key and _is_meant(code, suspect) and _lets_null_through(suspect, check):
+    is_lookup = root.origin and root.origin.member and root.origin.member.key  # its key is mostly one that exists
+    if (
+        suspect.value.key == root.key
+        and not is_lookup
+        and _is_meant(code, suspect)
+        and _lets_null_through(suspect, check)
+    ):
         return f"{detail}, and nothing keeps a null from coming here", WARNING
     if check.following.safe and check.condition is check.value and not _is_meant(code, suspect):
         return None  # as in `arguments?.getString(key)!!`

@@ -36,6 +36,10 @@ def is_vouched_for(use: Use, value: Value) -> bool:
     holder = value.origin and value.origin.receiver
     for answer in use.tested():
         helper = answer.origin
+        if answer.form == "?:" and answer.operands[1].form == "literal":  # as in `(items?.size ?: 0) > 0`
+            asked = answer.operands[0].origin
+            if asked and asked.safe and asked.receiver and asked.receiver.key in keys:
+                return True
         if not helper or answer.key in keys or answer.type_name not in ("boolean", ""):
             continue
         member = helper.member

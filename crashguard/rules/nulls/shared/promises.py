@@ -102,6 +102,8 @@ def _of_other(code: Code, call: Use, use: Use, tier: Severity) -> Severity | Non
         return None
     if name == "getCurrentFocus":
         return None if any(method_name(entry) in _TYPING for entry in entries(call)) else tier
+    if name == "extractMetadata" and given[:1] == ["METADATA_KEY_DURATION"]:  # whatever plays has one
+        return HINT
     if name == "getDefaultSensor":
         return None if given[:1] == ["TYPE_ACCELEROMETER"] else tier
     if name in ("getCause", "cause"):  # one that only wraps others has a cause

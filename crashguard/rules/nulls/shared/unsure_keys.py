@@ -14,6 +14,7 @@ _NOTED = (
     ("a worker's input", "androidx.work.Data", ("getString", "getLong", "getInt")),
     ("an intent's extra", "android.content.Intent", ("getStringExtra", "getLongExtra", "getIntExtra")),
 )
+_SERVICE = "android.app.Service"
 _CONVERSIONS = ("toInt", "toLong", "parseInt", "parseLong", "valueOf", "toString", "trim")
 
 
@@ -62,8 +63,8 @@ def unsure_source(code: Code, value: Value, user: Use, may_follow: bool = True) 
 
 
 def _is_fresh(code: Code, read: Use) -> bool:
-    """What the app itself hands to a screen was there a moment ago. Text may also be shared by another app."""
-    if not read.name.endswith("Extra") or not read.arguments or not read.is_in(ACTIVITY, *FRAGMENTS):
+    """What the app itself hands to a screen or service was there a moment ago. Shared text is another app's."""
+    if not read.name.endswith("Extra") or not read.arguments or not read.is_in(ACTIVITY, *FRAGMENTS, _SERVICE):
         return False
     key = read.arguments[0]
     if read.name == "getStringExtra" and keys.key_of(key).startswith("android."):
