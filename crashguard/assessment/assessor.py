@@ -76,7 +76,7 @@ class Assessor:
     @cached_property
     def _findings(self) -> Finder:
         """The hook is still loading the rules while it reads the change."""
-        return Finder(self.apps, select_rules(self._ignored), self.settings.ignore_paths)
+        return Finder(self.apps, select_rules(self._ignored, self.model.lessons), self.settings.ignore_paths)
 
     def close(self) -> None:
         self.reader.close()

@@ -42,7 +42,10 @@ def _examine(repo: Repository) -> Iterator[tuple[str, tuple[str, str]]]:
         settings = settings._replace(ignore_rules=())
     try:
         model = load_model(repo, settings)
-        yield "model", (OK, f"{model.name}: {model.description}")
+        yield (
+            "model",
+            (OK, f"{model.name}: {model.description}" + f"; lessons: {len(model.lessons)}" * bool(model.lessons)),
+        )
     except UserError as error:
         yield "model", (BROKEN, str(error))
     yield "hook", _hook(repo)

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from crashguard.code.flow.use import Use
     from crashguard.findings.changed_code import Code
     from crashguard.findings.context import Context
+    from crashguard.findings.lessons import Lessons
 
 Place = tuple[str, int]  # a path, and the index of a line
 Severity = Literal["error", "warning", "hint"]
@@ -43,6 +44,7 @@ class Rule(NamedTuple):
     in_code: Callable[[Code], Iterable[Claim]] | None = None
     in_app: Callable[[Context], Iterable[Fault]] | None = None
     breaks: Callable[[Context], Iterable[tuple[str, Place]]] | None = None
+    taught: Callable[[Code, Lessons], Iterable[Claim]] | None = None  # what it makes of the app's own lessons
     target_sdk: int = 0  # from which Android throws
     calls: tuple[str, ...] = ()  # the methods whose every caller is read when a change raises targetSdk that far
     reads_min_sdk: bool = False

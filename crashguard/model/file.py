@@ -6,7 +6,7 @@ import posixpath
 import zlib
 from collections.abc import Mapping, Sequence
 from math import exp, hypot, isfinite, log, log1p, nan
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crashguard.errors import UserError
 from crashguard.features.lines import NUMBERS, Line
@@ -15,9 +15,13 @@ from crashguard.git.repository import Repository
 from crashguard.model.trees import Trees, unpack
 from crashguard.settings import Settings
 
-FORMAT, VERSION = "crashguard-model", 1
+if TYPE_CHECKING:
+    from crashguard.findings.lessons import Lesson
+
+FORMAT, VERSION = "crashguard-model", 2
 OWN_MODEL = ".crashguard-model.json"
 SHIPPED = "shipped"
+SCORING = ("quantiles", "lines", "forests")
 _MAX_WEIGHTS = 1e12
 _FLOOR = 1e-5
 DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
@@ -48,6 +52,8 @@ def summarise(line_scores: Sequence[float]) -> dict[str, float]:
 
 
 class Model:
+    """`stored` is the file's own content, and `data` what scores: the shipped model, if the file has only lessons."""
+
     def __init__(self, name: str, content: bytes) -> None:
         self.name, self.checksum = name, zlib.crc32(content)
         self._trees: dict[str, Trees] = {}
@@ -59,9 +65,13 @@ class Model:
     def _read(self, data: dict[str, Any]) -> None:
         if data["format"] != FORMAT:
             raise ValueError("it is another kind of file")
-        if data["version"] != VERSION:
-            versions = f"version {data['version']!r}, and this release reads {VERSION}"
+        if data["version"] not in (1, VERSION):
+            versions = f"version {data['version']!r}, and this release reads up to {VERSION}"
             raise UserError(f"model {self.name} has {versions}; upgrade crashguard")
+        self.stored, self.lessons = data, self._lessons_in(data)
+        if not data.keys().isdisjoint(("lessons", "learnt")) and data.keys().isdisjoint(SCORING):
+            shipped = _shipped_content()
+            data, self.checksum = json.loads(shipped), zlib.crc32(shipped, self.checksum)
         self.data, self.description = data, str(data["description"])
         self.trained_until = int(data.get("trained_until", 0))
         self.quantiles = [float(value) for value in data["quantiles"]]
@@ -77,8 +87,20 @@ class Model:
             raise ValueError("it holds impossible numbers")
         self.predict({}, with_pmd=False)
 
+    def _lessons_in(self, data: dict[str, Any]) -> tuple[Lesson, ...]:
+        if "lessons" not in data:
+            return ()
+        from crashguard.model.lessons import Book  # most hooks need not load it
+
+        try:
+            return Book.from_data(data).lessons
+        except ValueError as error:
+            raise UserError(f"model {self.name}: {error}") from None
+
     def _broken(self, error: Exception) -> UserError:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        if isinstance(error, json.JSONDecodeError) and '"lessons"' in error.doc:  # so it may be edited by hand
+            return UserError(f"model {self.name} is broken ({cause}); correct its JSON there")
         cure = "delete it" if self.name == OWN_MODEL else "remove `model` from the settings"
         return UserError(f"model {self.name} is broken ({cause}); restore it, or {cure}")
 
@@ -117,9 +139,17 @@ class Model:
 
 def load_model(repo: Repository, settings: Settings) -> Model:
     """The one that the settings name, or else the app's own, or else the shipped one."""
+    return _apps_model(repo, settings) or shipped_model()
+
+
+def load_lessons(repo: Repository, settings: Settings) -> tuple[Lesson, ...]:
+    return model.lessons if (model := _apps_model(repo, settings)) else ()
+
+
+def _apps_model(repo: Repository, settings: Settings) -> Model | None:
     if not (name := settings.model):
         own = repo.read_file(OWN_MODEL)
-        return shipped_model() if own is None else Model(OWN_MODEL, own)
+        return None if own is None else Model(OWN_MODEL, own)
     path = os.path.expanduser(name)
     holder = repo._replace(bare=False) if os.path.isabs(path) else repo
     if (content := holder.read_file(posixpath.normpath(path))) is None:
@@ -129,5 +159,9 @@ def load_model(repo: Repository, settings: Settings) -> Model:
 
 
 def shipped_model() -> Model:
+    return Model(SHIPPED, _shipped_content())
+
+
+def _shipped_content() -> bytes:
     with open(bundled("models", "crash.json"), "rb") as file:
-        return Model(SHIPPED, file.read())
+        return file.read()

@@ -1,11 +1,12 @@
 """The crash rules, one file each in a folder for its kind of crash, found by themselves. Analyses are in `shared`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import import_module
 
 from crashguard.errors import UserError
+from crashguard.findings.lessons import Lesson, teach
 from crashguard.findings.rule import Rule
 
 # Of two claims about one line, the earlier kind's is kept. A null is the vaguest, and often follows from another.
@@ -32,6 +33,7 @@ def rule_named(name: str) -> Rule:
     raise UserError(f"there is no rule {name!r}; `crashguard explain` lists them")
 
 
-def select_rules(ignored: Iterable[str]) -> list[Rule]:
+def select_rules(ignored: Iterable[str], lessons: Sequence[Lesson] = ()) -> list[Rule]:
     names = {rule_named(name).name for name in ignored}
-    return [rule for name, rule in all_rules().items() if name not in names]
+    rules = [rule for name, rule in all_rules().items() if name not in names]
+    return teach(rules, lessons) if lessons else rules

@@ -12,6 +12,7 @@ from crashguard.git.commits import SHALLOW_CURE, resolve, shallow_cuts
 from crashguard.git.objects import fetched_packs
 from crashguard.git.repository import GitError, Repository
 from crashguard.history.index import Index, Progress, no_progress
+from crashguard.model.file import load_lessons
 from crashguard.rules import select_rules
 from crashguard.settings import Settings
 from crashguard.source.app import Apps
@@ -82,7 +83,8 @@ class Explainer:
         self._lineage, self._head, apps = lineage, head, Apps(lineage.reader)
         self._resolver, self._inspector = Resolver(lineage.reader, apps.tree), Inspector(apps)
         self._releases = Releases(lineage, self._resolver, head, versions)
-        self._settings, self._missing = settings, set[str]()
+        self._rules = select_rules(settings.ignore_rules, load_lessons(lineage.repo, settings))
+        self._missing = set[str]()
 
     def explain(self, traces: Sequence[Trace], given: Release | None, progress: Progress = no_progress) -> Explanation:
         """Those that ended the app come first, then the most frequent."""
@@ -144,7 +146,7 @@ class Explainer:
         first = None
         for release in releases:
             if self._resolver.paths(sightings(trace), release.commit):
-                rules = rules_for(trace, select_rules(self._settings.ignore_rules))
+                rules = rules_for(trace, self._rules)
                 scene = scene_of(trace, release.commit, self._resolver, self._inspector, rules)
                 if scene.fits:
                     return release, scene

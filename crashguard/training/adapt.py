@@ -5,7 +5,8 @@ it had, and the forest keeps all its trees and gains some.
 """
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from crashguard.training.scoring import as_matrix, probabilities, with_line_scor
 from crashguard.training.table import Table
 
 _OWN_LEAF = 20
+_SEVERAL = 3
 _PARTS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}")
 
 
@@ -63,14 +65,18 @@ def recalibrate(model: dict[str, Any], table: Table) -> dict[str, Any]:
     return model | {"forests": forests, "quantiles": expit(logit(model["quantiles"]) + shift).round(6).tolist()}
 
 
-def without_names(table: Table, model: dict[str, Any], authors: Iterable[str]) -> Table:
-    """Code can hold the names of its authors, and a model must not. Words that the model has are ordinary ones."""
-    known = token_weights_of(model["lines"])
+def name_test(model: dict[str, Any], authors: Iterable[str], classes: Iterable[str] = ()) -> Callable[[str], bool]:
+    """Code can hold the names of its authors, and a model must not.
+
+    Words that the model has are ordinary ones. So are those in several classes' names: bots are named after the app.
+    """
     names = {part.lower() for author in authors for part in _PARTS.findall(author)}
-    names -= {part.lower() for token in known for part in _PARTS.findall(token)}
-    kept = [
-        column
-        for column, token in enumerate(table.vocabulary)
-        if token in known or names.isdisjoint(map(str.lower, _PARTS.findall(token)))
-    ]
+    names -= {part.lower() for token in token_weights_of(model["lines"]) for part in _PARTS.findall(token)}
+    names -= {part for part, n in Counter(map(str.lower, _PARTS.findall(" ".join(classes)))).items() if n >= _SEVERAL}
+    return lambda text: not names.isdisjoint(map(str.lower, _PARTS.findall(text)))
+
+
+def without_names(table: Table, model: dict[str, Any], authors: Iterable[str]) -> Table:
+    names_person = name_test(model, authors)
+    kept = [column for column, token in enumerate(table.vocabulary) if not names_person(token)]
     return table._replace(vocabulary=[table.vocabulary[c] for c in kept], line_tokens=table.line_tokens[:, kept])

@@ -74,14 +74,25 @@ class Mining(NamedTuple):
 
 
 def mine(apps: Sequence[App], how: Mining, progress: Progress = no_progress) -> list[Dataset]:
+    plans = plan_all(apps, how, progress)
+    if lack := too_few_fixes(plans, how):
+        raise UserError(lack)
+    return measure_all(apps, plans, how, progress)
+
+
+def plan_all(apps: Sequence[App], how: Mining, progress: Progress = no_progress) -> list[Plan]:
     own_bars = progress if len(apps) == 1 else no_progress  # a lone task runs in this process
-    plans: list[Plan] = _run("Labelling", [(_plan, app, how, own_bars) for app in apps], progress)
+    return _run("Labelling", [(_plan, app, how, own_bars) for app in apps], progress)
+
+
+def too_few_fixes(plans: Sequence[Plan], how: Mining) -> str | None:
     crash_fixes = sum(bool(label.inducing) for plan in plans for label in plan.labels)
-    if crash_fixes < how.fewest_fixes:
-        raise UserError(
-            f"found {crash_fixes} crash fixes with a known cause, and it needs {how.fewest_fixes}; "
-            f"add --issues, list fixes in {FILE_NAME}, or name more repositories"
-        )
+    lack = f"found {crash_fixes} crash fixes with a known cause, and it needs {how.fewest_fixes}"
+    cure = f"add --issues, list fixes in {FILE_NAME}, or name more repositories"
+    return f"{lack}; {cure}" if crash_fixes < how.fewest_fixes else None
+
+
+def measure_all(apps: Sequence[App], plans: Sequence[Plan], how: Mining, progress: Progress) -> list[Dataset]:
     pinned = [app._replace(revision=plan.head) for app, plan in zip(apps, plans, strict=True)]
     _run("Indexing", [(_prepare, app) for app in pinned], progress)
     tasks = [(n, (_measure, pinned[n], batch)) for n, plan in enumerate(plans) for batch in _batches(plan)]

@@ -6,7 +6,7 @@ import os
 import sqlite3
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any
@@ -14,6 +14,7 @@ from typing import Any
 import crashguard
 from crashguard.assessment.scan.parts import Inputs, Outcome, Part
 from crashguard.cache import connect
+from crashguard.findings.lessons import Lesson
 from crashguard.findings.rule import Finding
 from crashguard.git.listing import Listing
 from crashguard.settings import Settings
@@ -56,9 +57,11 @@ def _unpacked(stored: bytes) -> Any:
 class Outcomes:
     """Any part may ask which files exist, so every path counts for each of them."""
 
-    def __init__(self, folder: str, settings: Settings, listing: Listing, partial_clone: str) -> None:
+    def __init__(
+        self, folder: str, settings: Settings, listing: Listing, partial_clone: str, lessons: Sequence[Lesson]
+    ) -> None:
         self._database, self._paths = connect(folder, "scans", _SCHEMA), sorted(listing.blobs)
-        steering = settings.exclude, settings.ignore_rules, settings.ignore_paths, settings.levels
+        steering = settings.exclude, settings.ignore_rules, settings.ignore_paths, settings.levels, lessons
         self._common = _digest(_program(), steering, self._paths, listing.unreadable, partial_clone)
         self._blobs = [listing.blobs[path] for path in self._paths]
         self._version = _digest(self._blobs)

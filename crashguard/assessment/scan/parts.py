@@ -2,10 +2,12 @@
 
 import gc
 import sys
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from crashguard.findings.finder import Finder
+from crashguard.findings.lessons import Lesson
 from crashguard.findings.rule import Finding, Rule
 from crashguard.git.diff import Diff, FileDiff, Span
 from crashguard.git.listing import Listing
@@ -53,7 +55,10 @@ def divide(paths: list[str]) -> list[Part]:
 
 
 class Scanner:
-    def __init__(self, repo: Repository, settings: Settings, listing: Listing, folder: str | None) -> None:
+    def __init__(
+        self, repo: Repository, settings: Settings, listing: Listing, folder: str | None, lessons: Sequence[Lesson] = ()
+    ) -> None:
+        self._lessons = lessons
         self._settings, self._listing, self._span = settings, listing, Span(None, listing.commit)
         self._listed = [FileDiff(path, path, None, blob) for path, blob in listing.blobs.items()]
         self.reader = ChangeReader(repo, settings.exclude, settings.levels, folder)
@@ -81,12 +86,12 @@ class Scanner:
         for (words, suffixes, whole), found in inputs.searches:
             query = Query(tuple(words), tuple(suffixes), whole)
             searched = [path for path in edited if path.endswith(query.suffixes)]
-            if searched and set(self._app.matching(query, searched)) != edited.keys() & found:
+            if searched and set(self.app.matching(query, searched)) != edited.keys() & found:
                 return False
         return all(self._declares_as(path, edited[path]) for path in edited.keys() & inputs.summarised)
 
     @cached_property
-    def _app(self) -> App:
+    def app(self) -> App:
         return Apps(self.reader).of(self.adding(()))
 
     def _declares_as(self, path: str, earlier: str) -> bool:
@@ -104,8 +109,10 @@ class Scanner:
             gc.collect()
             self._collect_at = max(GC_THRESHOLD, sys.getallocatedblocks() + _GARBAGE)
         change, apps = self.adding(part.paths), Apps(self.reader)
-        rules = [half for rule in select_rules(self._settings.ignore_rules) if (half := _half(rule, part.across))]
-        finder = Finder(apps, rules, self._settings.ignore_paths)
+        rules = select_rules(self._settings.ignore_rules, self._lessons)
+        finder = Finder(
+            apps, [half for rule in rules if (half := _half(rule, part.across))], self._settings.ignore_paths
+        )
         found = finder.find(change, None)
         self.reader.summaries.save()  # for the other workers
         app = apps.of(change)

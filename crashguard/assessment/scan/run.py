@@ -12,12 +12,14 @@ from crashguard.assessment.scan.result import Scan
 from crashguard.cache import with_cache
 from crashguard.errors import UserError
 from crashguard.findings.finder import distinct
+from crashguard.findings.lessons import Lesson
 from crashguard.findings.rule import tiers
 from crashguard.git.commits import resolve
 from crashguard.git.listing import Listing, list_commit, list_working_tree
 from crashguard.git.objects import fetched_packs
 from crashguard.git.repository import Repository
 from crashguard.history.index import Progress, no_progress
+from crashguard.model.file import load_lessons
 from crashguard.project.layout import SUFFIXES
 from crashguard.rules import select_rules
 from crashguard.settings import Settings
@@ -43,10 +45,12 @@ def scan(
             where = f"at {listing.commit[:9]}" if listing.commit else "that git tracks or would add"
             raise UserError(f"there is no file {where} in {place}; name a file or a folder of the app")
 
+    lessons = load_lessons(repo, settings)
+
     def work(folder: str) -> Scan:
         with (
-            closing(Scanner(repo, settings, listing, folder)) as scanner,
-            closing(Outcomes(folder, settings, listing, fetched_packs(repo))) as earlier,
+            closing(Scanner(repo, settings, listing, folder, lessons)) as scanner,
+            closing(Outcomes(folder, settings, listing, fetched_packs(repo), lessons)) as earlier,
         ):
             own = scanner.own_paths()
             wanted = {path for path in own if _lies_in(path, within)}
@@ -55,7 +59,7 @@ def scan(
             pending = [part for part in parts if part not in outcomes]
             with progress("Scanning", sum(map(_weight, pending))) as advance:
                 for part, (outcome, inputs) in _run(
-                    scanner, pending, partial(_start_worker, repo, settings, listing, folder)
+                    scanner, pending, partial(_start_worker, repo, settings, listing, folder, lessons)
                 ):
                     earlier.add(part, outcomes.setdefault(part, outcome), inputs)
                     advance(_weight(part))
@@ -86,9 +90,11 @@ def _run(scanner: Scanner, parts: list[Part], prepare: partial[None]) -> Iterato
     yield from ((part, scanner.run(part)) for part in parts)
 
 
-def _start_worker(repo: Repository, settings: Settings, listing: Listing, folder: str) -> None:
+def _start_worker(
+    repo: Repository, settings: Settings, listing: Listing, folder: str, lessons: Sequence[Lesson]
+) -> None:
     global _worker
-    _worker = Scanner(repo, settings, listing, folder)
+    _worker = Scanner(repo, settings, listing, folder, lessons)
     gc.set_threshold(GC_THRESHOLD)
     gc.freeze()
 

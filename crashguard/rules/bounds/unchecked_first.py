@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from crashguard.code.flow.use import CALL, Use
 from crashguard.code.flow.value import FUNCTION, Value
 from crashguard.findings.changed_code import Code
+from crashguard.findings.lessons import EMPTY, Lessons
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.bounds.shared.answers import why_unanswered
 from crashguard.rules.shared.accesses import CONTAINERS, GROWTH, accesses, done_to, is_handled
@@ -76,6 +77,15 @@ def _judge(code: Code, use: Use, container: Value) -> tuple[str, Severity] | Non
     return (f"An element is taken, and {reason[0]}", reason[1]) if reason else None
 
 
+def _taught(code: Code, lessons: Lessons) -> Iterator[Claim]:
+    seen = set()
+    for use, container in takings(code):
+        for lesson in lessons.about(EMPTY, source := source_of(container).origin):
+            if source and (use.function, lesson) not in seen and is_unprotected(use, container):
+                seen.add((use.function, lesson))
+                yield lesson.claim(use, f"An element is taken, and `{source.name}` can be empty")
+
+
 RULE = Rule(
     name="unchecked-first",
     severity="warning",
@@ -83,4 +93,5 @@ RULE = Rule(
     about="The first, last, only or greatest element is taken from a search, a list or a text that may have none.",
     cure="Use the OrNull form, or check that there is one.",
     in_code=find,
+    taught=_taught,
 )

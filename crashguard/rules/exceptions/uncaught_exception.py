@@ -3,8 +3,10 @@ from collections.abc import Iterator
 from crashguard.code.flow.definitions import Function
 from crashguard.code.flow.fates import CAUGHT, CRASHES, LEAVES, MAY_CRASH, Fate, fate_of
 from crashguard.code.flow.use import CALL, JUMP, Use
+from crashguard.code.flow.value import CLASS
 from crashguard.findings.changed_code import Code
 from crashguard.findings.handlers import outcome_in_app
+from crashguard.findings.lessons import THROWS, Lessons
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
 from crashguard.rules.exceptions.shared.escapes import is_worth_following, thrown_by
 from crashguard.rules.exceptions.shared.interceptors import is_intercepted
@@ -94,6 +96,28 @@ def _ending(fate: Fate) -> str:
     return f"nothing catches it in {place}"
 
 
+def _taught(code: Code, lessons: Lessons) -> Iterator[Claim]:
+    seen = set()
+    for use in code.uses:
+        for lesson in lessons.about(THROWS, use) if use.kind == CALL and use.function is not use.member else ():
+            exception, fate = lesson.exception, fate_of(use, lesson.exception)
+            is_vague = exception == ANY  # so any catch may be the right one
+            is_fixed = (
+                use.arguments and not (use.member and use.member.key) and use.receiver and use.receiver.form == CLASS
+            )
+            if is_fixed and all(each.constant is not None for each in use.arguments):
+                continue  # as in `Integer.parseInt("1")`
+            if (fate.place, lesson) in seen or (is_vague and fate.missed):
+                continue
+            if not code.is_kotlin and not is_vague and _is_enforced(use, Failure(exception, "", False)):
+                continue
+            if (outcome := outcome_in_app(code.context, use, exception)) != CAUGHT:
+                seen.add((fate.place, lesson))
+                is_sure = _is_fatal(code, outcome) or (outcome == LEAVES and not (use.function and use.function.throws))
+                detail = f"`{use.title}` can throw `{exception.rpartition('.')[2]}`"
+                yield lesson.claim(use, detail, WARNING if is_sure else HINT)
+
+
 RULE = Rule(
     name="uncaught-exception",
     severity="warning",
@@ -102,5 +126,6 @@ RULE = Rule(
     "to the coroutine, thread, listener or lifecycle method. Kotlin does not enforce checked exceptions.",
     cure="Catch it inside the coroutine or callback, and tell the user.",
     in_code=find,
+    taught=_taught,
     breaks=new_throwers,
 )

@@ -5,12 +5,14 @@ from crashguard.code.flow.use import READ, Use
 from crashguard.code.names.summary import NEAR_NULL
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
+from crashguard.findings.lessons import Lessons
 from crashguard.findings.rule import HINT, WARNING, Claim, Place, Rule, Severity
 from crashguard.rules.nulls.shared.null_beliefs import FEW, belief_in, may_be_checked
 from crashguard.rules.nulls.shared.null_changes import is_newly_null, newly_null
 from crashguard.rules.nulls.shared.null_checks import is_contradicted
 from crashguard.rules.nulls.shared.null_habits import INJECTED, habit_of, tell
 from crashguard.rules.nulls.shared.null_suspects import Suspect, suspects
+from crashguard.rules.nulls.shared.taught import taught_nulls
 from crashguard.rules.shared.fields import backing_of
 from crashguard.rules.shared.surroundings import always_runs, clearings, method_name, running_scope
 from crashguard.symbols import Member
@@ -99,6 +101,17 @@ def _broken(context: Context) -> Iterator[tuple[str, Place]]:
             yield member.name, place
 
 
+def _taught(code: Code, lessons: Lessons) -> Iterator[Claim]:
+    for suspect, read, lesson, detail in taught_nulls(code, lessons):
+        field = read.member if read.kind == READ else None
+        if field and field.key and not (read.is_on_this and _is_set_before(suspect, field)):
+            is_home = read.is_on_this and code.program.file_of(field) is code.flow.names
+            writes = [each for each in code.flow.writes(field) if not each.arguments[0].null] if is_home else []
+            # What a class sets up as it starts is mostly missing only where the lesson's own callback runs.
+            is_set_up = is_home and not suspect.use.callback and _is_always_set(code, field, writes, _CREATION)
+            yield lesson.claim(suspect.use, detail, HINT if is_set_up else WARNING)
+
+
 RULE = Rule(
     name="null-field",
     severity="warning",
@@ -108,5 +121,6 @@ RULE = Rule(
     " nullable.",
     cure="Check it for null.",
     in_code=find,
+    taught=_taught,
     breaks=_broken,
 )

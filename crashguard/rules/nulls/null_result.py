@@ -5,6 +5,7 @@ from crashguard.code.flow.use import CALL, FORCE, Use
 from crashguard.code.flow.value import CLASS
 from crashguard.findings.changed_code import Code
 from crashguard.findings.context import Context
+from crashguard.findings.lessons import Lessons
 from crashguard.findings.rule import HINT, WARNING, Claim, Place, Rule, Severity
 from crashguard.rules.nulls.shared import null_results as results
 from crashguard.rules.nulls.shared.null_beliefs import FEW, belief_in, is_common, may_be_checked
@@ -13,6 +14,7 @@ from crashguard.rules.nulls.shared.null_checks import is_contradicted
 from crashguard.rules.nulls.shared.null_habits import habit_of, tell
 from crashguard.rules.nulls.shared.null_holders import HOLDERS, why_empty
 from crashguard.rules.nulls.shared.null_suspects import Suspect, is_forced, name_of, suspects
+from crashguard.rules.nulls.shared.taught import taught_nulls
 from crashguard.rules.nulls.shared.unsure_keys import unsure_key
 from crashguard.rules.shared.surroundings import running_scope
 from crashguard.symbols import Member
@@ -116,6 +118,12 @@ def _broken(context: Context) -> Iterator[tuple[str, Place]]:
             yield member.name, place
 
 
+def _taught(code: Code, lessons: Lessons) -> Iterator[Claim]:
+    for suspect, call, lesson, detail in taught_nulls(code, lessons):
+        if call.member and call.member.key and call.kind == CALL:
+            yield lesson.claim(suspect.use, detail, HINT if _was_asked(suspect, call) else WARNING)
+
+
 RULE = Rule(
     name="null-result",
     severity="warning",
@@ -126,5 +134,6 @@ RULE = Rule(
     " not touch.",
     cure="Check the result for null.",
     in_code=find,
+    taught=_taught,
     breaks=_broken,
 )

@@ -2,10 +2,12 @@ from collections.abc import Iterator
 
 from crashguard.code.flow.use import CALL, READ, Use
 from crashguard.findings.changed_code import Code
+from crashguard.findings.lessons import Lessons
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.nulls.shared.passed_on import first_throw
 from crashguard.rules.nulls.shared.platform_results import null_when
 from crashguard.rules.nulls.shared.promises import tier_of
+from crashguard.rules.nulls.shared.taught import taught_nulls
 from crashguard.rules.nulls.shared.unsure_keys import unsure_key
 from crashguard.rules.shared.dereferences import dereferenced
 
@@ -38,6 +40,12 @@ def find(code: Code) -> Iterator[Claim]:
             yield use, f"{call.name}{'() can return' if call.kind == CALL else ' can be'} null {when}", found
 
 
+def _taught(code: Code, lessons: Lessons) -> Iterator[Claim]:
+    for suspect, call, lesson, detail in taught_nulls(code, lessons):
+        if not (call.member and call.member.key) and (tier := tier_of(code, call, suspect.use, WARNING)):
+            yield lesson.claim(suspect.use, detail, WARNING if lesson.on or lesson.key else tier)
+
+
 RULE = Rule(
     name="platform-null",
     severity="warning",
@@ -45,4 +53,5 @@ RULE = Rule(
     about="Android or a library returns null from this call in ordinary use, and the result is used as if it were not.",
     cure="Check it for null.",
     in_code=find,
+    taught=_taught,
 )

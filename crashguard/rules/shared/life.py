@@ -40,6 +40,12 @@ class Moment(NamedTuple):
         return self.stage.rank, *self.start, *(use.order for use in self.path)
 
     @property
+    def names(self) -> set[str]:
+        """Of its stage or callback, and of the functions on the way."""
+        functions = [use.function.name for use in self.path if use.function]
+        return {self.callback, *functions[-1:]} if self.callback else {self.stage.name, *functions}
+
+    @property
     def title(self) -> str:
         return (
             f"`{self.callback or self.stage.name}`"

@@ -137,7 +137,7 @@ def _gaps_at(code: Code, life: Life, read: Use, use: Use, field: Member) -> Iter
         if manner in (VALUED, INJECTED) and (moment.wait or moment.stage.rank > stages.VIEW_MADE):
             continue
         cause, write = _judge(life, field, moment, writes)
-        if not cause or any(map(asks_own_state, moment.path)) or _is_handled(moment):
+        if not cause or any(map(asks_own_state, moment.path)) or is_handled(moment):
             continue
         if manner in (VALUED, INJECTED):
             if cause == TOO_LATE:
@@ -168,7 +168,7 @@ def _name(use: Use) -> str:
     return use.function.name if use.function else ""
 
 
-def _is_handled(read: Moment) -> bool:
+def is_handled(read: Moment) -> bool:
     exceptions = ("java.lang.NullPointerException", "kotlin.UninitializedPropertyAccessException")
     is_asked = any(v.origin and v.origin.kind == REFERENCE for use in read.path for v in use.tested())
     return is_asked or any(use.is_caught(*exceptions, "java.lang.RuntimeException") for use in read.path)

@@ -1,0 +1,1 @@
+"""What an app's crash fixes teach, and which of that holds on its other commits."""
