@@ -25,7 +25,7 @@ public class Store {
 """
 APP = {
     f"{SRC}/Store.java": STORE,
-    f"{SRC}/Note.java": "package x;\npublic class Note {\n    public native void show();\n}\n",
+    f"{SRC}/Note.java": "package x;\npublic class Note {\n    public native void show();\n    public Note next;\n}\n",
     f"{SRC}/y/Store.java": STORE.replace("package x;", "package x.y;\nimport x.Note;"),
 }
 FIND, LATEST = "x.Store.find(String) can be null", "x.Store.getLatest can be null"
@@ -84,7 +84,7 @@ def test_each_kind_of_guard_teaches_its_fact_and_a_guess_teaches_nothing(app):
     catching = "try {{ {} }} catch ({} e) {{ }}".format
     edits = [
         (java, UNCHECKED, CHECKED),
-        (kotlin, "store.latest.show()", "store.latest?.show()"),
+        (kotlin, "store.latest.next.show()", "store.latest?.next?.show()"),
         (java, "store.byId.get(id).show();", "if (store.byId.get(id) == null) return; store.byId.get(id).show();"),
         (java, "store.save(store.getLatest());", catching("store.save(store.getLatest());", "IllegalStateException")),
         (kotlin, "store.drafts().first().show()", "store.drafts().firstOrNull()?.show()"),
@@ -234,6 +234,7 @@ def test_a_slip_gets_one_line_with_its_cure(app):
         "null Store.find": "x.Store or x.y.Store; write it with its package",
         "null x.Store.find(long)": "write (String) or (int)",
         "null Intent.getStringExtr": "did you mean getStringExtra?",
+        "null androidx.fragment.app.Fragment.requireContext": "declared never to be null",
         "null find": "make it like com.example.Store.find",
         "nul x.Store.find": "invalid choice",
         "throws x.Store.save": "it needs `exception`",

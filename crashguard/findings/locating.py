@@ -8,7 +8,7 @@ from crashguard.code.names.program import Program
 from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.errors import UserError
 from crashguard.facts import platform
-from crashguard.findings.lessons import THROWS, UNSET, Lesson, Symbol, signature_of
+from crashguard.findings.lessons import NULL, THROWS, UNSET, Lesson, Symbol, signature_of
 from crashguard.source.app import App
 from crashguard.symbols import Member
 
@@ -38,6 +38,9 @@ def checked(app: App, lesson: Lesson) -> Lesson:
         raise UserError(f"{symbol} is no field of the app, and only one of those can be unset; use the kind `null`")
     if lesson.kind == THROWS and members and all(member.parameters is None for member in members):
         raise UserError(f"{symbol} is a field or property; name a function that throws")
+    if lesson.kind == NULL and members and all(each.type and each.type.nullable is False for each in members):
+        cure = "use the kind `unset`" if "lateinit" in members[0].modifiers else "declare it nullable"
+        raise UserError(f"{symbol} is declared never to be null, and the rules trust that; {cure}")
     if (callback := lesson.callback) and not has_callback(app, str(symbol), callback):
         cure = _cure(callback, _member_names(app.program, symbol.owner))
         raise UserError(f"the app has no callback {callback}; {cure}")

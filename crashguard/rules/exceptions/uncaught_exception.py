@@ -102,12 +102,7 @@ def _taught(code: Code, lessons: Lessons) -> Iterator[Claim]:
         for lesson in lessons.about(THROWS, use) if use.kind == CALL and use.function is not use.member else ():
             exception, fate = lesson.exception, fate_of(use, lesson.exception)
             is_vague = exception == ANY  # so any catch may be the right one
-            is_fixed = (
-                use.arguments and not (use.member and use.member.key) and use.receiver and use.receiver.form == CLASS
-            )
-            if is_fixed and all(each.constant is not None for each in use.arguments):
-                continue  # as in `Integer.parseInt("1")`
-            if (fate.place, lesson) in seen or (is_vague and fate.missed):
+            if (fate.place, lesson) in seen or (is_vague and fate.missed) or _is_constant(use):
                 continue
             if not code.is_kotlin and not is_vague and _is_enforced(use, Failure(exception, "", False)):
                 continue
@@ -116,6 +111,12 @@ def _taught(code: Code, lessons: Lessons) -> Iterator[Claim]:
                 is_sure = _is_fatal(code, outcome) or (outcome == LEAVES and not (use.function and use.function.throws))
                 detail = f"`{use.title}` can throw `{exception.rpartition('.')[2]}`"
                 yield lesson.claim(use, detail, WARNING if is_sure else HINT)
+
+
+def _is_constant(call: Use) -> bool:
+    """As `Integer.parseInt("1")` is."""
+    is_librarys = call.receiver and call.receiver.form == CLASS and not (call.member and call.member.key)
+    return bool(is_librarys and call.arguments) and all(each.constant is not None for each in call.arguments)
 
 
 RULE = Rule(

@@ -47,7 +47,9 @@ def lessons_of(apps: Apps, fix: Change) -> set[Lesson]:
 def _guarded(before: Code, after: Code) -> Iterator[list[Lesson]]:
     """For each value that the function had already used, and now tests."""
     used, tests = _first_uses(before, NULL), _count(after, _tested, NULL) - _count(before, _tested, NULL)
-    for fact in tests.keys() & used.keys():
+    # Where `a.b.c` becomes `a?.b?.c`, the second `?.` follows from the first, and says nothing of `b`.
+    chained = _count(after, _safe, NULL) - _count(before, _safe, NULL)
+    for fact in (tests.keys() - chained.keys()) & used.keys():
         read, null = used[fact], fact[1]
         field = own_field(read)
         if field and "lateinit" in field.modifiers:
@@ -87,13 +89,16 @@ def _first_uses(code: Code, kind: str) -> dict[_Fact, Use]:
 
 
 def _tested(code: Code) -> Iterator[Use]:
-    """In `a?.b?.c` the second `?.` follows from the first, and says nothing of `b`."""
     for function in code.functions:
         for checks in checks_in(code, function).values():
-            yield from (source for check in checks if (source := check.value.origin) and not source.safe)
+            yield from (source for check in checks if (source := check.value.origin))
     for use in code.uses:
         if use.kind == REFERENCE and use.member and "lateinit" in use.member.modifiers:
             yield use
+
+
+def _safe(code: Code) -> Iterator[Use]:
+    return (use for use in code.uses if use.safe)
 
 
 def _taken_from(code: Code) -> Iterator[Use]:
