@@ -149,7 +149,7 @@ def test_without_a_tag_that_fits_the_answer_says_what_it_read(repo):
     assert f"No tag fits the frames, but commit {last[:9]} does." in run(repo, NPE).out
     assert "fits only 0 of 2 frames" in run(repo, NPE, "--at", "HEAD").out
     renumbered = NPE.replace(":12", ":2").replace(":7", ":1")
-    assert "--mapping" in run(repo, renumbered).out
+    assert "--mapping" in run(repo, renumbered).out and crashes(repo, renumbered)[0]["status"] == "unknown"
     assert crashes(repo, renumbered)[0]["line"] == {"path": SCREEN, "line": 15, "code": "return title.length();"}
 
 

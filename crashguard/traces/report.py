@@ -68,7 +68,12 @@ def _fits(crash: Crash) -> bool | None:
 def _status(crash: Crash) -> str:
     if not (fate := crash.fate):
         return "unknown"
-    return "seems fixed" if fate.fixes else "changed" if fate.rewrites or not fate.today else "not fixed"
+    if fate.fixes:
+        return "seems fixed"
+    if fate.rewrites or not fate.today:
+        return "changed"
+    is_guess = crash.release.how != GIVEN and not _fits(crash) and not crash.release.name
+    return "not fixed" if fate.finding_remains or not is_guess else "unknown"
 
 
 def _code(spot: Spot) -> str:
@@ -162,6 +167,8 @@ def _about_today(crash: Crash) -> Iterator[Block]:
     elif fate.rewrites:
         yield Paragraph(f"The {what} has been changed since, but nothing shows that this fixed it:")
         yield Listing([_titled(fate.rewrites[0])])
+    elif _status(crash) == "unknown":
+        yield Paragraph("Without the release, nothing shows whether it has been fixed.")
     elif fate.today:
         remains = ", and the finding is still there" if fate.finding_remains else ""
         older = " A fix may lie between the tags that fit, so name the release with --at if you know it."
