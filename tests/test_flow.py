@@ -81,6 +81,8 @@ VERSIONS = [
     (java(f"if ({SDK} > 30) {{}} else if ({SDK} >= 23) probe();"), 23, 30),
     (java(f"int sdk = {SDK}; boolean ok = sdk >= 26 && probe();"), 26, None),
     (java(f"if ({SDK} >= 26 || v == null) probe();"), 0, None),
+    (kotlin("", "val a: Int\n    @RequiresApi(24)\n    get() = probe()"), 24, None),
+    (kotlin("", "val a: Int @RequiresApi(24) get() = probe()"), 24, None),
     (java("", "@RequiresApi(api = 28) void g() { probe(); }"), 28, None),
     (java("@TargetApi(28) int n = probe();"), 28, None),
     (kotlin("@TargetApi(28) if (s == null) probe()"), 28, None),

@@ -20,6 +20,7 @@ def test_what_a_search_finds(repo, monkeypatch, git_searches):
     bodies = {"Call": "a.load();", "Longer": "a.loadAll();", "Comment": "\n// a.load();\n", "Edited": "a.load();"}
     files = {f"{SRC}/{name}.java": f"class {name} {{ void f() {{ {body} }} }}" for name, body in bodies.items()}
     files["app/src/test/java/x/CallTest.java"] = files[f"{SRC}/Call.java"]
+    files["app/build.gradle.kts"] = "load()"
     repo.commit(files | {f"{RES}/{folder}/strings.xml": "<a>load</a>" for folder in ("values", "values-de")})
     repo.commit({f"{SRC}/Edited.java": "class Edited {}", f"{SRC}/New.kt": "val a = b.load()"})
     opened = repository_at(str(repo.path))
@@ -28,5 +29,6 @@ def test_what_a_search_finds(repo, monkeypatch, git_searches):
         assert app.users([".load("]) == [f"{SRC}/Call.java", f"{SRC}/New.kt"]
         assert app.users(["oadA", "nothing"]) == [f"{SRC}/Longer.java"]
         assert app.users(["load"], (".xml",)) == [f"{RES}/values/strings.xml"]
+        assert app.users(["load"], (".gradle.kts",)) == ["app/build.gradle.kts"]
         assert app.naming(["load"], 3) == [f"{SRC}/Call.java", f"{SRC}/Comment.java", f"{SRC}/New.kt"]
         assert app.naming(["load"], 2) == []

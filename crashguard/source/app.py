@@ -181,7 +181,8 @@ class App:
         if not self._base:
             return []
         groups = self._tree.at(self._base).by_extension
-        listed = [path for suffix in query.suffixes for path in groups.get(suffix[1:], ())]
+        extensions = {suffix.rpartition(".")[2] for suffix in query.suffixes}
+        listed = [path for each in extensions for path in groups.get(each, ()) if path.endswith(query.suffixes)]
         if query.is_long or self.absent(listed):  # git grep stops at the first that is absent
             return listed
         if self._reader.searcher.prefers_git(len(listed)):

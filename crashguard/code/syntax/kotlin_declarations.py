@@ -234,9 +234,10 @@ def _read_property(lowering: KotlinLowering, node: SgNode, later: list[SgNode]) 
         return lowering.lower(getter) if getter else lowering.initial_value(node) or t.Unknown(node)
 
     has_value = getter or "=" in parts or "property_delegate" in parts
-    found = [
-        _define(lowering, node, name, member, read_modifiers(parts.get("modifiers")), lower if has_value else None, end)
-    ]
+    modifiers = read_modifiers(parts.get("modifiers"))
+    if getter and (marks := read_modifiers(by_kind(parts["getter"]).get("modifiers"))).nodes:
+        modifiers = Modifiers(modifiers.words, modifiers.annotations + marks.annotations, modifiers.nodes + marks.nodes)
+    found = [_define(lowering, node, name, member, modifiers, lower if has_value else None, end)]
     if (setter := parts.get("setter")) and (body := (inner := by_kind(setter)).get("function_body")):
         value = Parameter(read_variable(inner["parameter_with_optional_type"]).name, variable.type or t.UNKNOWN)
         member = Member("", t.SETTER + variable.name, _UNIT, (value,), receiver=receiver)

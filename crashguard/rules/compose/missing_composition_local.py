@@ -15,11 +15,17 @@ def find(context: Context) -> Iterator[Fault]:
         paths = context.app.search([name], (".kt",))
         if len(paths) > _MAX_FILES:
             continue
-        reads = [use for path in paths for use in context.app.flow(path).uses_named(name) if use.kind == READ]
-        reads = [use for use in reads if not compose.is_in_preview(use)]
-        if reads and all(map(_is_only_read, reads)) and _throws_by_default(reads[0]):
+        likely_first = sorted(paths, key=lambda path: f"{name} provides" not in context.app.source(path).text)
+        if not all(map(_is_only_read, _reads(context, likely_first, name))):
+            continue
+        if (reads := list(_reads(context, paths, name))) and _throws_by_default(reads[0]):
             places = (*((use.file.path, use.line) for use in reads), *context.mentions(name))
             yield Fault(name, f"Nothing provides `{name}`, and its default throws", places, True)
+
+
+def _reads(context: Context, paths: list[str], name: str) -> Iterator[Use]:
+    uses = (use for path in paths for use in context.app.flow(path).uses_named(name))
+    return (use for use in uses if use.kind == READ and not compose.is_in_preview(use))
 
 
 @remembered

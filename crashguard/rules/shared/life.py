@@ -95,6 +95,7 @@ class Life:
             elif word in self.app.source(path).text:
                 yield self.flow.analysis.file(path)
 
+    @remembered
     def uses_named(self, name: str) -> list[Use]:
         return [use for file in self.files(name) for use in file.uses_named(name)]
 

@@ -19,7 +19,9 @@ from crashguard.source.paths import stem_of
 _VALUES = "string|dimen|color|bool|integer|plurals|array|drawable"
 _FILES = ("layout", "drawable", "menu", "raw", "xml", "anim", "color")
 _TYPES = (*_VALUES.split("|"), *_FILES)
-_LIKE_A_NAME = rf"\b({'|'.join(_TYPES)})\s*\.(\w+)"  # it only chooses the files to parse
+# These only choose the files to parse.
+_LIKE_A_NAME = rf"({'|'.join(_TYPES)})\s*\.\s*(\w+)"
+_SHORTENS_R = r"import [\w. ]+\.R2?(?:\.| +as )"
 _DEFINITION = rf"""<(?:(?:\w+-)?({_VALUES})|item(?=[^>]*\btype=["']({_VALUES})))\s[^>]*?\bname=["']([\w.]+)[^>]*>"""
 _MAX_SOUGHT = 20
 
@@ -178,7 +180,8 @@ def named_on(context: Context, added: bool) -> set[str]:
 
 def _may_name_another(source: Source, known: set[str]) -> bool:
     """It spares a scan, which adds every resource, the parsing of every file."""
-    return any(f"{kind}/{name}" not in known for kind, name in re.findall(_LIKE_A_NAME, source.text))
+    start = r"\b" if re.search(_SHORTENS_R, source.text) else r"R2?\s*\.\s*"
+    return any(f"{kind}/{name}" not in known for kind, name in re.findall(start + _LIKE_A_NAME, source.text))
 
 
 @remembered
