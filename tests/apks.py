@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -45,15 +46,15 @@ def multiplying(count, last="<merge/>"):
     return {f"layout/l{n}.xml": f"<merge>{includes[n]}</merge>" if n in includes else last for n in range(count)}
 
 
-def manifest(package=PACKAGE, version="1.0", permissions=("CAMERA",), inside=LAUNCHER, split=""):
+def manifest(package=PACKAGE, version="1.0", permissions=("CAMERA",), inside=LAUNCHER, split="", root="", app=""):
     asked = "".join(f'<uses-permission android:name="android.permission.{name}"/>' for name in permissions)
-    return f"""<manifest {NS} package="{package}" android:versionName="{version}" {split and f'split="{split}"'}>
-<uses-sdk android:minSdkVersion="24"/>{asked}<application>{inside}</application></manifest>"""
+    return f"""<manifest {NS} package="{package}" android:versionName="{version}" {split and f'split="{split}"'} {root}>
+<uses-sdk android:minSdkVersion="24"/>{asked}<application {app}>{inside}</application></manifest>"""
 
 
 def dex(*classes):
     """The header and the tables that name the classes."""
-    count, names = len(classes), [f"L{name.replace('.', '/')};".encode() for name in classes]
+    count, names = len(classes), sorted(f"L{name.replace('.', '/')};".encode() for name in classes)
     strings, types, definitions, text = (0x70 + count * width for width in (0, 4, 8, 40))
     starts = [text + sum(len(name) + 2 for name in names[:number]) for number in range(count)]
     header = b"dex\n035\0".ljust(0x38, b"\0") + struct.pack(
@@ -62,7 +63,13 @@ def dex(*classes):
     tables = struct.pack(f"<{2 * count}I", *starts, *range(count)) + b"".join(
         struct.pack("<I28x", n) for n in range(count)
     )
-    return header + tables + b"".join(bytes([len(name)]) + name + b"\0" for name in names)
+    whole = header + tables + b"".join(bytes([len(name)]) + name + b"\0" for name in names)
+    return whole[:0x20] + struct.pack("<I", len(whole)) + whole[0x24:]
+
+
+def classes_of(package=PACKAGE, inside=LAUNCHER, **_):
+    names = re.findall(r'<(?:activity|service|receiver|provider)\s[^>]*?android:name="(.*?)"', inside)
+    return [name if "." in name[1:] and name[0] != "." else f"{package}.{name.lstrip('.')}" for name in names]
 
 
 def build(path, resources=RESOURCES, files=None, shrink=False, **about):
@@ -82,6 +89,6 @@ def build(path, resources=RESOURCES, files=None, shrink=False, **about):
             subprocess.run([aapt2, *step.split()], cwd=folder, check=True)
         shutil.copy(Path(folder, "b.apk" if shrink else "a.apk"), path)
     with ZipFile(path, "a", ZIP_DEFLATED) as archive:
-        for name, content in ({"classes.dex": dex(f"{PACKAGE}.Main")} | (files or {})).items():
+        for name, content in ({"classes.dex": dex(*classes_of(**about))} | (files or {})).items():
             archive.writestr(name, content)
     return path

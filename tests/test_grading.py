@@ -96,7 +96,7 @@ def test_without_a_device_the_report_says_so(appq, tmp_path):
     text = " ".join(appq("grade", apk, "--no-device").out.split())
     assert "was not run" in text and f"{accuracy.micro_f1:.0%}" in text and f"{accuracy.majority:.0%}" in text
     assert run(appq, "grade", build(tmp_path / "b.apk", {}), "--no-device", "--fail-on=average")["grade"] == "unrated"
-    assert appq("grade", apk, "--no-device", "--fail-on=crash").status == 2
+    assert appq("grade", apk, "--no-device", "--fail-on=crash").status == 0
 
 
 def test_the_plain_data_votes_as_scikit_learn_does():

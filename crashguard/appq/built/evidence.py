@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from crashguard.appq.built.apk.checks import Checks
 from crashguard.appq.built.crashes import Crash
 from crashguard.appq.built.exploration import Exploration
 from crashguard.appq.built.exploration_report import crash_name, numbered
@@ -43,6 +44,16 @@ def walk_cases(exploration: Exploration, known: Sequence[Crash], shortfalls: Seq
         cases += (Case(name) for name in coverage.reached or () if name not in crashed)
         cases += (Case(name, "skipped", reason) for name, reason in coverage.unreached.items())
     return cases
+
+
+def static_cases(checks: Checks, fail_on: str, is_release: bool) -> list[Case]:
+    failing = set(checks.failing("new-crash" if fail_on == "new-crash" else "crash"))
+    faults = checks.update.faults if checks.update else []
+    failing.update(faults if is_release else ())
+    return [
+        Case(f"{each.kind}: {each.subject}", "failure" if each in failing else "skipped", each.text, [each.cure])
+        for each in (*checks.crashes, *faults)
+    ]
 
 
 def write_junit(path: str, package: str, cases: Sequence[Case]) -> None:

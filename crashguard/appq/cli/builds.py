@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from crashguard.appq.built.apk.archive import apk_files
+from crashguard.appq.built.apk.checks import another_app
 from crashguard.appq.built.apk.features import AppFeatures, base_manifest, inspect
 from crashguard.appq.built.apk.layout_graph import static_graph
 from crashguard.appq.built.apk.layouts import layouts_of
@@ -49,7 +50,7 @@ def baseline_source(arguments: Namespace, package: str) -> Source | None:
         raise UserError("--baseline names two explorations; drop one")
     source = source_of([path for path in named if path not in saved], next(iter(saved), None), arguments)
     if (other := source.exploration.package if source.exploration else base_manifest(source.files).package) != package:
-        raise UserError(f"the baseline is {other}, another app than {package}; name an earlier build of this app")
+        raise another_app(other, package)
     return source
 
 

@@ -14,13 +14,12 @@ from crashguard.appq.built.device.focus import Focus
 from crashguard.appq.built.evidence import Case, write_artifacts, write_junit
 from crashguard.appq.built.exploration import Exploration
 from crashguard.appq.built.settings import FILE_NAME, load_settings
+from crashguard.appq.cli.apk_options import named_files
 from crashguard.cli.options import positive
 from crashguard.cli.output import file_to_write, spare_inputs
 from crashguard.errors import UserError
 from crashguard.terminal import progress
 from crashguard.traces.mapping import Mapping
-
-APKS = "an APK, with its splits if it has any, or their folder"
 
 
 def add_device(parser: ArgumentParser) -> None:
@@ -49,7 +48,7 @@ def _folder(path: str) -> str:
 
 
 def spare(arguments: Namespace, inputs: Sequence[str | Path | None], output: str | None = None) -> None:
-    read = [*inputs, arguments.mapping, arguments.settings or FILE_NAME]
+    read = [*inputs, *named_files(arguments), arguments.mapping, arguments.settings or FILE_NAME]
     spare_inputs(arguments, read, output)
     spare_inputs(Namespace(html=None), [*read, arguments.html, output], arguments.junit)
 

@@ -10,7 +10,8 @@ from crashguard.appq.built.device.droidbot import import_recording
 from crashguard.appq.built.evidence import walk_cases
 from crashguard.appq.built.exploration import as_data, save
 from crashguard.appq.built.exploration_report import coverage_blocks, crash_blocks, findings, graph_blocks, summary
-from crashguard.appq.cli.device_options import APKS, add_device, add_walk, explore, keep_evidence, retraced, spare
+from crashguard.appq.cli.apk_options import APKS
+from crashguard.appq.cli.device_options import add_device, add_walk, explore, keep_evidence, retraced, spare
 from crashguard.cli.output import add_output, file_to_write, show
 from crashguard.cli.program import DONE
 from crashguard.errors import UserError

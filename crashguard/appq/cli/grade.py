@@ -3,9 +3,10 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from crashguard import terminal
-from crashguard.appq.built.apk.features import base_manifest
+from crashguard.appq.built.apk.checks import check
+from crashguard.appq.built.apk.contents import Contents
 from crashguard.appq.built.device.focus import Focus
-from crashguard.appq.built.evidence import Case, walk_cases
+from crashguard.appq.built.evidence import Case, static_cases, walk_cases
 from crashguard.appq.built.exploration import save
 from crashguard.appq.built.grading import pull_request
 from crashguard.appq.built.grading.causes import causes_of
@@ -15,7 +16,8 @@ from crashguard.appq.built.grading.model import category_key, load_grading_model
 from crashguard.appq.built.grading.report import Report, report_data, report_document
 from crashguard.appq.built.grading.touched import focus_of
 from crashguard.appq.cli import builds
-from crashguard.appq.cli.device_options import APKS, add_device, add_walk, keep_evidence, spare
+from crashguard.appq.cli.apk_options import APKS, add_release, refuse_idle_release
+from crashguard.appq.cli.device_options import add_device, add_walk, keep_evidence, spare
 from crashguard.cli.output import add_output, file_to_write, show
 from crashguard.cli.program import DONE, GATE_TRIPPED
 from crashguard.errors import UserError
@@ -29,7 +31,7 @@ from crashguard.traces.mapping import Mapping
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("apks", nargs="+", metavar="APK", help=APKS)
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--no-device", action="store_true", help="do not run the app: grade its layouts")
+    source.add_argument("--no-device", action="store_true", help="do not run the app: check its files")
     source.add_argument("--exploration", metavar="FILE", help="do not run the app: use what `appq explore` saved")
     parser.add_argument(
         "--baseline",
@@ -47,6 +49,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--allow-stuck", action="store_true", help="the walk is expected to end at a login or its first activity"
     )
+    add_release(parser)
     lines = parser.add_mutually_exclusive_group()
     lines.add_argument(
         "--changes", metavar="A..B", help="go first to what these commits changed, and match crashes to it"
@@ -69,16 +72,18 @@ def _percent(text: str) -> float:
 
 def run(arguments: Namespace) -> int:
     gate, model = (
-        Gate(arguments.fail_on, arguments.min_coverage, arguments.allow_stuck),
+        Gate(arguments.fail_on, arguments.min_coverage, arguments.allow_stuck, arguments.release),
         load_grading_model(arguments.model),
     )
     source = builds.source_of(arguments.apks, arguments.exploration, arguments)
-    app = base_manifest(source.files)
+    app = (contents := Contents(source.files)).manifest
     old = builds.baseline_source(arguments, app.package)
     others = (arguments.model or bundled("models", "grade.json"), arguments.baseline_mapping, source.saved)
     event = os.environ.get("GITHUB_EVENT_PATH") if arguments.pr else None
     spare(arguments, [*source.files, *((*old.files, old.saved) if old else ()), *others, event], arguments.output)
     _refuse_idle_options(arguments, source)
+    refuse_idle_release(arguments, old.files if old else [])
+    checks = check(contents, Contents(old.files) if old and old.files else None)
     mapping, old_mapping = (Mapping(path) if path else None for path in (arguments.mapping, arguments.baseline_mapping))
     request = read_event() if arguments.pr else None
     changes = _changes(arguments, request)
@@ -89,11 +94,12 @@ def run(arguments: Namespace) -> int:
     if old:
         before = builds.baseline_of(old, arguments, focus, build)
         before = builds.undo_r8(before, old_mapping) if old_mapping else builds.undo_r8_alike(before, build, mapping)
-        baseline = grade(before, model, arguments.category)
+        baseline = grade(before, model, arguments.category, bool(checks.known))
     build = builds.undo_r8(build, mapping)
     lines = list(suspects(build.crashes or (), changes.files if changes else ()))
     causes = causes_of(build.crashes or (), changes, request)
-    report = Report(grade(build, model, arguments.category), baseline, lines, gate, causes, sorted(focus.activities))
+    graded = grade(build, model, arguments.category, bool(checks.crashes))
+    report = Report(graded, baseline, lines, gate, causes, sorted(focus.activities), checks)
 
     if arguments.output and build.exploration:
         save(build.exploration, arguments.output)
@@ -103,16 +109,12 @@ def run(arguments: Namespace) -> int:
         posts = pull_request.posts_for(report, bool(report.failures or build.problem))
         pull_request.report_to_runner(report, posts)
         terminal.warn(publish(request, posts), "appq")
-    if build.problem and not build.crashes:
+    if build.problem and not build.crashes and not checks.failures(gate.fail_on, gate.is_release):
         raise UserError(build.problem)
     return GATE_TRIPPED if report.failures else DONE
 
 
 def _refuse_idle_options(arguments: Namespace, source: builds.Source) -> None:
-    if arguments.no_device and arguments.fail_on in ("crash", "new-crash"):
-        raise UserError(
-            f"--no-device sees no crash, so --fail-on {arguments.fail_on} could never fail; drop one of them"
-        )
     if arguments.no_device and (arguments.min_coverage is not None or arguments.output or arguments.artifacts):
         raise UserError("--min-coverage, --output and --artifacts need a walk; drop them, or drop --no-device")
     if arguments.min_coverage and source.exploration and not source.exploration.coverage:
@@ -130,5 +132,6 @@ def _cases(report: Report) -> list[Case]:
     known = [crash for crash in build.crashes or () if crash not in new] if new is not None else []
     known = known if report.gate.fail_on == "new-crash" else []
     cases = walk_cases(build.exploration, known, shortfalls(build, report.gate)) if build.exploration else []
+    cases += static_cases(report.checks, report.gate.fail_on, report.gate.is_release)
     is_told = any(case.outcome in ("failure", "error") for case in cases)
     return [*cases, Case("The grade", "failure" if report.failures and not is_told else "", "; ".join(report.failures))]

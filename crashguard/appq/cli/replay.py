@@ -11,7 +11,8 @@ from crashguard.appq.built.evidence import crash_case
 from crashguard.appq.built.exploration import Exploration, load
 from crashguard.appq.built.exploration_report import count, crash_name, numbered
 from crashguard.appq.built.settings import load_settings
-from crashguard.appq.cli.device_options import APKS, add_device, keep_evidence, spare, startable
+from crashguard.appq.cli.apk_options import APKS
+from crashguard.appq.cli.device_options import add_device, keep_evidence, spare, startable
 from crashguard.cli.output import add_output, show
 from crashguard.cli.program import DONE, GATE_TRIPPED
 from crashguard.errors import UserError

@@ -10,20 +10,12 @@ from itertools import islice
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from crashguard.appq.built.apk.library_layouts import is_own
 from crashguard.appq.built.apk.manifest import attribute
 from crashguard.appq.built.views.graph import ViewGraph
 from crashguard.appq.built.views.screen import Widget, features_of
 from crashguard.errors import UserError
 
-# An APK holds its libraries' layouts too. Only their names, where it has kept them, tell them from the app's.
-_LIBRARY = re.compile(
-    r"(?:abc|abs_|design|mtrl|material|m3|notification|select_dialog|support|preference|expand_button|image_frame"
-    r"|browser_actions|custom_dialog$|ime|fingerprint_dialog|exo|mr|lb|cast|md|mdtp|leak_canary|chucker|ucrop|zxing"
-    r"|com_facebook|places?_autocomplete|admob|splash_screen_view|test|text_view_with\w*|ws|action_drawer"
-    r"|accept_deny_dialog|action_choice_page|alert_dialog_wearable|confirmation_activity_layout|watch_card_content"
-    r"|navigation_drawer_(?:item_)?view|wearable|single_page_nav_drawer|overlay_confirmation|time_difference"
-    r"|0_resource_name_obfuscated|tooltip$|dismiss_overlay|decomposition_config_activity)(?:_|$)"
-)
 _NOT_VIEWS = frozenset({"data", "requestFocus", "tag", "x"})  # a shrinker leaves <x/> of an unused layout
 _WRAPPERS = frozenset({"layout", "merge"})
 _TAKES_TAPS = re.compile(r"Button|CheckBox|Switch|EditText|Spinner|Chip$|AutoComplete")
@@ -36,10 +28,6 @@ class Layout(NamedTuple):
     name: str
     qualifier: str  # such as land-v21
     root: Element
-
-
-def is_own(name: str) -> bool:
-    return not _LIBRARY.match(name)
 
 
 def static_graph(layouts: Iterable[Layout]) -> ViewGraph:

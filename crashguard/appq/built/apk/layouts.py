@@ -1,18 +1,25 @@
 """An APK's layouts. The resource table names them, because their paths may have been shrunk."""
 
 from collections.abc import Iterator, Sequence
+from zipfile import ZipFile
 
 from crashguard.appq.built.apk.archive import open_apk
 from crashguard.appq.built.apk.binary_xml import parse_xml
-from crashguard.appq.built.apk.layout_graph import Layout, is_own
-from crashguard.appq.built.apk.resources import entries_of
+from crashguard.appq.built.apk.layout_graph import Layout
+from crashguard.appq.built.apk.library_layouts import is_own
+from crashguard.appq.built.apk.resources import Resource, entries_of
+
+
+def layout_entries(archive: ZipFile) -> list[Resource]:
+    """The value of each is its file, or the layout that it is an alias of."""
+    return list(entries_of(archive, lambda number, kind: kind == "layout"))
 
 
 def layouts_of(files: Sequence[str]) -> Iterator[Layout]:
     for path in files:
         with open_apk(path) as archive:
             names = set(archive.namelist())
-            entries = list(entries_of(archive, lambda number, kind: kind == "layout"))
+            entries = layout_entries(archive)
             references = {f"@{number:08X}": f"@layout/{name}" for number, name, _, _ in entries}
             for _, name, qualifier, file in entries:
                 if is_own(name) and file in names:

@@ -8,7 +8,9 @@ from xml.etree.ElementTree import Element
 
 ANDROID = "{http://schemas.android.com/apk/res/android}"
 _PATHS = ("path", "pathPrefix", "pathPattern", "pathSuffix")
-BY_RESOURCE = ("enabled", "exported", "scheme", "host", "port", *_PATHS)  # attributes that may name a resource
+_SWITCHES = ("enabled", "exported", "debuggable", "extractNativeLibs", "allowBackup", "hasCode")
+BY_RESOURCE = (*_SWITCHES, "versionCode", "scheme", "host", "port", *_PATHS)  # attributes that may name a resource
+COMPONENTS = ("activity", "activity-alias", "service", "receiver", "provider")
 _LAUNCHERS = ("android.intent.category.LAUNCHER", "android.intent.category.LEANBACK_LAUNCHER")
 _REMOVED = "{http://schemas.android.com/tools}node"
 _DIAGNOSTIC = re.compile(r"leakcanary\.|com\.chuckerteam\.")  # debug builds gain these launchers
@@ -42,15 +44,14 @@ def read_manifest(root: Element) -> Manifest:
     package = root.get("package", "")
 
     def class_of(element: Element, key: str = "name") -> str:
-        name = attribute(element, key) or attribute(element, "name")
-        return package + name if name.startswith(".") else name if "." in name else f"{package}.{name}"
+        return qualified(attribute(element, key) or attribute(element, "name"), package)
 
     asked = [e for e in root if str(e.tag).startswith("uses-permission") and e.get(_REMOVED) != "remove"]
     elements = [e for e in root.iterfind("application/*") if e.tag in ("activity", "activity-alias")]
     entries = [
         Entry(
             *(class_of(element), class_of(element, "targetActivity"), attribute(element, "enabled") != "false"),
-            (attribute(element, "exported") or str(element.find("intent-filter") is not None).lower()) == "true",
+            is_exported(element),
             attribute(element, "permission"),
             list(dict.fromkeys(link for each in element.iterfind("intent-filter") for link in _links(each))),
         )
@@ -79,6 +80,15 @@ def read_manifest(root: Element) -> Manifest:
 
 def attribute(element: Element, name: str) -> str:
     return element.get(ANDROID + name) or element.get(name, "")
+
+
+def qualified(name: str, package: str) -> str:
+    return package + name if name.startswith(".") else name if "." in name else f"{package}.{name}"
+
+
+def is_exported(component: Element) -> bool:
+    by_default = component.tag != "provider" and component.find("intent-filter") is not None
+    return attribute(component, "exported") == "true" if attribute(component, "exported") else by_default
 
 
 def _names(intent_filter: Element) -> set[str]:

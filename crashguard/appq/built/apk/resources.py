@@ -1,20 +1,29 @@
-"""An APK's resource table."""
+"""An APK's resource table.
+
+androguard's parser would take a minute and a gigabyte over a large app's translations, so only its parts are used.
+"""
 
 import io
 import re
+import struct
 from collections.abc import Callable, Iterator
-from struct import pack
-from typing import BinaryIO, NamedTuple
+from itertools import batched
+from struct import unpack_from
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 from androguard.core import axml
 
 from crashguard.appq.built.apk.archive import read_member
+from crashguard.appq.built.apk.chunks import Chunk, chunk_at, strings_of
 
-_TABLE = "resources.arsc"
+TABLE = "resources.arsc"
 _REFERENCE = re.compile(r"@[0-9A-F]{8}")
 _HOPS = 4  # from one resource to another
+_SPARSE, _SHORT_OFFSETS = 1, 2  # flags of a type
+_COMPLEX, _COMPACT = 1, 8  # flags of an entry
+_POOLS, _TYPE_OFFSET = 268, 284  # places in a package's header
 
 
 class Resource(NamedTuple):
@@ -26,18 +35,44 @@ class Resource(NamedTuple):
 
 def entries_of(archive: ZipFile, is_wanted: Callable[[int, str], bool], qualifiers: str = ".*") -> Iterator[Resource]:
     """`is_wanted` is asked about each type, by its number and its name."""
-    if _TABLE not in archive.namelist():
+    if TABLE not in archive.namelist():
         return
-    parser = axml.ARSCParser(_only(read_member(archive, _TABLE), is_wanted, qualifiers))
-    for items in parser.packages.values():
-        qualifier = ""
-        for item in items:
-            if isinstance(item, axml.ARSCResType):
-                qualifier = item.config.get_qualifier()
-            elif isinstance(item, axml.ARSCResTableEntry) and not item.is_complex():
-                kind, data = (item.datatype, item.data) if item.is_compact() else (item.key.data_type, item.key.data)
-                value = axml.format_value(kind, data, parser.stringpool_main.getString)
-                yield Resource(item.mResId, item.get_value(), qualifier, value)
+    try:
+        chunks = list(chunk_at(memoryview(read_member(archive, TABLE)), 0).children())
+        for package in chunks:
+            if package.type == axml.RES_TABLE_PACKAGE_TYPE:
+                yield from _resources(package, strings_of(chunks[0]), is_wanted, qualifiers)
+    except (ValueError, struct.error) as error:
+        raise ValueError(f"in its resource table, {error}") from None
+
+
+def _resources(
+    package: Chunk, values: axml.StringBlock, is_wanted: Callable[[int, str], bool], qualifiers: str
+) -> Iterator[Resource]:
+    types, keys = (strings_of(chunk_at(package.data, at)) for at in unpack_from("<I4xI", package.data, _POOLS))
+    first = 1 + (package.data[_TYPE_OFFSET] if package.header_size > _TYPE_OFFSET else 0)
+    for chunk in package.children():
+        if chunk.type != axml.RES_TABLE_TYPE_TYPE or not is_wanted(kind := chunk.data[8], types[kind - first]):
+            continue
+        qualifier = axml.ARSCResTableConfig(io.BytesIO(chunk.data[20:])).get_qualifier()
+        for index, key, form, data in _entries(chunk) if re.fullmatch(qualifiers, qualifier) else ():
+            number = package.data[8] << 24 | kind << 16 | index
+            yield Resource(number, keys[key], qualifier, axml.format_value(form, data, values.getString))
+
+
+def _entries(chunk: Chunk) -> Iterator[tuple[int, int, int, int]]:
+    """Each simple value's index, key, type and data."""
+    flags, count, start = unpack_from("<B2xII", chunk.data, 9)
+    form, unit, absent = ("H", 4, 0xFFFF) if flags & (_SPARSE | _SHORT_OFFSETS) else ("I", 1, 0xFFFFFFFF)
+    numbers = unpack_from(f"<{count * (2 if flags & _SPARSE else 1)}{form}", chunk.data, chunk.header_size)
+    for index, offset in batched(numbers, 2, strict=True) if flags & _SPARSE else enumerate(numbers):
+        if offset == absent:
+            continue
+        size, marks, word = unpack_from("<HHI", chunk.data, at := start + offset * unit)
+        if marks & _COMPACT:
+            yield index, size, marks >> 8, word
+        elif not marks & _COMPLEX:
+            yield index, word, *unpack_from("<3xBI", chunk.data, at + size)
 
 
 def resolve(archive: ZipFile, elements: list[Element], attributes: tuple[str, ...]) -> None:
@@ -51,35 +86,3 @@ def resolve(archive: ZipFile, elements: list[Element], attributes: tuple[str, ..
         values = {f"@{each.number:08X}": each.value for each in sorted(found, key=lambda r: int(r.qualifier[1:] or 0))}
         for each, key in places:
             each.set(key, values.get(each.attrib[key], ""))
-
-
-def _only(table: bytes, is_wanted: Callable[[int, str], bool], qualifiers: str) -> bytes:
-    """A large app's translations would take a parser a minute and a gigabyte, so all other types are cut out."""
-    file = io.BufferedReader(io.BytesIO(table))
-
-    def kept(chunk: axml.ARSCHeader, types: axml.StringBlock | None) -> bytes:
-        if chunk.type in (axml.RES_TABLE_TYPE_TYPE, axml.RES_TABLE_TYPE_SPEC_TYPE) and types is not None:
-            number = table[chunk.start + 8]
-            if chunk.type == axml.RES_TABLE_TYPE_TYPE:
-                file.seek(chunk.start + 20)
-                if not re.fullmatch(qualifiers, axml.ARSCResTableConfig(file).get_qualifier()):
-                    return b""
-            return table[chunk.start : chunk.end] if is_wanted(number, types[number - 1]) else b""
-        if chunk.type not in (axml.RES_TABLE_TYPE, axml.RES_TABLE_PACKAGE_TYPE):
-            return table[chunk.start : chunk.end]
-        if chunk.type == axml.RES_TABLE_PACKAGE_TYPE:
-            file.seek(chunk.start + axml.ARSCResTablePackage(file, chunk).typeStrings)
-            types = axml.StringBlock(file, axml.ARSCHeader(file))
-        body = table[chunk.start + 8 : chunk.start + chunk.header_size]
-        body += b"".join(kept(child, types) for child in _children(file, chunk))
-        return pack("<HHI", chunk.type, chunk.header_size, 8 + len(body)) + body
-
-    return kept(axml.ARSCHeader(file, axml.RES_TABLE_TYPE), None)
-
-
-def _children(file: BinaryIO, parent: axml.ARSCHeader) -> Iterator[axml.ARSCHeader]:
-    position = parent.start + parent.header_size
-    while position + axml.ARSCHeader.SIZE <= parent.end:
-        file.seek(position)
-        yield (child := axml.ARSCHeader(file))
-        position = child.end

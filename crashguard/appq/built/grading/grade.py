@@ -49,6 +49,7 @@ class Gate(NamedTuple):
     fail_on: str = "never"
     min_coverage: float | None = None
     allow_stuck: bool = False
+    is_release: bool = False
 
 
 class Graded(NamedTuple):
@@ -61,7 +62,7 @@ class Graded(NamedTuple):
     accuracy: Accuracy
 
 
-def grade(build: Build, model: GradingModel, category: str) -> Graded:
+def grade(build: Build, model: GradingModel, category: str, must_crash: bool = False) -> Graded:
     category = category if category in model.categories else EVERY_CATEGORY
     voters, accuracy = model.categories[category]
     explored = build.exploration.graph if build.exploration else ViewGraph({}, [])
@@ -70,6 +71,8 @@ def grade(build: Build, model: GradingModel, category: str) -> Graded:
     votes = voters.votes(Subject(build.app, graph, bool(build.crashes)), model.graph) if can_vote else {}
     if build.crashes:
         verdict = GRADES[0], "it crashed"
+    elif must_crash:
+        verdict = GRADES[0], "its files show a certain crash"
     elif build.problem:
         verdict = UNRATED, "it could not be explored"
     elif not graph.views:

@@ -34,7 +34,7 @@ def posts_for(report: Report, failed: bool) -> Posts:
     if links := {f"[{cause.commit[:9]}]({cause.url})": None for cause, *_ in report.causes.values()}:
         summary = summary.replace("\n\n", f"\n\nSuspect commits: {', '.join(list(links)[:PER_LEVEL])}\n\n", 1)
     is_stuck = graded.build.stuck and not report.gate.allow_stuck
-    is_quiet = not (graded.build.crashes or graded.build.problem or failed or is_stuck)
+    is_quiet = not (graded.build.crashes or report.checks.crashes or graded.build.problem or failed or is_stuck)
     conclusion = "failure" if failed else "success" if is_quiet else "neutral"
     return Posts(report.title[:255], summary, conclusion, [], not is_quiet, worth_a_label=False, name="appq")
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from crashguard.appq.built.apk.checks import Checks
+from crashguard.appq.built.apk.checks_report import checks_data, crash_sections, headline, other_sections
 from crashguard.appq.built.coverage import coverage_data
 from crashguard.appq.built.crashes import Crash, crash_data
 from crashguard.appq.built.drawing import draw, link
@@ -34,10 +36,12 @@ class Report(NamedTuple):
     gate: Gate = Gate()
     causes: Mapping[int, Sequence[Cause]] = {}  # by the position of a crash
     touched: Sequence[str] = ()  # the activities that the change reaches
+    checks: Checks = Checks()
 
     @property
     def failures(self) -> list[str]:
-        return failures(self.graded, self.baseline, self.gate)
+        static = self.checks.failures(self.gate.fail_on, self.gate.is_release)
+        return static + failures(self.graded, self.baseline, self.gate)
 
     @property
     def new(self) -> list[Crash] | None:
@@ -49,6 +53,7 @@ class Report(NamedTuple):
     def title(self) -> str:
         build = self.graded.build
         parts = findings(build.exploration, self.new, build.stuck) if build.exploration else ["not run"]
+        parts = headline(self.checks) + parts
         if self.baseline:
             changes = _differences(build, self.baseline.build).items()
             counts = [
@@ -106,6 +111,7 @@ def report_data(report: Report) -> dict[str, object]:
         "explored": bool(build.exploration) and not build.problem,
         "problem": build.problem,
         "crashes": None if build.crashes is None else crashes,
+        **checks_data(report.checks),
         "figures": _figures(build),
         "app": build.app._asdict(),
         "exploration": exploration and {key: exploration[key] for key in ("screens", "switches", "actions", "ending")},
@@ -118,15 +124,19 @@ def report_data(report: Report) -> dict[str, object]:
 
 def report_document(report: Report) -> Document:
     build = report.graded.build
-    unrun = "The app was not run, so nothing is known about crashes. Its view graph comes from its layouts."
+    unrun = (
+        "The app was not run, so only the crashes that its files show are known. Its view graph comes from its layouts."
+    )
     return Document(
         report.title,
         [
             *(Paragraph(f"Failed: {reason}.") for reason in report.failures),
             Paragraph(summary(build.exploration) if build.exploration else unrun),
+            *crash_sections(report.checks),
             *(crash_blocks(build.exploration, _notes(report), report.new) if build.exploration else ()),
             *(coverage_blocks(build.exploration, report.touched) if build.exploration else ()),
             *(_changes(build, report.baseline.build) if report.baseline else ()),
+            *other_sections(report.checks),
             *_evidence(report),
             *_model(report.graded),
             *_graph(build),
