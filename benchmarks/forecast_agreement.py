@@ -1,4 +1,4 @@
-"""Compare our metrics with the authors', as Spearman correlations. docs/forecast-metrics.md has the figures.
+"""Compare our metrics with the authors', as Spearman correlations. popularity/README.md has the figures.
 
 python benchmarks/forecast_agreement.py DATA CLONES
 """
@@ -6,7 +6,8 @@ python benchmarks/forecast_agreement.py DATA CLONES
 import argparse
 from pathlib import Path
 
-from crashguard.appq.forecast.training.authors import read_features
+from popularity.authors import read_features
+
 from crashguard.appq.forecast.training.dataset import measure_releases
 from crashguard.appq.rated.releases import first_releases
 

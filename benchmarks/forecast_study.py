@@ -1,4 +1,4 @@
-"""Run the popularity study on the authors' table, or on our metrics. docs/forecast.md has the figures.
+"""Run the popularity study on the authors' table, or on our metrics. popularity/README.md has the figures.
 
 python benchmarks/forecast_study.py DATA [--folds 10] [--headline] [--ours CLONES]
 """
@@ -9,10 +9,10 @@ import time
 from pathlib import Path
 
 import numpy as np
+from popularity import study
+from popularity.authors import read_features
 
 from crashguard.appq.forecast.model import POPULAR
-from crashguard.appq.forecast.training import study
-from crashguard.appq.forecast.training.authors import read_features
 from crashguard.appq.forecast.training.dataset import measure_releases
 from crashguard.appq.rated.labels import read_labels, studied
 from crashguard.appq.rated.releases import first_releases

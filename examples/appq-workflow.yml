@@ -14,7 +14,7 @@ jobs:
         with: { distribution: temurin, java-version: "17" }
       - uses: actions/setup-python@v6
         with: { python-version: "3.14" }
-      - run: pip install "crashguard[appq] @ git+https://github.com/OWNER/crashguard@main"
+      - run: pip install "crashguard[apk] @ git+https://github.com/OWNER/crashguard@main"
       - run: ./gradlew assembleDebug
       - name: Let the emulator use KVM
         run: sudo chmod a+rw /dev/kvm

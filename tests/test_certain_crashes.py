@@ -9,6 +9,7 @@ from zipfile import ZIP_STORED, ZipFile, ZipInfo
 import pytest
 from apks import LAUNCHER, NS, PACKAGE, build, dex
 from conftest import require
+from phones import is_as_found, notes, run
 
 from crashguard.appq.built.apk.checks import check
 from crashguard.appq.built.apk.contents import Contents
@@ -30,6 +31,7 @@ SMALI = {
 .end method
 .method onCreate()V
     .registers 3
+    const/high16 v0, 0x7f020000
     const v0, 0x7f020001
     sget v0, Lcom/example/notes/R$layout;->by_field:I
     const v0, 0x00020060  # these bytes also spell a read of the field `unused`
@@ -50,8 +52,8 @@ SMALI = {
     return-void
 .end method""",
 }
-LAYOUTS = ("by_number", "by_field", "unused", "filled_in")
-VALUES = "".join(f'<public type="layout" name="{name}" id="0x7f02000{n}"/>' for n, name in enumerate(LAYOUTS, 1))
+LAYOUTS = ("first", "by_number", "by_field", "unused", "filled_in")
+VALUES = "".join(f'<public type="layout" name="{name}" id="0x7f02000{n}"/>' for n, name in enumerate(LAYOUTS))
 VALUES += '<attr name="layoutManager" format="string"/><attr name="layout_behavior" format="string"/>'
 
 
@@ -159,7 +161,7 @@ def test_a_class_of_a_layout_counts_only_if_code_leads_to_that(tmp_path, code, s
     layouts["included"] += '<ViewStub android:layout="@layout/stubbed"/>'
     layouts["unused"] += '<include layout="@layout/orphan"/>'
     assert found(with_layouts(tmp_path / "a.apk", code, shrink, **layouts)) == {
-        **{f"org.in.{name}": "certain" for name in ("by_number", "by_field", "included", "stubbed")},
+        **{f"org.in.{name}": "certain" for name in ("first", "by_number", "by_field", "included", "stubbed")},
         **{f"org.in.{name}": "no code names that layout" for name in ("unused", "filled_in", "orphan")},
     }
 
@@ -256,3 +258,14 @@ def test_a_certain_crash_makes_the_grade_low_and_is_a_junit_failure(appq, tmp_pa
     assert (result.status, json.loads(result.out)["grade"]) == (1, "low")
     failed = ElementTree.parse(tmp_path / "r.xml").iterfind(".//testcase[failure]")
     assert [case.get("name") for case in failed] == [f"missing-class: {GONE}"]
+
+
+def test_a_walk_that_saw_nothing_does_not_hide_a_certain_crash_of_an_xapk(appq, plug, tmp_path):
+    base = build(tmp_path / "a.apk", {}, {"classes.dex": dex(MAIN)}, inside=LAUNCHER + gone("receiver"))
+    with ZipFile(tmp_path / "a.xapk", "w") as archive:
+        for apk in (base, build(tmp_path / "s.apk", {}, split="config.de", inside="")):
+            archive.write(apk, apk.name)
+    device = plug(notes())
+    graded = run(appq, "grade", "a.xapk", "--actions", 2, "--fail-on=crash", status=1)
+    assert (graded["crashes"], graded["failures"]) == ([], ["its files show a certain crash"])
+    assert (len(device.phone.sessions["77"]), is_as_found(device)) == (2, True)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from crashguard.appq import sources
 from crashguard.appq.forecast.genres import GENRES, find_genre
+from crashguard.appq.forecast.measure import measure
 from crashguard.appq.forecast.model import load_model
 from crashguard.appq.forecast.standings import FIGURES, standings
 from crashguard.files import bundled
@@ -269,3 +270,31 @@ def test_a_forecast_loads_no_training_library(write):
     imports = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stderr
     assert "networkx" in imports
     assert not re.search(r"\| +(sklearn|pandas|matplotlib)$", imports, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("paths", "count"),
+    [
+        ("i18n/src/commonMain/moko-resources/{}/strings.xml base am pt pt-rBR ceb", 3),
+        ("shared/src/commonMain/resources/MR/{}/strings.xml base de", 1),
+        ("shared/src/commonMain/composeResources/values-{}/strings.xml de fr-rCA night", 2),
+        ("app/src/main/res/values-{}/strings.xml in id b+sr+Latn mcc310-es car v21", 3),
+        ("app/src/main/assets/i18n/{}.json de pt_BR app_fr zh-Hans index", 4),
+        ("app/src/main/assets/locales/{}/texts.json de fr all", 2),
+        ("core/src/main/resources/texts_{}.properties de pt_BR dev", 2),
+        ("po/{}.po de fr", 2),
+        ("app/src/main/assets/{}.json de id", 0),
+    ],
+)
+def test_translations_count_wherever_they_are_kept(write, paths, count):
+    pattern, *names = paths.split()
+    files = {path: text for path, text in APP.items() if "/values-" not in path}
+    folder = write(files | {pattern.format(name): "<a/>" for name in names})
+    assert measure(sources.folder_files(str(folder))).metrics["translations"] == count
+
+
+def test_copies_in_an_ides_output_do_not_count(write):
+    kept = APP | {f"{SRC}/out/Writer.java": "class Writer {}", "out/build.gradle": "", "out/src/main/java/O.java": ""}
+    folders = ("app/bin/main", "app/out/production/classes", "bin", "lib/target/classes")
+    copies = {f"{folder}/{path.rpartition('/')[2]}": text for folder in folders for path, text in APP.items()}
+    assert sources.folder_files(str(write(kept | copies))).paths == sorted(kept)

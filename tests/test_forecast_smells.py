@@ -90,3 +90,24 @@ def test_a_smell_is_found_at_its_line(kind, line, smelly, clean):
 
 def test_every_smell_has_a_case():
     assert {case[0] for case in CASES} == set(KINDS)
+
+
+SCREEN = "abstract class P {\nabstract val title: String\nopen val isOpen = true\nfun f() = go()\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("child", "is_broken"),
+    [
+        ('class A : P() {\noverride val title = "a"\nfun g() = go()\n}', False),
+        ("class A(override val title: String) : P() {\nfun g() = go()\n}", False),
+        ('class A : P() {\noverride val title: String\nget() = "a"\n}', False),
+        ('class A : P() {\noverride val title by lazy { "a" }\nfun g() = go()\n}', False),
+        ('class A extends P { public String getTitle() { return "a"; } }', False),
+        ("class A extends P { public boolean isOpen() { return false; } }", False),
+        ('abstract class A : P() {\nval name = "a"\nfun g() = go()\n}', True),
+    ],
+)
+def test_a_property_is_overridden_like_a_method(child, is_broken):
+    files = REST | {"P.kt": SCREEN, "A.java" if "extends" in child else "A.kt": child}
+    measured = measure(Files("app", list(files), lambda path: files[path].encode(), []))
+    assert (measured.metrics["smell.broken_hierarchy"], measured.skipped) == (is_broken, [])

@@ -1,7 +1,9 @@
 """The study, and the training of the model."""
 
 import gzip
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,14 +12,17 @@ from sklearn.metrics import roc_auc_score
 
 from crashguard.appq.forecast.measure import measure
 from crashguard.appq.forecast.model import POPULAR, load_model
-from crashguard.appq.forecast.training import fit, pretrain, selection, study, validation
-from crashguard.appq.forecast.training.authors import our_name, read_features
+from crashguard.appq.forecast.training import fit, pretrain, validation
 from crashguard.appq.rated.labels import read_labels, studied
 from crashguard.appq.rated.releases import Release, first_releases
 from crashguard.appq.sources import commit_files, folder_files
 from crashguard.errors import UserError
 from crashguard.git.objects import BlobReader
 from crashguard.git.repository import repository_at
+
+sys.path.append(str(Path(__file__).parent.parent / "benchmarks"))
+from popularity import selection, study
+from popularity.authors import our_name, read_features
 
 SRC = "app/src/main/java/x"
 

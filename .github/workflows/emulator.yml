@@ -24,7 +24,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.14"
-      - run: pip install ".[appq]"
+      - run: pip install ".[apk]"
       - run: npm pack android-apidemos@5.0.0 && tar xzf android-apidemos-5.0.0.tgz
       - name: Let the emulator use KVM
         run: sudo chmod a+rw /dev/kvm

@@ -1,6 +1,7 @@
 """The files of an app, from a folder or from a commit. The same rules choose them in both."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,8 @@ MAX_FILE_BYTES, TOO_LARGE = 1 << 20, "larger than 1 MiB"
 MAX_ENTRIES = 500_000
 MAX_CODE_FILES = 50_000
 MAX_CODE_BYTES = 200_000_000
+# Eclipse, VS Code, IntelliJ and Maven copy sources there. Within a source folder, it is the name of a package.
+_OUTPUT = re.compile(r"(?:(?!(?:src|java|kotlin|res|assets)/)[^/]+/)*?(?:bin|out|target)/")
 
 
 class Skipped(NamedTuple):
@@ -85,11 +88,22 @@ def _shipped(files: Files) -> Files:
             raise UnreadableError(path, content)
         return content
 
-    project = Project(ListedFiles(files.paths, read))
-    homes = ((path, project.home(path)) for path in files.paths if _may_ship(path))
+    paths = _without_copies(files.paths)
+    project = Project(ListedFiles(paths, read))
+    homes = ((path, project.home(path)) for path in paths if _may_ship(path))
     return files._replace(
         paths=sorted(path for path, home in homes if not home.left_out and home.source_set != "debug")
     )
+
+
+def _without_copies(paths: list[str]) -> list[str]:
+    """A folder with a build script of its own is a module, whatever its name."""
+    known = set(paths)
+
+    def is_output(found: re.Match[str] | None) -> bool:
+        return bool(found and known.isdisjoint(f"{found[0]}build.gradle{suffix}" for suffix in ("", ".kts")))
+
+    return [path for path in paths if not is_output(_OUTPUT.match(path))]
 
 
 def _may_ship(path: str) -> bool:

@@ -9,15 +9,15 @@ PROGRAM = Program(
     "How good is this Android app, and how will it do?",
     __name__,
     {
-        "inspect": Command("read an APK's features, with no device", "appq"),
-        "explore": Command("walk an APK's screens on a device, and record its crashes", "appq"),
-        "grade": Command("grade an APK as low, average or high, with the evidence", "appq"),
-        "replay": Command("run the steps of saved crashes again, on a new build", "appq"),
+        "inspect": Command("read an APK's features, with no device", "apk"),
+        "explore": Command("walk an APK's screens on a device, and record its crashes", "apk"),
+        "grade": Command("grade an APK as low, average or high, with the evidence", "apk"),
+        "replay": Command("run the steps of saved crashes again, on a new build", "apk"),
         "train": Command("fit a grading model to saved explorations", "appq"),
-        "forecast": Command("place an app's source among rated apps, before its launch", "appq"),
-        "retention": Command("measure how users return, from a usage log", "appq"),
-        "lifecycle": Command("describe how apps grow and fade, and predict which will last", "appq"),
-        "recommend": Command("recommend trustworthy apps to a user", "appq"),
+        "forecast": Command("place an app's source among rated apps, before its launch", "forecast"),
+        "retention": Command("measure how users return, from a usage log", "usage"),
+        "lifecycle": Command("describe how apps grow and fade, and predict which will last", "usage"),
+        "recommend": Command("recommend trustworthy apps to a user", "usage"),
     },
 )
 

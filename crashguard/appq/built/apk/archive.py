@@ -41,7 +41,7 @@ def apk_files(paths: Sequence[str]) -> list[str]:
 
 def _unpacked(path: str) -> list[str]:
     """The APKs of a set, as files that last until the program ends."""
-    with _open_zip(path) as archive:
+    with reading(path), _zip_at(path) as archive:
         if MANIFEST in archive.namelist() or not (names := _for_one_phone(archive.namelist())):
             return []
         if len(names) > _MAX_IN_SET:
@@ -62,24 +62,31 @@ def _for_one_phone(names: list[str]) -> list[str]:
 
 @contextmanager
 def open_apk(path: str) -> Iterator[ZipFile]:
-    with _open_zip(path) as archive:
-        if MANIFEST not in archive.namelist():
-            raise UserError(f"{path} is not an APK, as it has no manifest; name a built app")
+    with reading(path), apk_at(path) as archive:
         yield archive
 
 
+def apk_at(path: str) -> ZipFile:
+    if MANIFEST not in (archive := _zip_at(path)).namelist():
+        raise UserError(f"{path} is not an APK, as it has no manifest; name a built app")
+    return archive
+
+
 @contextmanager
-def _open_zip(path: str) -> Iterator[ZipFile]:
-    """Whatever damage is met while it is open becomes one clear line."""
+def reading(path: str) -> Iterator[None]:
+    """Whatever damage is met meanwhile becomes one clear line."""
+    try:
+        yield
+    except _DAMAGE as error:
+        raise UserError(f"{path} is truncated or damaged ({error}); build or download it again") from None
+
+
+def _zip_at(path: str) -> ZipFile:
     with open(path, "rb") as file:
         if file.read(2) != b"PK":
             raise UserError(f"{path} is not an APK; name the file that `./gradlew assembleDebug` builds")
-        try:
-            with ZipFile(file) as archive:
-                _check(path, archive)
-                yield archive
-        except _DAMAGE as error:
-            raise UserError(f"{path} is truncated or damaged ({error}); build or download it again") from None
+    _check(path, archive := ZipFile(path))
+    return archive
 
 
 def _check(path: str, archive: ZipFile) -> None:

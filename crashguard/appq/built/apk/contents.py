@@ -1,12 +1,14 @@
 """One app's APKs: a base and its splits. What several checks need is read once."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
+from zipfile import ZipFile
 
-from crashguard.appq.built.apk.archive import MANIFEST, open_apk, read_member
+from crashguard.appq.built.apk.archive import MANIFEST, apk_at, read_member, reading
 from crashguard.appq.built.apk.binary_xml import parse_xml
 from crashguard.appq.built.apk.dex import Dex, dexes_in
 from crashguard.appq.built.apk.manifest import BY_RESOURCE, COMPONENTS, Manifest, attribute, qualified, read_manifest
@@ -21,6 +23,12 @@ class Part(NamedTuple):
     path: str
     root: Element  # of its manifest
     names: list[str]  # of its files
+    archive: ZipFile
+
+    @contextmanager
+    def opened(self) -> Iterator[ZipFile]:
+        with reading(self.path):
+            yield self.archive
 
 
 class Contents:
@@ -65,14 +73,14 @@ class Contents:
     @cached_property
     def has_methods(self) -> bool:
         """Some packers take every method's body out, and then nothing can be called unused."""
-        return any(self.search(lambda dex: [dex.has_bodies]))
+        return any(self.search(lambda dex: [dex.code.items]))
 
     def search[T](self, find: Callable[[Dex], Iterable[T]]) -> list[T]:
         """The code is read anew, a file at a time, so ask all questions at once."""
         found: list[T] = []
         for part in self.parts:
             if names := list(filter(DEX.fullmatch, part.names)):
-                with open_apk(part.path) as archive:
+                with part.opened() as archive:
                     for name in names:
                         found += (each for dex in dexes_in(read_member(archive, name), name) for each in find(dex))
         return found
@@ -83,9 +91,9 @@ class Contents:
 
 
 def _read_part(path: str) -> Part:
-    with open_apk(path) as archive:
-        root = parse_xml(archive, MANIFEST)
+    with reading(path):
+        root = parse_xml(archive := apk_at(path), MANIFEST)
         resolve(archive, [root, *root.iterfind("application"), *root.iterfind("application//*")], BY_RESOURCE)
         if not _PACKAGE.fullmatch(root.get("package", "")):
             raise UserError(f"{path} has no valid package name in its manifest; build it again")
-        return Part(path, root, sorted(set(archive.namelist())))
+        return Part(path, root, sorted(set(archive.namelist())), archive)

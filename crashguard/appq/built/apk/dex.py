@@ -4,8 +4,9 @@ Libraries decode every method, which takes a hundred times as long as reading th
 """
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from struct import iter_unpack, unpack_from
 from typing import NamedTuple
 
@@ -18,6 +19,12 @@ _MAX_NAME = 1000
 class Body(NamedTuple):
     instructions: bytes
     has_try: bool
+
+
+class Section(NamedTuple):
+    items: int
+    start: int
+    end: int
 
 
 class Dex:
@@ -44,25 +51,27 @@ class Dex:
     def names_class(self, name: str) -> bool:
         return any(self.string_number(text) is not None for text in (name, f"L{name.replace('.', '/')};"))
 
-    def field_numbers(self, owner_ending: str, name: str) -> list[int]:
-        if (wanted := self.string_number(name)) is None:
-            return []
-        rows, ending = enumerate(self._rows(self._fields, "<H2xI", 8)), f"{owner_ending};".encode()
-        return [number for number, (owner, named) in rows if named == wanted and self._type(owner).endswith(ending)]
-
-    @property
-    def has_bodies(self) -> bool:
-        return bool(self._code[0])
+    def fields_of(self, simple_name: str) -> dict[str, list[int]]:
+        """The numbers of the fields of all classes that are so called, by name."""
+        ending, fields = f"/{simple_name};".encode(), defaultdict(list)
+        if ending in self.data:
+            is_wanted = cache(lambda owner: self._type(owner).endswith(ending))
+            for number, (owner, name) in enumerate(self._rows(self._fields, "<H2xI", 8)):
+                if is_wanted(owner):
+                    fields[self._string(name).decode(errors="replace")].append(number)
+        return fields
 
     @cached_property
-    def _code(self) -> tuple[int, int]:
-        sections = self._rows((self._word(self._map) if self._map else 0, self._map + 4), "<H2xII", 12)
-        return next(((count, at) for kind, count, at in sections if kind == _CODE_ITEMS), (0, 0))
+    def code(self) -> Section:
+        """Where the bodies are."""
+        rows = list(self._rows((self._word(self._map) if self._map else 0, self._map + 4), "<H2xII", 12))
+        count, start = next(((count, at) for kind, count, at in rows if kind == _CODE_ITEMS), (0, len(self.data)))
+        return Section(count, start, min((at for *_, at in rows if at > start), default=len(self.data)))
 
     @cached_property
     def bodies(self) -> list[Body]:
-        (count, at), bodies = self._code, []
-        for _ in range(count):
+        at, bodies = self.code.start, []
+        for _ in range(self.code.items):
             tries, units = unpack_from("<6xH4xI", self.data, at := at + -at % 4)
             start, at = at + 16, at + 16 + 2 * units
             bodies.append(Body(self.data[start:at], bool(tries)))

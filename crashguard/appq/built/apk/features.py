@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from crashguard.appq.ads import ad_libraries
-from crashguard.appq.built.apk.archive import open_apk
 from crashguard.appq.built.apk.binary_xml import is_vector_image
 from crashguard.appq.built.apk.contents import Contents
 from crashguard.appq.built.apk.manifest import Manifest
@@ -39,9 +38,9 @@ def inspect(files: Sequence[str]) -> AppFeatures:
 
 def features_of(app: Contents) -> AppFeatures:
     manifest, images, media = app.manifest, 0, 0
-    for path in app.files:
-        with open_apk(path) as archive:
-            for name in set(archive.namelist()):
+    for part in app.parts:
+        with part.opened() as archive:
+            for name in part.names:
                 lower = name.lower()
                 images += lower.endswith(IMAGES) or (lower.endswith(".xml") and is_vector_image(archive, name))
                 media += lower.endswith(MEDIA)

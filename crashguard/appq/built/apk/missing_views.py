@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from struct import pack
 from xml.etree.ElementTree import Element
 
-from crashguard.appq.built.apk.archive import open_apk
 from crashguard.appq.built.apk.binary_xml import parse_xml, read_xml, strings_in
-from crashguard.appq.built.apk.bytecode import uses_layout
+from crashguard.appq.built.apk.bytecode import used_layouts
 from crashguard.appq.built.apk.contents import Contents
 from crashguard.appq.built.apk.dex import Dex
 from crashguard.appq.built.apk.faults import Fault, doubted
@@ -28,10 +27,10 @@ def missing_views(app: Contents, other: OtherCode) -> Iterator[Fault]:
     if not places:
         return
     reaching = {number: _reaching(number, includers) for each in places.values() for number, *_ in each}
-    asked = set().union(*reaching.values())
+    asked = {number: names[number] for each in reaching.values() for number in each}
 
     def used_in(dex: Dex) -> Iterator[int | str]:
-        yield from (number for number in asked if uses_layout(dex, number, names[number]))
+        yield from used_layouts(dex, asked)
         yield from (name for name in places if dex.string_number(name) is not None)
 
     used = set(app.search(used_in))
@@ -59,7 +58,7 @@ def _read_layouts(app: Contents) -> tuple[dict[str, list[Resource]], dict[bytes,
 
     places, includers, names = defaultdict(list), defaultdict(set), {}
     for part in app.parts:
-        with open_apk(part.path) as archive:
+        with part.opened() as archive:
             files, read = set(part.names), dict[str, tuple[list[bytes], set[str]]]()
             for layout in layout_entries(archive):
                 names[layout.number], file = layout.name, layout.value

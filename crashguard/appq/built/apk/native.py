@@ -7,10 +7,9 @@ from struct import unpack
 from typing import NamedTuple
 from zipfile import ZIP_STORED, ZipInfo
 
-from crashguard.appq.built.apk.archive import open_apk, open_member
-from crashguard.appq.built.apk.bytecode import users_of_string
+from crashguard.appq.built.apk.archive import open_member
+from crashguard.appq.built.apk.bytecode import users_of_strings
 from crashguard.appq.built.apk.contents import Contents, Part
-from crashguard.appq.built.apk.dex import Dex
 from crashguard.appq.built.apk.elf import Elf, needed_by, read_elf
 from crashguard.appq.built.apk.faults import Fault, doubted
 
@@ -34,7 +33,7 @@ class Library(NamedTuple):
         return self.part.root.get("configForSplit") or re.sub(r"\.?\bconfig\..*", "", split)
 
     def needs(self) -> set[str]:
-        with open_apk(self.part.path) as archive, open_member(archive, self.member.filename) as file:
+        with self.part.opened() as archive, open_member(archive, self.member.filename) as file:
             return needed_by(self.elf, file) if self.elf else set()
 
 
@@ -50,7 +49,7 @@ def native_faults(app: Contents) -> Iterator[Fault]:
 def _libraries(app: Contents) -> Iterator[Library]:
     for part in app.parts:
         if paths := list(filter(None, map(_LIBRARY.fullmatch, part.names))):
-            with open_apk(part.path) as archive:
+            with part.opened() as archive:
                 for path in paths:
                     with open_member(archive, path[0]) as file:
                         yield Library(part, archive.getinfo(path[0]), path[1], path[2], read_elf(file))
@@ -94,14 +93,9 @@ def _missing(app: Contents, libraries: list[Library]) -> Iterator[Fault]:
         return
     needs = {(library.name, library.abi): library.needs() for library in libraries}
     needed = {(name, abi): user for (user, abi), names in needs.items() for name in names}
-
-    def loads(dex: Dex) -> Iterator[tuple[str, bool]]:
-        for name in {name for name, _ in gaps}:
-            yield from ((name, body.has_try) for text in (name, name[3:-3]) for body in users_of_string(dex, text))
-
-    guards = defaultdict(set)
-    for name, has_try in app.search(loads):
-        guards[name].add(has_try)
+    spellings, guards = {text: name for name, _ in gaps for text in (name, name[3:-3])}, defaultdict(set)
+    for text, body in app.search(lambda dex: users_of_strings(dex, spellings)):
+        guards[spellings[text]].add(body.has_try)
     for name, abi in gaps:
         others, user = sorted(have[name]), needed.get((name, abi))
         text = f"{name} is there for {', '.join(others)} but not for {abi}, so on such a device the app crashes when it"

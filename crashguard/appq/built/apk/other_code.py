@@ -4,7 +4,7 @@ import re
 import struct
 from functools import cached_property
 
-from crashguard.appq.built.apk.archive import open_apk, open_member, read_member
+from crashguard.appq.built.apk.archive import open_member, read_member
 from crashguard.appq.built.apk.contents import DEX, Contents
 from crashguard.appq.built.apk.dex import MAGIC, dexes_in
 from crashguard.appq.built.apk.manifest import attribute, qualified
@@ -43,7 +43,7 @@ class OtherCode:
     def unreadable(self) -> list[str]:
         names = []
         for part in self._app.parts:
-            with open_apk(part.path) as archive:
+            with part.opened() as archive:
                 for name in filter(DEX.fullmatch, part.names):
                     with open_member(archive, name) as file:
                         names += [name] * (file.read(len(MAGIC)) != MAGIC)
@@ -93,7 +93,7 @@ class OtherCode:
         for part in self._app.parts:
             names = [name for name in part.names if name.startswith(("assets/", "res/raw/"))]
             has_more |= any(name.endswith((".jar", ".apk")) for name in names)
-            with open_apk(part.path) as archive:
+            with part.opened() as archive:
                 for name in (name for name in names if name.endswith(".dex")):
                     try:
                         dexes = list(dexes_in(read_member(archive, name), name))

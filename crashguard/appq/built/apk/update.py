@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from crashguard.appq.built.apk.archive import open_apk
 from crashguard.appq.built.apk.contents import DEX, Contents
 from crashguard.appq.built.apk.faults import Fault
 from crashguard.appq.built.apk.manifest import attribute, is_exported
@@ -77,11 +76,11 @@ def _exported(app: Contents) -> Iterator[Exported]:
 def _sizes(app: Contents) -> Counter[str]:
     """As stored, so that the parts add up to the files' size."""
     sizes = Counter[str]()
-    for path in app.files:
-        with open_apk(path) as archive:
+    for part in app.parts:
+        with part.opened() as archive:
             for member in archive.infolist():
                 name = member.filename
-                part = "code" if DEX.fullmatch(name) else _FOLDERS.get(name.partition("/")[0], "other")
-                sizes[part] += member.compress_size
+                kind = "code" if DEX.fullmatch(name) else _FOLDERS.get(name.partition("/")[0], "other")
+                sizes[kind] += member.compress_size
     sizes["other"] += sum(map(os.path.getsize, app.files)) - sizes.total()
     return sizes

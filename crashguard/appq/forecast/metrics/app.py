@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from crashguard.appq.forecast.metrics.translations import languages
 from crashguard.source.xml import Element
 
 # The groups that Google Play shows, by the last part of a permission's name.
@@ -25,7 +26,6 @@ PERMISSION_GROUPS = {
 _COMPONENTS = {"activities": "activity", "services": "service", "receivers": "receiver", "providers": "provider"}
 # Each different match of the group counts once, so an image in five densities is one image.
 _RESOURCES = {
-    "translations": r"values-(?:b\+)?(?!car\b|hdr\b)([a-z]{2,3})(?:[-+][^/]*)?/[^/]+\.xml",
     "layouts": r"layout[^/]*/([^/]+)\.xml",
     "menus": r"menu[^/]*/([^/]+)\.xml",
     "images": r"(?:drawable|mipmap)[^/]*/([^/.]+)\.[^/]+",
@@ -55,8 +55,9 @@ def _distinct_classes(names: Iterable[str]) -> int:
 
 def resource_metrics(paths: list[str]) -> dict[str, float]:
     metrics: dict[str, float] = {"native_files": sum(path.endswith(_NATIVE) for path in paths)}
+    metrics["translations"] = len(languages(paths))
     for name, pattern in _RESOURCES.items():
-        search = re.compile(rf"(?:^|/)res[^/]*/{pattern}$").search
+        search = re.compile(rf"(?:^|/)(?:res[^/]*|composeResources)/{pattern}$").search
         metrics[name] = len({found[1] for path in paths if (found := search(path))})
     return metrics
 

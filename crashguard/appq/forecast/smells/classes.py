@@ -1,10 +1,10 @@
 """The smells of classes and methods that take more than their text to see."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 from crashguard.appq.forecast.code.links import Links
-from crashguard.appq.forecast.code.units import Smell, Unit
+from crashguard.appq.forecast.code.units import Field, Smell, Unit
 from crashguard.appq.forecast.metrics.units import total
 from crashguard.appq.forecast.smell_kinds import KINDS
 
@@ -71,8 +71,25 @@ def _of_hierarchy(unit: Unit, links: Links) -> Iterator[Smell]:
     has_parent = any(
         parent.declared.kind == "class" and "sealed" not in parent.declared.modifiers for parent in parents
     )
-    if has_parent and all_known and own and inherited and own.keys().isdisjoint(inherited):
+    overriding = own.keys() | _accessors(field for field in unit.fields if "override" in field.modifiers)
+    properties = (field for one in ancestors if one.file.language == "kotlin" for field in one.fields)
+    if (
+        has_parent
+        and all_known
+        and own
+        and inherited
+        and overriding.isdisjoint(inherited.keys() | _accessors(properties))
+    ):
         yield unit.smell("broken_hierarchy")
+
+
+def _accessors(properties: Iterable[Field]) -> set[tuple[str, int]]:
+    """The signatures by which Java, or a property with a body, overrides them."""
+    names = [field.name for field in properties]
+    nouns = [name[:1].upper() + name[1:] for name in names]
+    return {(name, 0) for name in names if name.startswith("is")} | {
+        signature for noun in nouns for signature in ((f"get{noun}", 0), (f"set{noun}", 1))
+    }
 
 
 def _methods(unit: Unit) -> list[Unit]:

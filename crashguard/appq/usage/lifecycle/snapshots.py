@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from crashguard.appq.usage.arrays import Floats, Ints
 from crashguard.appq.usage.lifecycle.features import Evidence, feature_groups
 from crashguard.appq.usage.lifecycle.history import WINDOWS
-from crashguard.training.classifiers import pipeline
 
 STEPS = 4  # in a horizon
 ALL = "all"
@@ -70,4 +72,4 @@ def forest(rows: int, out_of_bag: bool = False) -> Any:
         oob_score=out_of_bag,
         random_state=0,
     )
-    return pipeline("forest", "none").set_params(classify=trees)
+    return make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler(), trees)

@@ -133,7 +133,7 @@ def _fit(training: Sequence[_Cases], columns: slice) -> tuple[Callable[[Floats],
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")  # a rare outcome is in every bag
         model.fit(rows, kept, classify__sample_weight=0.5 / np.concatenate(shares))
-    votes = model["classify"].oob_decision_function_
+    votes = model[-1].oob_decision_function_
     judged = votes.sum(axis=1) > 0
     curve = LogisticRegression(C=100).fit(votes[judged, 1:], kept[judged]) if np.ptp(kept[judged] * 1) else None
 
@@ -141,7 +141,7 @@ def _fit(training: Sequence[_Cases], columns: slice) -> tuple[Callable[[Floats],
         votes = model.predict_proba(unseen[:, columns])
         return np.asarray((curve.predict_proba(votes[:, 1:]) if curve else votes)[:, 1])
 
-    return predict, model["classify"].feature_importances_
+    return predict, model[-1].feature_importances_
 
 
 def _interval(kept: Flags, chance: Floats) -> list[float]:

@@ -17,9 +17,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
-from crashguard.appq.forecast.training import selection
-from crashguard.appq.forecast.training.selection import Array
 from crashguard.training.classifiers import pipeline
+from popularity import selection
+from popularity.selection import Array
 
 CLASSIFIERS = ("mlp", "logistic", "tree", "forest", "boosting")
 RESAMPLERS = ("none", "smote", "under", "over")
