@@ -1,7 +1,6 @@
 """The parts of a scan. Each starts afresh, so its outcome is the same in any process and in any order."""
 
 import gc
-import sys
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -21,8 +20,9 @@ from crashguard.source.search import Query
 
 _SHARE = 12  # files; larger shares save little, and an edit repeats each share that has read the file
 _MAX_SHARES = 64  # each lists the app anew
-GC_THRESHOLD = 3_000_000  # objects, or some 300 MB; most apps end before it, and need no collection at all
-_GARBAGE = 1_000_000  # what may then pile up between two collections
+GC_THRESHOLD = 500_000
+_SMALL_APP = 1000  # files of code; its garbage fits in memory, and collecting it would take a tenth of the time
+_FULL_COLLECTION = 4  # parts
 
 
 class Part(NamedTuple):
@@ -63,7 +63,12 @@ class Scanner:
         self._listed = [FileDiff(path, path, None, blob) for path, blob in listing.blobs.items()]
         self.reader = ChangeReader(repo, settings.exclude, settings.levels, folder)
         self.reader.blobs.unstored = listing.unstored
-        self._collect_at = GC_THRESHOLD
+        self._runs = 0
+        self._is_small = sum(path.endswith(CODE_SUFFIXES) for path in listing.blobs) <= _SMALL_APP
+
+    @property
+    def gc_threshold(self) -> int:
+        return GC_THRESHOLD * (6 if self._is_small else 1)
 
     def close(self) -> None:
         self.reader.close()
@@ -105,9 +110,9 @@ class Scanner:
 
     def run(self, part: Part) -> tuple[Outcome, Inputs]:
         """A part's flow stays in use until it ends, so garbage is collected between parts and seldom within one."""
-        if sys.getallocatedblocks() > self._collect_at:
-            gc.collect()
-            self._collect_at = max(GC_THRESHOLD, sys.getallocatedblocks() + _GARBAGE)
+        if self._runs and not self._is_small:
+            gc.collect(0 if self._runs % _FULL_COLLECTION else 2)
+        self._runs += 1
         change, apps = self.adding(part.paths), Apps(self.reader)
         rules = select_rules(self._settings.ignore_rules, self._lessons)
         finder = Finder(

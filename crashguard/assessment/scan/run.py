@@ -7,7 +7,7 @@ from functools import partial
 
 from crashguard.assessment.result import UNREAD
 from crashguard.assessment.scan.outcomes import Outcomes
-from crashguard.assessment.scan.parts import GC_THRESHOLD, Inputs, Outcome, Part, Scanner, divide
+from crashguard.assessment.scan.parts import Inputs, Outcome, Part, Scanner, divide
 from crashguard.assessment.scan.result import Scan
 from crashguard.cache import with_cache
 from crashguard.errors import UserError
@@ -95,7 +95,7 @@ def _start_worker(
 ) -> None:
     global _worker
     _worker = Scanner(repo, settings, listing, folder, lessons)
-    gc.set_threshold(GC_THRESHOLD)
+    gc.set_threshold(_worker.gc_threshold)
     gc.freeze()
 
 
