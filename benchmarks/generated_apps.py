@@ -94,7 +94,8 @@ class Generator:
             kind, button
         )
         is_possible = {"list row": name in app.rows, "leaving": name in app.loads, "form": name in self._forms}
-        if (name, key) in taken or not is_possible.get(kind, True):
+        hidden = {"process death": "use after process death", "use after process death": "process death"}.get(kind)
+        if taken & {(name, key), (name, hidden)} or not is_possible.get(kind, True):
             return False
         conditions = {
             "use after process death": lambda phone: phone.top.was_restored,
@@ -107,7 +108,7 @@ class Generator:
             if conditions.get(kind, bool)(phone):
                 phone.crash("java.lang.IllegalStateException", f"\tat {PACKAGE}.Screen.{method}(Screen.kt:1)")
 
-        taken.add((name, key))
+        taken |= {(name, key), (name, kind)}
         (app.events if kind in events else app.taps)[name, key] = crash
         if kind == "long press":
             app.screens[name] = holdable(app.screens[name], button)

@@ -19,12 +19,16 @@ jobs:
       - name: Let the emulator use KVM
         run: sudo chmod a+rw /dev/kvm
       - uses: reactivecircus/android-emulator-runner@v2
-        env: { GITHUB_TOKEN: "${{ github.token }}" }
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+          # If .appq.toml has a login. A fork's job gets no secrets.
+          APP_USER: ${{ secrets.APP_USER }}
+          APP_PASSWORD: ${{ secrets.APP_PASSWORD }}
         with:
           api-level: 34
           arch: x86_64
           # Each line of a script runs as its own command, so this stays one line.
-          script: appq grade app/build/outputs/apk/debug/app-debug.apk --pr --fail-on crash --html appq.html
+          script: appq grade app/build/outputs/apk/debug/app-debug.apk --pr --fail-on crash --html appq.html --junit appq.xml -o appq.json --artifacts appq
       - uses: actions/upload-artifact@v6
         if: always()
-        with: { name: appq, path: appq.html, if-no-files-found: ignore }
+        with: { name: appq, path: "appq*", if-no-files-found: ignore }

@@ -1,6 +1,6 @@
 name: Emulator
 
-# The test suite explores a replayed phone. This explores a real app on a real emulator.
+# The test suite explores a simulated phone. This explores a real app on a real emulator.
 on:
   workflow_dispatch:
   schedule:
@@ -33,11 +33,14 @@ jobs:
           api-level: ${{ matrix.api-level }}
           arch: x86_64
           script: |
-            appq grade package/apks/ApiDemos-debug.apk --format json --html appq.html > grade.json
-            jq -e '.explored and .figures.screens >= 5' grade.json
+            adb shell settings list system | grep rotation | sort > before.txt
+            appq grade package/apks/ApiDemos-debug.apk --format json --html appq.html --artifacts appq > appq.json
+            jq -e '.explored and .coverage.stuck == null and .figures.activities_reached >= 3' appq.json
+            jq -e '[.exploration.screens[].trials[]] | unique == ["background", "kill", "leave", "rotate"]' appq.json
+            adb shell settings list system | grep rotation | sort | diff before.txt -
             test -z "$(adb shell pm list packages io.appium.android.apis)"
       - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: appq-${{ matrix.api-level }}
-          path: appq.html
+          path: appq*

@@ -14,6 +14,8 @@ _WIDTH, _HEIGHT, _GAP, _CAPTION = 216, 400, 52, 38
 _TITLE = 28  # letters
 _ARROW = """<marker id="tip" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto">
 <path d="M0 0L8 4L0 8z" fill="#7b8798"/></marker>"""
+_BESIDE = """<style>h2 { clear: both } h2:empty { display: none } .shot { max-height: 560px; border: 1px solid #9aa5b4 }
+@media (min-width: 50rem) { .wide:has(.shot) { float: right; margin: 0 0 1rem 1.5rem } }</style>"""
 _ROWS = 8
 
 
@@ -72,8 +74,7 @@ def _box(screen: Screen, place: tuple[int, int], height: int, crashed: bool) -> 
 
 
 def screenshot(screen: Screen) -> str:
-    size = "max-height: 640px; border: 1px solid #9aa5b4"
-    return f'<img alt="{escape(printable(screen.title))}" style="{size}" src="{_address(screen.picture)}">'
+    return f'<img class="shot" alt="{escape(printable(screen.title))}" src="{_address(screen.picture)}">{_BESIDE}'
 
 
 def link(url: str, words: str) -> str:

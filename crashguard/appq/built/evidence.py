@@ -25,10 +25,7 @@ def account_of(crash: Crash) -> list[str]:
 
 
 def crash_case(crash: Crash, outcome: str, message: str = "") -> Case:
-    """Its name has no line number, so that CI knows the case again in the next build."""
-    place = ".".join(filter(None, crash.frames[0][:2])) if crash.frames else ""
-    name = crash_name(crash) + f" at {place}" * bool(place)
-    return Case(name, outcome, message or crash.message or crash.exception, account_of(crash))
+    return Case(crash_name(crash), outcome, message or crash.message or crash.exception, account_of(crash))
 
 
 def walk_cases(exploration: Exploration, known: Sequence[Crash], shortfalls: Sequence[str]) -> list[Case]:

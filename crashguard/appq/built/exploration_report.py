@@ -56,7 +56,10 @@ def summary(exploration: Exploration) -> str:
 
 
 def crash_name(crash: Crash) -> str:
-    return _KINDS.get(crash.kind, "") + crash.exception
+    """It has no line number, so that CI knows it again in the next build."""
+    owner, function = crash.frames[0][:2] if crash.frames else ("", "")
+    place = ".".join(filter(None, (owner if crash.kind == "native" else owner.rpartition(".")[2], function)))
+    return _KINDS.get(crash.kind, "") + crash.exception + f" in {place}" * bool(place)
 
 
 def numbered(steps: Sequence[str]) -> list[str]:
@@ -70,6 +73,8 @@ def crash_blocks(
     crashes = sorted(enumerate(exploration.crashes or ()), key=lambda item: item[1] not in (first or ()))
     for number, crash in crashes[:_CRASHES]:
         yield Heading(crash_name(crash) + f", {crash.times} times" * (crash.times > 1))
+        if (screen := exploration.screens.get(crash.screen or "")) and screen.picture:
+            yield Drawing("", partial(screenshot, screen))
         frames = [f"at {frame}" for frame in crash.frames] or [row.strip() for row in crash.stack if "at " in row[:6]]
         aborts = [row for row in crash.stack if row.startswith("Abort message")]
         if lines := [*filter(None, [crash.message[:300], *aborts]), *frames[:_FRAMES]]:
@@ -78,8 +83,6 @@ def crash_blocks(
         steps = numbered(crash.steps)
         yield Paragraph(_REPLAYS[crash.reproduced])
         yield Listing(steps if len(steps) <= _STEPS else [steps[0], "(the JSON has every step)", *steps[-_STEPS:]])
-        if (screen := exploration.screens.get(crash.screen or "")) and screen.picture:
-            yield Drawing("", partial(screenshot, screen))
     if len(crashes) > _CRASHES:
         yield Paragraph(f"The JSON has {count(len(crashes) - _CRASHES, 'more crash', 'more crashes')}.")
 

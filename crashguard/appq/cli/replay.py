@@ -76,9 +76,7 @@ def _outcome(driver: Driver, crash: Crash, mapping: Mapping | None) -> Outcome:
     if any(map(crash.resembles, (*raw, *seen))):
         return Outcome(crash, _CAME_BACK, "", seen)
     if seen:
-        return Outcome(
-            crash, _ANOTHER, f": {crash_name(seen[0])} {' '.join(map(str, seen[0].frames[:1]))}".rstrip(), seen
-        )
+        return Outcome(crash, _ANOTHER, f": {crash_name(seen[0])}", seen)
     if missed:
         return Outcome(crash, _UNFOLLOWED, f": there was no way to {missed}", seen)
     return Outcome(crash, _GONE, ", but neither did it on its own build" * (crash.reproduced is False), seen)
@@ -92,7 +90,7 @@ def _document(name: str, outcomes: Sequence[Outcome]) -> Document:
 
 def _blocks(outcomes: Sequence[Outcome]) -> Iterator[Block]:
     for crash, result, detail, _ in outcomes:
-        yield Heading(crash_case(crash, "").name)
+        yield Heading(crash_name(crash))
         yield Paragraph(f"It {result}{detail}.")
         yield Listing(numbered(crash.steps))
 

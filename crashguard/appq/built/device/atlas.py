@@ -13,7 +13,7 @@ _SCREENS, _PAGES = 40, 8  # of one shape, beyond which the words are taken for c
 
 class Place(NamedTuple):
     screen: str  # what a report counts
-    page: str  # a screen under one heading: each of its widgets is tried once
+    page: str  # a screen under one heading: each of its widgets is tried once. The first has the screen's name
     view: str  # the part of a page that shows
 
 
@@ -30,6 +30,7 @@ class Atlas:
     def __init__(self) -> None:
         self._pages: dict[Hashable, tuple[str, str]] = {}
         self._screens: dict[Hashable, str] = {}
+        self._first_headings: dict[str, Hashable] = {}
         self._variants: dict[Hashable, set[Hashable]] = defaultdict(set)
 
     def place(self, screen: Sequence[Widget], activity: str | None, scrolled_from: Place | None = None) -> Place:
@@ -42,7 +43,8 @@ class Atlas:
                 self._pages[key] = scrolled_from[:2]
             else:
                 name = self._name((shape, self._limited(shape, words, _SCREENS)), screen)
-                self._pages[key] = name, digest([name, self._limited(name, heading, _PAGES)])
+                is_first = self._first_headings.setdefault(name, heading) == heading
+                self._pages[key] = name, name if is_first else digest([name, self._limited(name, heading, _PAGES)])
         name, page = self._pages[key]
         last_row = [widget.label for widget, is_listed in parts if is_listed and widget.label and not widget.is_field][
             -1:

@@ -111,7 +111,7 @@ class Driver:
             if step.verb != "start" or "does not exist" not in complaint:
                 break
             self._launchers.append(self._launchers.pop(0))
-        self.complaint = self.settings.secrets.hide(complaint)
+        self.complaint = complaint and f'Android said "{self.settings.secrets.hide(complaint)}"'
         self.watch.expect_survivors()
 
     def _has_turned(self) -> bool:
@@ -147,7 +147,7 @@ class Driver:
         before, self.screen, backs = self.screen, [], 0
         for _ in range(_DIALOGS):
             if (widgets := self._steady(step, before, is_start and not self.complaint)) is None:
-                self.complaint = "it crashes when it starts"
+                self.complaint = "it crashed at once"
                 return
             if widgets and widgets[0].package == self.app.package:
                 self.screen = sight.without_secrets(widgets, self.settings.secrets)

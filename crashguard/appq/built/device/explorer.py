@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from crashguard.appq.built.apk.manifest import Manifest
 from crashguard.appq.built.crashes import Crash
+from crashguard.appq.built.device.aftermath import Aftermath
 from crashguard.appq.built.device.atlas import Place
 from crashguard.appq.built.device.driver import Driver
 from crashguard.appq.built.device.focus import Focus
@@ -36,6 +37,7 @@ class Explorer:
         ways_in = list(entrances(app, settings))
         self._targets = {move.key: activity for move, activity in ways_in}
         self._planner = Planner([RESTART, *(move for move, _ in ways_in)])
+        self._aftermath = Aftermath(self._planner)
         self._here: Place | None = None
         self._moves: list[Move] = []
         self._touched: set[str] = set()
@@ -88,7 +90,8 @@ class Explorer:
 
     def _bonus(self, move: Move, place: Place | None) -> float:
         screen = move.trial[0] if move.trial else place and place.screen
-        bonus = _OVERDUE if move.trial and (self._is_late or self._owed > _MOST_OWED) else 0
+        is_owed = move.trial and screen in self._survey.screens
+        bonus = _OVERDUE if is_owed and (self._is_late or self._owed > _MOST_OWED) else 0
         if screen in self._touched or (not place and self._targets.get(move.key) in self._focus.activities):
             return bonus + _TOUCHED
         last = move.steps[-1]
@@ -102,7 +105,8 @@ class Explorer:
         self._cases.take(source, survey.route(source, move.steps), survey.prelude)
         here = self._here = survey.arrive(source, move)
         self._planner.learn(source, move, here, driver.direct)
-        if move.trial and is_first:
+        self._owed += self._aftermath.follow(move, is_alive=here is not None)
+        if move.trial and is_first and move.trial[0] in survey.screens:
             self._note_trial(*move.trial, is_done)
         if move.steps[-1].verb in STARTS and not move.trial:
             self._note_entrance(move)
@@ -121,10 +125,8 @@ class Explorer:
         taps = [each for each in self._moves if [step.verb for step in each.steps] == ["tap"]]
         if move.steps[-1].text == "down" and here == source:  # mistakes gather at the end of a list
             self._planner.urgent |= {each.key for each in sorted(taps, key=lambda each: each.steps[0].y)[-1:]}
-        if move.steps[-1].verb == "kill" and is_done and not self._is_late:  # what was lost shows when it is used
-            again = {each.key for each in {each.look: each for each in reversed(taps)}.values()}
-            self._planner.urgent |= again
-            self._planner.tried -= again
+        if move.steps[-1].verb == "kill" and is_done and not self._is_late:
+            self._aftermath.begin(move, taps)
 
     def _note_trial(self, name: str, trial: str, is_done: bool) -> None:
         self._owed -= 1
@@ -137,4 +139,4 @@ class Explorer:
             self._turned_away.append(move)
         if activity and not (self._here and survey.screens[self._here.screen].activity == activity):
             refusal = "it went on to another screen" if self._here else self._driver.complaint
-            survey.refusals[activity] = f"it was started, but {refusal}"
+            survey.refusals[activity] = f"when it was started, {refusal}"

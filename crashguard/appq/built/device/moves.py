@@ -27,6 +27,7 @@ COSTS = {
     "enter": 13,
     "menu": 13,
     "back": 14,
+    "retrial": 22,
 }
 _TRIALS = {"rotate": (Step("rotate"), Step("unrotate")), "background": (Step("background"),), "kill": (Step("kill"),)}
 
@@ -37,7 +38,7 @@ class Move(NamedTuple):
     cost: float = 0
     look: Hashable = None  # shared with the same button on other screens
     group: Hashable = None  # shared with the other rows of its list
-    trial: tuple[str, str] | None = None  # the screen, and what that is put through
+    trial: tuple[str, str] | None = None  # the page, and what that is put through
     is_row: bool = False
 
 
@@ -46,7 +47,8 @@ def moves_on(screen: Sequence[Widget], place: Place, settings: Settings) -> list
     moves = [*_taps(screen, place), *_forms(screen, place, settings, not is_forbidden), *_gestures(screen, place)]
     # A login, once passed, is not seen again.
     cost = -1 if forms.is_login(screen) else COSTS["trial"]
-    moves += (Move(steps, (place.screen, name), cost, trial=(place.screen, name)) for name, steps in _TRIALS.items())
+    cost = cost if place.page == place.screen else COSTS["retrial"]
+    moves += (Move(steps, (place.page, name), cost, trial=(place.page, name)) for name, steps in _TRIALS.items())
 
     def is_allowed(step: Step) -> bool:
         target = picker.find(screen, step) if is_forbidden and step.needs_widget and step.verb != "scroll" else None
@@ -107,12 +109,13 @@ def entrances(app: Manifest, settings: Settings) -> Iterator[tuple[Move, str]]:
         yield Move((Step("link", link),), link, COSTS["link"]), ""
     launched = {entry.activity for entry in app.entries if entry.name == app.launcher}
     own = own_activities(app.package, [entry.activity for entry in app.entries])
-    for entry in app.entries:
-        if entry.enabled and entry.exported and not entry.permission and entry.activity in own:
+    for number, entry in enumerate(entry for entry in app.entries if entry.exported):
+        cost = COSTS["entry"] + min(number / 2, COSTS["entry"])  # hundreds of them must not crowd out the rest
+        if entry.enabled and not entry.permission and entry.activity in own:
             for link in entry.links:
-                yield Move((Step("link", link),), link, COSTS["entry"], group=entry.name), entry.activity
+                yield Move((Step("link", link),), link, cost, group=entry.name), entry.activity
             if not entry.links and entry.activity not in launched:
-                yield Move((Step("open", entry.name),), entry.activity, COSTS["entry"]), entry.activity
+                yield Move((Step("open", entry.name),), entry.activity, cost), entry.activity
 
 
 def leavings(move: Move, screen: str, linger: int) -> Iterator[Move]:

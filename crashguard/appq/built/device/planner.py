@@ -12,6 +12,7 @@ from crashguard.appq.built.steps import BACK, RESET, START, STARTS
 RESTART, AFRESH, _GO_BACK = Move((START,), START), Move((RESET, START), RESET), Move((BACK,), BACK)
 _LOOK_COST, _GROUP_COST, _STALEST = 6, 0.25, 24  # in actions
 _STAYS = 0.125  # of _LOOK_COST
+_URGENT = -100
 _MISSES = 2  # after which a way is no longer believed in
 _FRUITLESS, _SCROLLS, _RESETS = 120, 30, 6  # tries in one list, scrolls of it, and fresh starts
 
@@ -20,7 +21,7 @@ class Planner:
     def __init__(self, entrances: Sequence[Move]) -> None:
         self.entrances = list(entrances)
         self.tried: set[Hashable] = set()
-        self.urgent: set[Hashable] = set()  # go before all else that is as near
+        self.urgent: set[Hashable] = set()  # go before all else
         self.sequels: dict[Hashable, list[Move]] = defaultdict(list)  # can be made wherever the move of that key can
         self._moves: dict[Place, Sequence[Move]] = {}
         self._leads: dict[Hashable, Place] = {}
@@ -77,7 +78,7 @@ class Planner:
     def _cost(self, move: Move) -> float:
         """A button that was tried on another screen, or a further row of a list, seldom leads anywhere new."""
         if move.key in self.urgent:
-            return -1
+            return _URGENT
         return move.cost + min(_STALEST, _LOOK_COST * self._looks[move.look] + _GROUP_COST * self._groups[move.group])
 
     def learn(self, source: Place | None, move: Move, reached: Place | None, direct: bool) -> None:
