@@ -19,6 +19,7 @@ class ReplayedPhone(RunningApp):
     def __init__(self, app, emulator=True):
         super().__init__(app)
         self.emulator, self.packages, self.files, self.commands = emulator, {"android"}, {}, []
+        self.granted = set()
         self.settings, self.launchers, self.lacks = dict(SETTINGS), None, ()  # the beginnings of unknown commands
         self.moving, self.refusal, self.pictures, self.sessions, self.dropbox = 0, None, False, {}, ""
 
@@ -62,8 +63,11 @@ class ReplayedPhone(RunningApp):
             return "".join(f"package:{name}\n" for name in sorted(self.packages))
         if verb in ("uninstall", "clear"):
             self._force_stop()
-            self.data = {}
+            self.data, self.granted = {}, set()
             self.packages -= {words[-1]} if verb == "uninstall" else set()
+        elif verb == "grant":
+            self.granted.add(words[-1])
+            return ""
         elif verb == "install-create":
             self.sessions["77"] = []
             return "Success: created install session [77]\n"
@@ -75,6 +79,7 @@ class ReplayedPhone(RunningApp):
         else:
             assert all(self.files[name][:2] == b"PK" for name in self.sessions.get(words[-1], words[-1:]))
             self.packages.add(self.app.package)
+            self.granted = {"android.permission.CAMERA"} if "-g" in words else set()
         return "Success\n"
 
     def _rm(self, *names):
@@ -109,6 +114,8 @@ class ReplayedPhone(RunningApp):
                 f"    process={package} reason={reason} subreason=0 (UNKNOWN) status={status}\n"
                 for n, (pid, reason, status) in enumerate(self.exits[:16])
             )
+        if service == "package" and package in self.packages:
+            return "    runtime permissions:\n" + "".join(f"      {name}: granted=true\n" for name in self.granted)
         front = f"{package}/{self.activity}" if self.top else "com.android.launcher3/.Launcher"
         return {
             "activity": f"    topResumedActivity=ActivityRecord{{5d1f0a2 u0 {front} t12}}\n",

@@ -11,6 +11,7 @@ from phone_apps import COMPOSE, form, holdable, page
 from phones import PASSWORD, USER, behind_a_login, crash_in, is_as_found, notes, run, single, steps_by_method
 from PIL import Image
 
+from crashguard.appq.built.device import planner
 from crashguard.appq.built.secrets import Secrets
 
 
@@ -87,6 +88,16 @@ def test_it_scrolls_swipes_long_presses_and_opens_menus(appq, plug, apk):
         "drag",
         "sort",
     }
+
+
+def test_a_list_that_opens_itself_again_is_followed_and_an_endless_one_is_given_up(appq, plug, apk, monkeypatch):
+    monkeypatch.setattr(planner, "_SCROLLS", 2)
+    rows = {"main": ["Views", "Feed"], "views": ["Tabs"], "feed": [f"Post {n}" for n in range(999)]}
+    app = single({"Views": "views", "Feed": "feed"}, screens=dict.fromkeys(rows, page(PACKAGE, "Demos")), rows=rows)
+    app.taps["views", "Tabs"] = crash_in("tabs")
+    plug(app)
+    found = run(appq, "explore", apk, "--no-replay")
+    assert (found["ending"], list(steps_by_method(found))) == ("finished", ["tabs"])
 
 
 def test_a_widget_that_is_never_to_be_touched_is_not(appq, plug, apk, tmp_path):

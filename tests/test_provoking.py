@@ -86,13 +86,25 @@ def test_it_goes_first_to_the_screen_that_a_change_touched(appq, plug, notes_apk
     assert (len(graded["crashes"]), graded["coverage"]["touched"]) == (1, [f"{PACKAGE}.Settings"])
 
 
+def test_in_an_app_of_one_activity_the_touched_screen_is_known_by_its_name(appq, plug, apk, repo, monkeypatch):
+    source = "app/src/main/java/%s.kt"
+    repo.commit(
+        {source % "Main": "class Main { fun show() = CartScreen() }", source % "CartScreen": "fun CartScreen() {}"}
+    )
+    repo.commit({source % "CartScreen": "fun CartScreen() { total() }"})
+    monkeypatch.setenv("GIT_DIR", str(repo.path / ".git"))
+    screens = {"cart": page(PACKAGE, "Your cart", "pay", padding=1)}
+    plug(single({"Cart": "cart"}, buttons=(*"abcdef", "Cart"), screens=screens, events={("cart", "rotate"): crashing}))
+    assert run(appq, "grade", apk, "--actions", 5, "--no-replay", "--changes", "HEAD~1..HEAD")["crashes"]
+
+
 def test_steps_are_cut_to_those_that_matter_and_a_fluke_is_called_one(appq, plug, apk):
     def fluke(device):
         device.app.taps["main", "three"] = None
         crash_in("fluke")(device)
 
     taps = {"arm": lambda device: device.data.update(armed=True), "three": fluke}
-    taps["fire"] = lambda device: crash_in("fire")(device) if device.data.get("armed") else None
+    taps["fire"] = lambda device: crash_in("fire")(device) if device.data.get("armed") and device.granted else None
     plug(single(taps, buttons=("one", "arm", "two", "three", "four", "fire")))
     found = run(appq, "explore", apk, "--actions", 8)
     assert steps_by_method(found)["fire"] == ["start the app", 'tap "arm"', 'tap "fire"']
@@ -114,7 +126,8 @@ def test_replay_says_what_became_of_a_crash_in_a_new_build(appq, plug, apk, tmp_
             run(appq, "replay", "walk.json", apk, "--junit", "j.xml", status=status)["crashes"][0]["result"] == result
         )
         assert len(ElementTree.parse(tmp_path / "j.xml").findall(".//testcase/*")) == bool(status)
-    assert is_as_found(device)
+    device.phone.launchers = []
+    assert ("no way to start the app" in appq("replay", "walk.json", apk).out, is_as_found(device)) == (True, True)
 
 
 def test_junit_the_log_and_legible_screenshots_are_kept(appq, plug, notes_apk, tmp_path):

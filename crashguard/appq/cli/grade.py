@@ -5,6 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from crashguard import terminal
 from crashguard.appq.built.apk.checks import check
 from crashguard.appq.built.apk.contents import Contents
+from crashguard.appq.built.coverage import own_activities
 from crashguard.appq.built.device.focus import Focus
 from crashguard.appq.built.evidence import Case, static_cases, walk_cases
 from crashguard.appq.built.exploration import save
@@ -87,7 +88,8 @@ def run(arguments: Namespace) -> int:
     mapping, old_mapping = (Mapping(path) if path else None for path in (arguments.mapping, arguments.baseline_mapping))
     request = read_event() if arguments.pr else None
     changes = _changes(arguments, request)
-    focus = focus_of(changes, app.activities, old.exploration if old else None) if changes else Focus()
+    own = own_activities(app.package, app.activities)
+    focus = focus_of(changes, own, old.exploration if old else None) if changes else Focus()
 
     build = builds.build_of(source, arguments, None if arguments.no_device else focus)
     baseline = None

@@ -58,7 +58,7 @@ class Driver:
 
     def _reset(self) -> bool:
         self._stop()
-        self.forgets = "Success" in self.phone.text("pm", "clear", self.app.package)
+        self.forgets = self.phone.clear(self.app.package)
         self.history = []
         return True
 
@@ -86,13 +86,14 @@ class Driver:
         self._record(step)
         if step.verb in STARTS:
             self._launch(step)
-        elif step.verb in ("rotate", "unrotate"):
+            return not self.complaint
+        if step.verb in ("rotate", "unrotate"):
             self._is_turned = step.verb == "rotate"
-            return self.phone.rotate(self._is_turned) and self._has_turned()
-        elif step.verb in ("background", "kill"):
+            self.complaint = "" if self.phone.rotate(self._is_turned) else "the device cannot be rotated"
+            return not self.complaint and self._has_turned()
+        if step.verb in ("background", "kill"):
             return self._leave_and_return(step)
-        else:
-            self.phone.press(step.verb.title())
+        self.phone.press(step.verb.title())
         return True
 
     def _stop(self) -> None:

@@ -92,8 +92,8 @@ class Explorer:
         screen = move.trial[0] if move.trial else place and place.screen
         is_owed = move.trial and screen in self._survey.screens
         bonus = _OVERDUE if is_owed and (self._is_late or self._owed > _MOST_OWED) else 0
-        if screen in self._touched or (not place and self._targets.get(move.key) in self._focus.activities):
-            return bonus + _TOUCHED
+        is_touched = screen in self._touched or (not place and self._targets.get(move.key) in self._focus.activities)
+        bonus += _TOUCHED * is_touched
         last = move.steps[-1]
         return bonus + _HINTED * bool(self._focus.words and self._focus.is_hinted_by(f"{last.name} {last.label}"))
 

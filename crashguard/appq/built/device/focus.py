@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from crashguard.appq.built.device.forms import plain
-from crashguard.appq.built.views.screen import Widget
+from crashguard.appq.built.views.screen import Widget, title_of
 
 _COMMON = frozenset(
     "activity fragment screen page view model main base adapter layout item button btn dialog content text the to and "
@@ -16,12 +16,15 @@ _COMMON = frozenset(
 class Focus(NamedTuple):
     activities: frozenset[str] = frozenset()
     ids: frozenset[str] = frozenset()  # of the widgets in changed layouts
-    words: frozenset[str] = frozenset()  # that a button leading there might have
+    titles: frozenset[str] = frozenset()  # words that such a screen might be called by
+    words: frozenset[str] = frozenset()  # that a button on the way there might have
+    is_whole_app: bool = False  # those are all of its activities, and so single out no screen
 
     def shows(self, screen: Sequence[Widget], activity: str | None) -> bool:
         """One id alone, such as `toolbar`, may be on every screen."""
-        shared = self.ids & {widget.name for widget in screen}
-        return activity in self.activities or len(shared) >= min(2, len(self.ids) or 1)
+        has_ids = len(self.ids & {widget.name for widget in screen}) >= min(2, len(self.ids) or 1)
+        is_hosted = activity in self.activities and not self.is_whole_app
+        return is_hosted or has_ids or bool(self.titles & stems(title_of(screen)))
 
     def is_hinted_by(self, text: str) -> bool:
         return bool(self.words & stems(text))

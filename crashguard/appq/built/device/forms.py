@@ -20,8 +20,8 @@ _BY_WORDS = (
     (r"\b(?:zip|postal|postcode)\b", "10001"),
     (r"\b(?:number|amount|age|price|quantity|qty|count|year|weight|height|port)\b", "42"),
 )
-_SIGN_IN = re.compile(r"\b(?:sign|log) ?(?:in|on)\b|continue with|unlock")
-_ACCOUNT = re.compile(r"e ?mail|user|account|phone|login")
+_SIGN_IN = re.compile(r"\b(?:sign|log) ?(?:in|on)\b|continue with|unlock|send otp")
+_ACCOUNT = re.compile(r"e ?mail|user|account|phone|mobile|number|login")
 _SENDS = re.compile(r"\b(?:submit|continue|next|save|send|ok|done|go|search|add|create|confirm|verify|register)\b")
 _DECLINES = re.compile(r"\b(?:cancel|back|close|clear|forgot|show|navigate up)\b")
 _BUTTONS = 3

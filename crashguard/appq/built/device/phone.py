@@ -59,6 +59,14 @@ class Phone:
         lines = self._tell([("am", "start", "-W", *intent)], is_secret).split("\n")
         return next((line.strip() for line in lines if re.match(r"Error:|Security exc|[\w.]+Exception", line)), "")
 
+    def clear(self, package: str) -> bool:
+        """Clearing an app's data takes back the permissions that it was installed with, so they are granted again."""
+        runtime = self.text("dumpsys", "package", package).partition("runtime permissions:")[2]
+        is_cleared = "Success" in self.text("pm", "clear", package)
+        for permission in dict.fromkeys(re.findall(r"([\w.]+): granted=true", runtime)):
+            self.text("pm", "grant", package, permission)
+        return is_cleared
+
     def press(self, *keys: str) -> None:
         self.text("input", "keyevent", *(KEYS[key] for key in keys))
 

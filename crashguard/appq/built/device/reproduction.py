@@ -38,7 +38,9 @@ def replay(driver: Driver, steps: Sequence[Step], sought: Crash, may_skip: bool 
                 if not driver.screen or find(driver.screen, step):
                     break
         screens.append(driver.screen)
-        if not driver.perform(step) and (step.verb not in ("rotate", "unrotate") or not driver.screen):
+        is_done = driver.perform(step)
+        is_locked = step.verb in ("rotate", "unrotate") and driver.screen and not driver.complaint
+        if not is_done and not is_locked:
             missed = missed or step
         if any(map(sought.resembles, driver.crashes)) or (missed and not may_skip and driver.forgets):
             break

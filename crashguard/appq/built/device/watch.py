@@ -129,7 +129,8 @@ class Watch:
         for pid, (process, state) in ends.items():
             if self._is_own(process) and pid not in self._explained:
                 self._explained.add(pid)
-                errors = _traces([line for line in (*self._before, *lines) if line.pid == pid and line.level in "WEFA"])
+                last_words = lines if may_quit else (*self._before, *lines)
+                errors = _traces([line for line in last_words if line.pid == pid and line.level in "WEFA"])
                 ending = exit_of(self._phone, self._app.package, process, pid, state)
                 if crash := ending.crash(errors[-1] if errors else None, may_quit):
                     reported.add(pid)

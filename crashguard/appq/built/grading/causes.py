@@ -27,10 +27,10 @@ def causes_of(crashes: Sequence[Crash], changes: Changes | None, request: PullRe
     traces = {number: trace for number, crash in enumerate(crashes) if crash.frames and (trace := crash.trace)}
     if not traces:
         return {}
-    from crashguard.traces.explaining import explain  # it loads every rule
-
     try:
         repo = changes.repo if changes else current_repository()
+        from crashguard.traces.explaining import explain  # it loads every rule
+
         explained = explain(repo, load_settings(repo), list(traces.values()), changes.head if changes else "HEAD")
     except UserError as error:
         warn([f"no suspect commits: {error}"] if changes else [], "appq")

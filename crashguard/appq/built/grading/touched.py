@@ -23,14 +23,14 @@ def focus_of(changes: Changes, activities: Sequence[str], earlier: Exploration |
     classes = {name: name.rpartition(".")[2].partition("$")[0] for name in activities}
     files = [file for file in changes.files if file.is_code or re.search(r"/(?:layout|menu)[^/]*/", file.path)]
     names = {_stem(file.path) for file in files}
-    hop = set(names)
+    hop, titles = set(names), stems(" ".join(names))
     for _ in range(_HOPS):
         names |= (hop := _users(changes, hop - set(classes.values())) - names)
     touched = frozenset(name for name, simple in classes.items() if simple in names)
     ids = frozenset(name for file in files for name in _IDS.findall(file.after.text))
     on_the_way = _users(changes, {classes[name] for name in touched})
     words = " ".join((*names, *on_the_way, *(_labels_towards(touched, earlier) if earlier else ())))
-    return Focus(touched, ids, stems(words))
+    return Focus(touched, ids, titles, stems(words), touched >= set(activities))
 
 
 def _users(changes: Changes, names: set[str]) -> set[str]:
