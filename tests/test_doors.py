@@ -115,10 +115,19 @@ def test_exported_activities_and_deep_links_are_started(appq, plug, tmp_path):
     link = '<action android:name="android.intent.action.VIEW"/>'
     link += '<data android:scheme="notes" android:host="n" android:pathPrefix="/"/>'
     inside = f'{LAUNCHER}<activity android:name=".Link"><intent-filter>{link}</intent-filter></activity>'
-    apk = build(tmp_path / "a.apk", {}, inside=inside + '<activity android:name=".Share" android:exported="true"/>')
-    entries = {"notes://n/1": "link", ".Share": crash_in("share"), "notes://n/7?a=1&b=2": crash_in("seven")}
+    apk = build(
+        tmp_path / "a.apk",
+        {},
+        inside=inside + "".join(f'<activity android:name=".{n}" android:exported="true"/>' for n in ("Pay", "Share")),
+    )
+    entries = {
+        ".Pay": crash_in("pay"),
+        "notes://n/1": "link",
+        ".Share": crash_in("share"),
+        "notes://n/7?a=1&b=2": crash_in("seven"),
+    }
     plug(single(screens={"link": page(PACKAGE, "Note", "x")}, entries=entries, activities={"link": ".Link"}))
-    (tmp_path / ".appq.toml").write_text('deep_links = ["notes://n/7?a=1&b=2"]')
+    (tmp_path / ".appq.toml").write_text('deep_links = ["notes://n/7?a=1&b=2"]\nnever_touch = "Pay"')
     found = run(appq, "explore", apk, "--actions", 14)
     assert steps_by_method(found) == {
         "seven": ["open the link notes://n/7?a=1&b=2"],

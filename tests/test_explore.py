@@ -164,7 +164,7 @@ def test_a_pull_request_hears_of_a_new_crash_on_its_changed_line(appq, plug, apk
     assert (check["name"], check["conclusion"], (tmp_path / "output").read_text()) == ("appq", "failure", "grade=low\n")
     page_text = (tmp_path / "page.html").read_text("utf-8")
     assert f'href="https://github.com/{REPOSITORY}/commit/{head}"' in page_text
-    assert (page_text.count("<image"), "<script" in page_text, "crashed here" in page_text) == (3, False, True)
+    assert (page_text.count("<image"), "<script" in page_text, "crashed here" in page_text) == (2, False, True)
 
 
 def test_recorded_apps_are_imported_and_explored(appq, plug, shared_data, tmp_path):

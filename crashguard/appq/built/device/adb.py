@@ -28,10 +28,12 @@ class Connection:
 
     def run(self, *command: object, limit: int = 1) -> bytes:
         try:
-            with self._device.open_transport(timeout=limit * TIME_LIMIT) as stream:
+            # adbutils' own way opens two connections for a command, and sleeps as it closes each.
+            with (stream := self._client.make_connection(timeout=limit * TIME_LIMIT)).conn:
                 # Unlike the shell service, exec leaves line ends alone.
-                stream.send_command(f"exec:{shlex.join(map(str, command))}")
-                stream.check_okay()
+                for request in (f"host:transport:{self.serial}", f"exec:{shlex.join(map(str, command))}"):
+                    stream.send_command(request)
+                    stream.check_okay()
                 return b"".join(iter(lambda: stream.recv(1 << 16), b""))
         except _FAULTS as error:
             raise DeviceLostError(f"{self.serial} stopped answering ({error})") from None

@@ -15,7 +15,7 @@ from crashguard.appq.built.steps import BACK, RESET, START, STARTS, Step
 from crashguard.appq.built.views.screen import Widget
 
 _DIALOGS, _BACKS = 8, 2  # that Android may show in a row; before the app is started again
-_SECONDS_TO_APPEAR, _SECONDS_TO_STOP = 10, 4
+_SECONDS_TO_APPEAR, _SECONDS_TO_STOP = 20, 4
 _QUITS = re.compile(r"(?i)exit|quit|close|restart|log ?out|sign ?out")
 
 
@@ -38,8 +38,7 @@ class Driver:
             return self._reset()
         if not (target if step.needs_widget else self.screen or step.verb in (*STARTS, "unrotate")):
             return False
-        is_forbidden = picker.forbidden(self.screen, self.settings.never_touch)
-        if is_forbidden and (step.verb == "enter" or (target and step.verb != "scroll" and is_forbidden(target))):
+        if not picker.guard(self.screen, self.settings.never_touch)(step):
             return False
         self.direct, self.waited, self.complaint = True, 0, ""
         is_done = self._use(step, target) if target else self._command(step)

@@ -95,7 +95,9 @@ class Explorer:
         is_touched = screen in self._touched or (not place and self._targets.get(move.key) in self._focus.activities)
         bonus += _TOUCHED * is_touched
         last = move.steps[-1]
-        return bonus + _HINTED * bool(self._focus.words and self._focus.is_hinted_by(f"{last.name} {last.label}"))
+        return bonus + _HINTED * bool(
+            self._focus.words and not move.trial and self._focus.is_hinted_by(f"{last.name} {last.label}")
+        )
 
     def _take(self, move: Move) -> None:
         driver, survey, source = self._driver, self._survey, self._here

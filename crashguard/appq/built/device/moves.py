@@ -1,6 +1,6 @@
 """What can be tried on a screen, and how soon."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from crashguard.appq.built.apk.manifest import Manifest
@@ -43,18 +43,13 @@ class Move(NamedTuple):
 
 
 def moves_on(screen: Sequence[Widget], place: Place, settings: Settings) -> list[Move]:
-    is_forbidden = picker.forbidden(screen, settings.never_touch)
-    moves = [*_taps(screen, place), *_forms(screen, place, settings, not is_forbidden), *_gestures(screen, place)]
+    allows = picker.guard(screen, settings.never_touch)
+    moves = [*_taps(screen, place), *_forms(screen, place, settings, allows), *_gestures(screen, place)]
     # A login, once passed, is not seen again.
     cost = -1 if forms.is_login(screen) else COSTS["trial"]
     cost = cost if place.page == place.screen else COSTS["retrial"]
     moves += (Move(steps, (place.page, name), cost, trial=(place.page, name)) for name, steps in _TRIALS.items())
-
-    def is_allowed(step: Step) -> bool:
-        target = picker.find(screen, step) if is_forbidden and step.needs_widget and step.verb != "scroll" else None
-        return not (is_forbidden and target and is_forbidden(target))
-
-    return [move for move in moves if all(map(is_allowed, move.steps))]
+    return [move for move in moves if all(map(allows, move.steps))]
 
 
 def _taps(screen: Sequence[Widget], place: Place) -> Iterator[Move]:
@@ -67,9 +62,10 @@ def _taps(screen: Sequence[Widget], place: Place) -> Iterator[Move]:
             yield Move((target.step(verb),), key, cost, look, group, is_row=target.is_row)
 
 
-def _forms(screen: Sequence[Widget], place: Place, settings: Settings, may_enter: bool) -> Iterator[Move]:
-    """Enter may set off any button, so it is not pressed beside one that is never to be touched."""
-    if not (filling := forms.filling(screen, settings)):
+def _forms(
+    screen: Sequence[Widget], place: Place, settings: Settings, allows: Callable[[Step], bool]
+) -> Iterator[Move]:
+    if not (filling := list(filter(allows, forms.filling(screen, settings)))):
         return
     form = (place.page, *(target.key for target in picker.fields(screen)))
     senders = forms.senders(screen, settings)
@@ -77,9 +73,9 @@ def _forms(screen: Sequence[Widget], place: Place, settings: Settings, may_enter
         is_door = "disabled" in target.widget.flags or forms.is_login(screen)
         cost = COSTS["door"] + rank if is_door else COSTS["enter" if rank else "form"]
         yield Move((*filling, target.step("tap")), (form, target.key), cost, ("form", target.look))
-    typing = [step for step in filling if step.verb == "type"]
+    typing = [step for step in filling if step.verb == "type"] or filling
     yield Move(
-        (*typing, *[Step("enter")] * may_enter), form, COSTS["enter" if senders else "form"], (place.screen, "type")
+        (*typing, *filter(allows, [Step("enter")])), form, COSTS["enter" if senders else "form"], (place.screen, "type")
     )
 
 
@@ -111,7 +107,8 @@ def entrances(app: Manifest, settings: Settings) -> Iterator[tuple[Move, str]]:
     own = own_activities(app.package, [entry.activity for entry in app.entries])
     for number, entry in enumerate(entry for entry in app.entries if entry.exported):
         cost = COSTS["entry"] + min(number / 2, COSTS["entry"])  # hundreds of them must not crowd out the rest
-        if entry.enabled and not entry.permission and entry.activity in own:
+        is_banned = any(entry.activity.endswith(f".{name}") or entry.activity == name for name in settings.never_touch)
+        if entry.enabled and not entry.permission and entry.activity in own and not is_banned:
             for link in entry.links:
                 yield Move((Step("link", link),), link, cost, group=entry.name), entry.activity
             if not entry.links and entry.activity not in launched:

@@ -127,16 +127,18 @@ def find(screen: Sequence[Widget], step: Step) -> Target | None:
     return next((found[0] for found in choices if len(found) == 1), None)
 
 
-def forbidden(screen: Sequence[Widget], names: Sequence[str]) -> Callable[[Target], bool] | None:
-    """A name is an id, or some of a widget's words. A touch counts as well if it would land on such a widget."""
-    banned = [widget for widget in screen if any(is_named(widget, name) for name in names)]
+def guard(screen: Sequence[Widget], never_touch: Sequence[str]) -> Callable[[Step], bool]:
+    """Whether a step keeps clear of these widgets. A touch under one would land on it, and Enter may set off any."""
+    banned = [widget for widget in screen if any(is_named(widget, name) for name in never_touch)]
 
-    def is_forbidden(target: Target) -> bool:
+    def allows(step: Step) -> bool:
+        if not banned or not step.needs_widget or step.verb == "scroll" or not (target := find(screen, step)):
+            return not (banned and step.verb == "enter")
         (x, y), inner = target.widget.centre, within(screen, screen.index(target.widget))
         is_under = any(w.bounds[0] <= x < w.bounds[2] and w.bounds[1] <= y < w.bounds[3] for w in banned)
-        return is_under or (not target.widget.scrollable and any(widget in banned for widget in inner))
+        return not is_under and (target.widget.scrollable or not any(widget in banned for widget in inner))
 
-    return is_forbidden if banned else None
+    return allows
 
 
 def is_named(widget: Widget, name: str) -> bool:
