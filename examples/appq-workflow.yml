@@ -5,7 +5,7 @@ concurrency: { group: "appq-${{ github.ref }}", cancel-in-progress: true }
 jobs:
   grade:
     runs-on: ubuntu-latest
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       # The head, not GitHub's merge commit: a crash's line numbers must be those of the pull request.
       - uses: actions/checkout@v6
@@ -28,7 +28,7 @@ jobs:
           api-level: 34
           arch: x86_64
           # Each line of a script runs as its own command, so this stays one line.
-          script: appq grade app/build/outputs/apk/debug/app-debug.apk --pr --fail-on crash --html appq.html --junit appq.xml -o appq.json --artifacts appq
+          script: appq grade app/build/outputs/apk/debug/app-debug.apk --pr --fail-on crash --seconds 900 --html appq.html --junit appq.xml -o appq.json --artifacts appq
       - uses: actions/upload-artifact@v6
         if: always()
         with: { name: appq, path: "appq*", if-no-files-found: ignore }

@@ -8,7 +8,18 @@ from apks import LAUNCHER, PACKAGE, build
 from hypothesis import given
 from hypothesis import strategies as st
 from phone_apps import COMPOSE, form, holdable, page
-from phones import PASSWORD, USER, behind_a_login, crash_in, is_as_found, notes, run, single, steps_by_method
+from phones import (
+    LOGIN_SETTINGS,
+    PASSWORD,
+    USER,
+    behind_a_login,
+    crash_in,
+    is_as_found,
+    notes,
+    run,
+    single,
+    steps_by_method,
+)
 from PIL import Image
 
 from crashguard.appq.built.device import planner
@@ -34,6 +45,16 @@ def test_the_login_is_passed_and_its_secrets_show_nowhere(appq, plug, notes_apk,
     assert run(appq, "replay", "walk.json", notes_apk, status=1)["crashes"][0]["result"] == "came back"
     (tmp_path / ".appq.toml").unlink()
     assert "the steps need $APP_" in appq("replay", "walk.json", notes_apk).err
+
+
+def test_a_link_that_ended_at_the_login_is_opened_again_behind_it(appq, plug, apk, account, tmp_path):
+    app = behind_a_login(single())
+    link = {f"notes://{USER}": lambda device: crash_in("link")(device) if device.data.get("user") else "login"}
+    (tmp_path / ".appq.toml").write_text('deep_links = ["notes://${APP_USER}"]\n' + LOGIN_SETTINGS)
+    device = plug(app._replace(entries=link))
+    steps = steps_by_method(run(appq, "explore", apk, "--actions", 24, "--no-replay"))["link"]
+    assert steps[-2:] == ['tap "Anmelden"', "open the link notes://${APP_USER}"]
+    assert USER not in str(device.phone.commands)
 
 
 def test_a_login_of_two_pages_without_ids_on_a_device_without_scripts(appq, plug, apk, account):

@@ -67,7 +67,7 @@ class Explorer:
         crashes = self._cases.crashes if self._cases.crashes or not problem else None
         seen = (driver.app.package, survey.screens, list(survey.switches.values()), crashes)
         log = list(map(driver.settings.secrets.hide, driver.watch.log))
-        return Exploration(*seen, actions or driver.actions, ending, problem, None, survey.coverage(ending), log)
+        return Exploration(*seen, actions or driver.actions, ending, problem, None, survey.extent(ending), log)
 
     def _walk(self, budget: Budget, started: float, advance: Callable[[int], None]) -> tuple[str, str | None]:
         failed_starts = shown = 0

@@ -58,7 +58,7 @@ class Survey:
             return tuple(steps[1:])
         return (*(self.doors.key if steps[0].verb in STARTS or not source else self.routes[source]), *steps)
 
-    def coverage(self, ending: str) -> coverage.Coverage:
+    def extent(self, ending: str) -> coverage.Coverage:
         app, settings = self._driver.app, self._driver.settings
         seen = {screen.activity for screen in self.screens.values() if screen.activity}
         started = {self._aliases.get(name, name) for name in (app.launcher or "", *self._driver.watch.started)}
