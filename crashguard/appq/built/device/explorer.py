@@ -104,7 +104,8 @@ class Explorer:
         is_first, known, had_key = move.key not in self._planner.tried, len(survey.screens), bool(survey.doors.key)
         done = [driver.perform(step) for step in move.steps] if move.steps[0].verb == "rotate" else []
         is_done = done[0] if done else all(map(driver.perform, move.steps))
-        self._cases.take(source, survey.route(source, move.steps), survey.prelude)
+        prelude = survey.doors.key if move.steps[-1].verb in STARTS else survey.prelude
+        self._cases.take(source, survey.route(source, move.steps), prelude)
         here = self._here = survey.arrive(source, move)
         self._planner.learn(source, move, here, driver.direct)
         self._owed += self._aftermath.follow(move, is_alive=here is not None)
