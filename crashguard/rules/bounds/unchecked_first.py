@@ -5,11 +5,11 @@ from crashguard.code.flow.value import FUNCTION, Value
 from crashguard.findings.changed_code import Code
 from crashguard.findings.lessons import EMPTY, Lessons
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
-from crashguard.rules.bounds.shared.answers import why_unanswered
+from crashguard.rules.bounds.shared.answers import why_too_few
 from crashguard.rules.shared.accesses import CONTAINERS, GROWTH, accesses, done_to, is_handled
 from crashguard.rules.shared.bounds import ZERO, Bounds, identity, is_asked, size_of, term
 from crashguard.rules.shared.containers import name_of_foreign, source_of
-from crashguard.rules.shared.shortness import is_unprotected, why_short
+from crashguard.rules.shared.shortness import is_unprotected
 from crashguard.symbols import ARRAY
 
 _SEARCHES = ("first", "last", "single", "firstNotNullOf")
@@ -71,7 +71,7 @@ def _judge(code: Code, use: Use, container: Value) -> tuple[str, Severity] | Non
         return (f"`{use.name}` throws if no element matches", HINT) if is_open else None
     if not is_unprotected(use, container):
         return None
-    reason = why_unanswered(code.context, use, container) or why_short(use, container, 1)
+    reason = why_too_few(code.context, use, container, 1)
     if not reason and container.type_name != ARRAY and (name := name_of_foreign(container)):
         reason = f"nothing shows that `{name}` has one", HINT
     return (f"An element is taken, and {reason[0]}", reason[1]) if reason else None

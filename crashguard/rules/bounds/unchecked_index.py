@@ -6,7 +6,7 @@ from crashguard.code.flow.value import PARAMETER
 from crashguard.code.syntax import tree as t
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule, Severity
-from crashguard.rules.bounds.shared.answers import why_unanswered
+from crashguard.rules.bounds.shared.answers import why_too_few
 from crashguard.rules.bounds.shared.overruns import before_the_start, past_the_end
 from crashguard.rules.shared import positions
 from crashguard.rules.shared.accesses import LIST, Access, accesses, nodes_around
@@ -81,15 +81,13 @@ def _too_few(code: Code, access: Access) -> tuple[str, Severity] | None:
     needed = -offset if is_from_end else offset + access.room if name == ZERO else 0
     if needed <= access.room:
         return None
-    reason = why_unanswered(code.context, access.use, access.container) or why_short(
-        access.use, access.container, needed
-    )
+    reason = why_too_few(code.context, access.use, access.container, needed)
     is_cut = access.use.name == "substring" and (is_from_end or access.index is not access.use.arguments[0])
     if not reason and (is_cut or access.use.is_on(LIST)) and (name := name_of_foreign(access.container)):
-        reason = f"nothing shows that `{name}` has as many", WARNING if is_cut and _is_abridged(access.use) else HINT
+        reason = f"nothing shows that `{name}` is that long", WARNING if is_cut and _is_abridged(access.use) else HINT
     if not reason:
         return None
-    detail = f"`{needed}` elements or characters are needed, and {reason[0]}"
+    detail = f"The length must be at least `{needed}`, and {reason[0]}"
     return (detail, reason[1]) if is_unprotected(access.use, access.container) else None
 
 
@@ -143,7 +141,7 @@ def _destructured(code: Code) -> Iterator[Claim]:
                 len(node.variable.parts) if type(node) is t.Local and node.value and node.value.at is split.at else 0
             )
             if needed and (reason := why_short(split, split.result, needed)) and is_unprotected(split, split.result):
-                yield split, f"`{needed}` elements or characters are needed, and {reason[0]}", reason[1]
+                yield split, f"The length must be at least `{needed}`, and {reason[0]}", reason[1]
 
 
 RULE = Rule(

@@ -80,7 +80,7 @@ def _by_test(code: Code, cast: Use, value: Value) -> _Reason:
     if not all(each and each.kind != "interface" and not each.name.startswith("kotlin.") for each in classes):
         return None
     if cannot_be(code.program, shown.name, target) and cannot_be(code.program, target, shown.name):
-        return f"The value has been shown to be a `{simple(shown.name)}`", WARNING
+        return f"The value is known to be of type `{simple(shown.name)}`", WARNING
     return None
 
 

@@ -86,7 +86,7 @@ def _check_entry(code: Code, lookup: Use) -> Iterator[Claim]:
     tags = [each.tag for _, each in keys.preferences(code.context.app).get(keys.key_of(lookup.arguments[0]), ())]
     classes = [tag if "." in tag else f"{target.rpartition('.')[0]}.{tag}" for tag in tags]
     if classes and all(cannot_be(code.program, name, target) for name in classes) and not use.is_caught(CLASS_CAST):
-        yield use, f"The preference is a `{simple(tags[0])}` in its screen, and is taken as a `{simple(target)}`"
+        yield use, f"The preference is a `{simple(tags[0])}` in its screen, and is cast to `{simple(target)}`"
 
 
 def _check_extra(code: Code, read: Use) -> Iterator[Claim]:
@@ -103,7 +103,7 @@ def _check_extra(code: Code, read: Use) -> Iterator[Claim]:
     ):
         return
     if all(cannot_be(program, name, target) and cannot_be(program, target, name) for name in given):
-        yield use, f"`{keys.key_of(key)}` is put as a `{simple(given[0])}`, and is taken as a `{simple(target)}`"
+        yield use, f"`{keys.key_of(key)}` is put as `{simple(given[0])}`, and is read as `{simple(target)}`"
 
 
 RULE = Rule(

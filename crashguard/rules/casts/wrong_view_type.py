@@ -89,7 +89,7 @@ def _check_view(code: Code, lookup: Use, use: Use, target: str) -> Iterator[Clai
         view = wrong[0]
         yield (
             use,
-            f"`{view.id}` is a `{simple(view.tag)}` in `{view.place}`, and is taken as a `{simple(target)}`",
+            f"`{view.id}` has the class `{simple(view.tag)}` in `{view.place}`, and is cast to `{simple(target)}`",
             tier,
         )
 

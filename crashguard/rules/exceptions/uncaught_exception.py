@@ -60,26 +60,20 @@ def _is_enforced(use: Use, failure: Failure) -> bool:
 def _tier(code: Code, use: Use, failure: Failure, fate: Fate) -> Severity | None:
     if failure.when == TAKEN:  # any test may be for such a row
         return WARNING if fate.outcome == CRASHES and not use.tests else None
-    is_likely = failure.is_common or failure.when in ORDINARY
+    # A `throw` in place of a `return` mostly marks a case that its author knows cannot occur.
+    is_likely = failure.when != NEWLY and (failure.is_common or failure.when in ORDINARY)
     if fate.outcome >= MAY_CRASH:
-        is_meant = failure.when == NEWLY and (use.kind == JUMP or _is_edited(code, use))  # its author sees the end
-        return WARNING if is_likely and not is_meant and _is_fatal(code, fate.outcome) else HINT
+        return WARNING if is_likely and _is_fatal(code, fate.outcome) else HINT
     if fate.outcome != LEAVES or not (function := fate.place and fate.place.member):
         return None
     is_expected = failure.when in (OFFLINE, REFUSED) or "suspend" in function.modifiers
     if function.throws or (is_expected and not fate.missed):
         return None
-    if not is_likely or failure.when == NEWLY:
+    if not is_likely:
         return HINT
     outcome = outcome_in_app(code.context, use, failure.exception)
     is_unexpected = outcome == LEAVES and failure.when == NO_COUNTRY  # so no caller further up is ready for it
     return None if outcome == CAUGHT else WARNING if is_unexpected or _is_fatal(code, outcome) else HINT
-
-
-def _is_edited(code: Code, use: Use) -> bool:
-    definition = code.program.definition(use.function) if use.function else None
-    added = (line for file in code.context.change.code_files if file.path == code.path for line in file.added)
-    return definition is not None and any(line in definition.lines for line in added)
 
 
 def _is_fatal(code: Code, outcome: int) -> bool:

@@ -17,6 +17,7 @@ from crashguard.rules.exceptions.shared.forms import (
 )
 from crashguard.rules.exceptions.shared.links import is_data
 from crashguard.rules.shared import outside_text as outside
+from crashguard.rules.shared.deep_links import is_browsable
 from crashguard.rules.shared.recent_tests import recent_tests
 from crashguard.rules.shared.text_fields import calls_on_typed_state
 
@@ -46,7 +47,6 @@ _ADDRESSES = (  # these fail on much of what passes for a link
 _REQUESTS = ((_ARGUMENT, "okhttp3.Request.Builder retrofit2.Retrofit.Builder", "url baseUrl"),)
 _TEXTS = ("java.lang.String", "java.lang.CharSequence", outside.EDITABLE)
 _TYPED_SETTING = "a setting that the user types"
-_BROWSABLE = "android.intent.category.BROWSABLE"
 _RENAMED = "a name that a later version may lack"
 _CUTS = ("split", "substring", "substringAfter", "substringBefore", "substringAfterLast", "substringBeforeLast")
 
@@ -65,7 +65,7 @@ def find(code: Code) -> Iterator[Claim]:
         if ((tier == HINT or source == _TYPED_SETTING) and function in seen) or passes_on or is_caught(call, exception):
             continue
         seen.add(function)
-        yield call, f"`{call.title}` is given {source}, and throws if that has another form", tier
+        yield call, f"`{call.title}` is given {source}, and throws if it is malformed", tier
 
 
 def _parses(code: Code) -> Iterator[tuple[Use, Value, str, bool]]:
@@ -116,21 +116,11 @@ def _judge(code: Code, call: Use, text: Value, exception: str, is_address: bool)
         )
         part = source.name if source else ""
         is_open = part not in ("getHost", "getPathSegments", "getDataString") and (
-            part != "getLastPathSegment" or _is_linked_to(code, call)
+            part != "getLastPathSegment" or is_browsable(code.context, call)
         )
-        return trail.kind, WARNING if is_received and is_open else HINT
+        is_own = call.is_in("android.content.BroadcastReceiver")  # no browser sends a broadcast
+        return trail.kind, WARNING if is_received and is_open and not is_own else HINT
     return trail.kind, WARNING if trail.kind in (outside.LOCALISED, outside.CLIPBOARD, outside.DOCUMENT) else HINT
-
-
-def _is_linked_to(code: Code, call: Use) -> bool:
-    """Whether a browser can open its activity. Otherwise the path is one that the app has built around an id."""
-    for path, parsed in code.context.manifests:
-        activity = ""
-        for element in parsed:
-            activity = element.name if element.tag == "activity" else activity
-            if element.name == _BROWSABLE and activity and call.is_in(code.context.component_class(path, activity)):
-                return True
-    return False
 
 
 def _from_a_screen(code: Code, call: Use, text: Value) -> outside.Trail | None:

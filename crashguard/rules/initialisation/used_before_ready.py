@@ -49,7 +49,7 @@ def find(code: Code) -> Iterator[Claim]:
         if (cause := (use.scope.owner, what)) not in said and running_scope(use) not in said:
             said.update([cause, running_scope(use)])
             yield use, f"{what} while the object is being constructed, before Android has attached it"
-    calls = [use for use in code.calls(FRAGMENTS, *_OF_VIEW) if use.is_on_this]
+    calls = [use for use in code.calls(FRAGMENTS, *_OF_VIEW) if use.is_on_this and not (use.member and use.member.key)]
     nulls = dict(dereferenced(code, [use for use in calls if use.name == "getView"]))
     for use in calls:
         if (use.name != "getView" or use in nulls) and (moment := _before(code, use, _OF_VIEW[use.name])):

@@ -4,7 +4,7 @@ from crashguard.code.flow.moments import STARTED
 from crashguard.code.flow.use import Use
 from crashguard.findings.changed_code import Code
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
-from crashguard.rules.shared.lateness import SLOW, SOON, behind_dialog, first_claims
+from crashguard.rules.shared.lateness import SLOW, SOON, first_claims
 from crashguard.rules.shared.lifecycle import ACTIVITY, FRAGMENTS, ILLEGAL_STATE
 from crashguard.rules.shared.surroundings import entries, is_guarded, method_name, neighbours
 from crashguard.rules.shared.waits import Waits
@@ -36,7 +36,7 @@ def find(code: Code) -> Iterator[Claim]:
                 yield call, f"A fragment transaction is committed in `{late}`, when the state may be saved", severity
             elif wait and wait.grade >= SOON:
                 detail = f"A fragment transaction is committed {wait.text}, so the state may be saved"
-                waiting.append((call, detail, behind_dialog(call, wait)))
+                waiting.append((call, detail, wait))
     yield from first_claims(waiting)
 
 

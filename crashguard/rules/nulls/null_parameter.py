@@ -156,7 +156,8 @@ def _tier(scope: Scope, name: str, parameter: Value, use: Use, tier: Severity) -
     if name == "onActivityResult":  # one that succeeds nearly always has data
         if any(has_tested(each, "RESULT_OK", "RESULT_CANCELED") for each in (use, here)):
             return None
-        return HINT if scope.parameters[1].key in tested else tier
+        is_told = any(each.key == scope.parameters[1].key for each in here.arguments)
+        return HINT if is_told or scope.parameters[1].key in tested else tier
     if name == "onEditorAction":
         return HINT if scope.parameters[1].key in tested else tier
     return HINT if parameter.key in tested or (name.startswith("on") and here.scope.nearest("if", "switch")) else tier

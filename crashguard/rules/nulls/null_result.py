@@ -68,7 +68,7 @@ def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[st
     is_new = is_newly_null(code, member)
     # A caller that insists on a value has seen that there may be none, and knows better.
     is_overlooked = is_new and is_open and not is_for_position and not is_forced(suspect.use)
-    if is_overlooked and not reason.is_defence:
+    if is_overlooked and not reason.is_defence and reason.kind != results.DECLARED:
         return detail, WARNING
     if habit := habit_of(code, suspect, is_new):
         return f"{detail}, and {tell(habit)}", WARNING if is_overlooked else HINT

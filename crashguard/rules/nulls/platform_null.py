@@ -6,7 +6,7 @@ from crashguard.findings.lessons import Lessons
 from crashguard.findings.rule import HINT, WARNING, Claim, Rule
 from crashguard.rules.nulls.shared.passed_on import first_throw
 from crashguard.rules.nulls.shared.platform_results import null_when
-from crashguard.rules.nulls.shared.promises import tier_of
+from crashguard.rules.nulls.shared.promises import is_filled, tier_of
 from crashguard.rules.nulls.shared.taught import taught_nulls
 from crashguard.rules.nulls.shared.unsure_keys import unsure_key
 from crashguard.rules.shared.dereferences import dereferenced
@@ -26,7 +26,7 @@ def find(code: Code) -> Iterator[Claim]:
         when, listed = known[call]
         if use is None:
             continue
-        found = WARNING if use.is_null(call.result) else tier_of(code, call, use, listed)
+        found = WARNING if use.is_null(call.result) and not is_filled(call) else tier_of(code, call, use, listed)
         if (
             found == HINT
             and (call.name in _LOOKUPS or call.name.endswith("OrNull"))

@@ -26,12 +26,18 @@ def find(code: Code) -> Iterator[Claim]:
         member = stub.scope.member
         if member and member.name in _CALLED.split() and _is_called_by_library(code, member):
             returns = (jump for jump in code.named("return") if jump.function is member and jump.order < stub.order)
-            if not any(returns):
+            if not any(returns) and not _is_bypassed(code, member):
                 yield stub, f"`{member.name}` always throws, and ordinary use calls it"
 
 
 def _is_called_by_library(code: Code, member: Member) -> bool:
     return any(not each.key for each in code.program.members(member.owner, member.name))
+
+
+def _is_bypassed(code: Code, member: Member) -> bool:
+    """RecyclerView calls the overload with payloads, and only its default body calls the other."""
+    others = code.program.members(member.owner, member.name) if member.name == "onBindViewHolder" else ()
+    return any(each.key and len(each.parameters or ()) > len(member.parameters or ()) for each in others)
 
 
 RULE = Rule(

@@ -196,7 +196,7 @@ def _of_decoder(call: Use, exception: str) -> list[Failure]:
     trail = outside_text.trail_of(text, call) if text else None
     if not trail or trail.kind == outside_text.SETTING:
         return []
-    return [Failure(exception, f"when {trail.kind} has another form", trail.kind in _UNTRUSTED)]
+    return [Failure(exception, f"when {trail.kind} is malformed", trail.kind in _UNTRUSTED)]
 
 
 def _stays_local(call: Use) -> bool:

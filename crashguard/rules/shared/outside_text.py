@@ -6,7 +6,7 @@ from crashguard.code.syntax.tree import CONSTRUCTOR
 from crashguard.rules.shared.text_fields import TEXT_FIELDS
 
 TYPED, LINK, CLIPBOARD = "what the user typed", "a part of a link", "the clipboard's text"
-SERVED, PICKED, SCRIPTED = "a server's answer", "a file that the user chose", "what a web page sent"
+SERVED, PICKED, SCRIPTED = "a server's answer", "a file from outside the app", "what a web page sent"
 LOCALISED, SETTING, STORED = "a number in the user's locale", "a setting", "text that was stored or sent"
 SHOWN, DOCUMENT = "the text of a view", "a document's id, which can start with `raw:` or `msf:`"
 EDITABLE = "android.text.Editable"

@@ -18,6 +18,7 @@ from crashguard.rules.shared.containers import (
 from crashguard.symbols import Member
 
 Reason = tuple[str, Severity]
+SHORT_LINK = "a link's path can have too few segments"
 _FILTERS = ("filter", "filterNot", "filterIsInstance", "filterNotNull", "mapNotNull", "takeWhile", "dropWhile", "drop")
 _ANSWERS = {  # which are empty in ordinary use
     "android.location.Geocoder": "getFromLocation getFromLocationName",
@@ -86,7 +87,7 @@ def why_short(use: Use, container: Value, needed: int, depth: int = 0) -> Reason
         return _of_split(use, made, needed)
     if made.name == "getPathSegments" and made.receiver and made.receiver.origin:  # a provider's own is matched first
         is_received = made.receiver.origin.name == "getData" and not is_asked(use, [made.receiver])
-        return "a link's path can have too few segments", WARNING if is_received else HINT
+        return SHORT_LINK, WARNING if is_received else HINT
     if (is_foreign := is_listed(_ANSWERS, made)) or is_listed(_OWN_ANSWERS, made):
         return f"`{made.name}` can give too few", WARNING if is_foreign else HINT
     if made.name in _FILTERS and made.is_on(*CONTAINERS):
@@ -117,12 +118,12 @@ def _of_split(use: Use, split: Use, needed: int) -> Reason | None:
     if needed < 2 or text.constant is not None:
         return None
     if source := outside_source(use, text):
-        return f"the text from `{source}` need not hold the separator that it is split at", WARNING
+        return f"the text from `{source}` may lack the separator that it is split at", WARNING
     read = source_of(text).origin
     is_property = read and read.member and read.member.key and not read.arguments and read.explicit
     if read and is_property and not read.is_on_this and [each.constant for each in split.arguments] == [" "]:
         return f"`{read.name}` can be a single word", WARNING
-    return "the text need not hold the separator that it is split at", HINT
+    return "the text may lack the separator that it is split at", HINT
 
 
 def _of_new(use: Use, made: Value) -> Reason | None:

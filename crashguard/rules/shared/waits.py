@@ -115,7 +115,7 @@ class Waits:
             is_slow = known.slow or bool(work)
         else:
             is_slow, work = slowness.of_callback(self._code, use, scope, known)
-            text = f"in `{name}`" + (f", which waits for `{work.name}`" if work and work.name != name else "")
+            text = f"in `{name}`" + (f", after the wait for `{work.name}`" if work and work.name != name else "")
             if not known.later and not is_slow:
                 return None, False
         source = next((call for call in (work, *scope.calls) if call and call.name in _COLLECTING), None)
@@ -125,7 +125,7 @@ class Waits:
             is_awaited = scope.member and (is_slow or name == "onPostExecute")
             return Wait(scope, SOON if is_awaited else KEPT, text), False
         if is_slow:
-            return Wait(scope, SLOW, f"{text}, and nothing calls that off in time", until), True
+            return Wait(scope, SLOW, f"{text}, and nothing cancels it in time", until), True
         return Wait(scope, SOON, text, until), True
 
     def _in_unknown_scope(self, use: Use, scope: Scope) -> Wait | None:
@@ -183,7 +183,7 @@ class Waits:
         if at_once and not found:
             return None, all(run.callback is None and not _is_in_lambda(run) for run in at_once)
         if may_keep and (work := request_of(self._code, use, scope)):
-            return Wait(scope, SLOW, f"in the answer to `{work.name}`, and nothing calls that off in time"), False
+            return Wait(scope, SLOW, f"in the answer to `{work.name}`, and nothing cancels it in time"), False
         return Wait(scope, KEPT, f"in a callback that `{name}` may keep") if may_keep else None, False
 
 

@@ -104,6 +104,8 @@ def _too_new(code: Code) -> Iterator[tuple[Use, str, int]]:
         known = code.context.app.project.level(code.path, "minSdk")
         if (known and known.number >= level) or is_supplied(code, use, level):
             continue
+        if known and use.state.highest < known.number:  # a branch for devices that the app has left behind
+            continue
         if level <= use.state.lowest or not _is_guarded(use, level, 0):
             yield use, name, level
 

@@ -48,7 +48,7 @@ def across(context: Context) -> Iterator[Fault]:
 
 
 def _detail(name: str) -> str:
-    return f"`{_simple(name)}` is started but is in no manifest"
+    return f"`{_simple(name)}` is started as an activity, but is in no manifest"
 
 
 def _simple(name: str) -> str:

@@ -74,7 +74,8 @@ def find(code: Code) -> Iterator[Claim]:
                 not known.catches and not _is_marked(start, "WorkerThread") and not (call is touch and call in marked)
             )
             is_sure = is_sure and not _follows_rare_failure(code, call, start)
-            yield call, f"{what} runs on the background thread of `{start.name}`", WARNING if is_sure else HINT
+            thread = f"the background thread of `{start.name}`" if start.name else "a background thread"
+            yield call, f"{what} runs on {thread}", WARNING if is_sure else HINT
             break
 
 
@@ -134,7 +135,8 @@ def _is_allowed(call: Use, touch: Use, start: Scope) -> bool:
     if has_looper and (needs_looper or touch.is_on(*_PLAYERS)):
         return True
     asked = [value.origin for value in call.tested() if value.origin]
-    prepared = [use for use in neighbours(call) if use.name == "prepare" and use.order < call.order]
+    ways = entries(call) if needs_looper else [call]
+    prepared = [use for way in ways for use in neighbours(way) if use.name == "prepare" and use.order < way.order]
     return any(use.is_on("android.os.Looper") for use in [*asked, *prepared])
 
 

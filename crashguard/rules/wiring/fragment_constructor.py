@@ -8,6 +8,7 @@ from crashguard.rules.shared import mentions
 from crashguard.rules.shared.lifecycle import FRAGMENTS
 from crashguard.symbols import Class, Member
 
+_INNER = "is an inner class"
 _CLOSING = ("dismiss", "dismissAllowingStateLoss")
 
 
@@ -18,13 +19,19 @@ def find(code: Code) -> Iterator[Claim]:
         refusal = _refusal(code, name, tree.symbol)
         problem = refusal or _no_constructor(code, name, tree.symbol)
         if problem and not _is_extended(code, name, tree.symbol):
-            severity = ERROR if refusal else _when_remade(code, name)
+            severity = _when_added(code, name, refusal) if refusal else _when_remade(code, name)
             yield line_of(tree.name_at), f"`{tree.symbol.name}` {problem}", severity
     for function in code.functions:
         for scope in function.scopes:
             made = scope.value.origin if scope.kind == "object" and scope.value else None
             if made and code.program.is_a(scope.owner, *FRAGMENTS):
                 yield made, "A fragment is an anonymous class"
+
+
+def _when_added(code: Code, name: str, refusal: str) -> Severity:
+    """An inner class that its own file never makes is not in use yet."""
+    made = (use.result.type_name for use in code.flow.uses_named(CONSTRUCTOR))
+    return WARNING if refusal == _INNER and name not in made else ERROR
 
 
 def _when_remade(code: Code, name: str) -> Severity:
@@ -54,7 +61,7 @@ def _refusal(code: Code, name: str, symbol: Class) -> str:
         if outer and outer.symbol.kind == "interface":
             return ""
         is_inner, is_public = bool(outer) and "static" not in symbol.modifiers, "public" in symbol.modifiers
-    return "is an inner class" if is_inner else "" if is_public else "is not public"
+    return _INNER if is_inner else "" if is_public else "is not public"
 
 
 def _no_constructor(code: Code, name: str, symbol: Class) -> str:

@@ -9,7 +9,8 @@ from crashguard.findings.context import Context
 from crashguard.findings.rule import HINT, WARNING
 from crashguard.rules.shared.bodies import bodies
 from crashguard.rules.shared.containers import is_new_and_empty, source_of
-from crashguard.rules.shared.shortness import QUERIES, Reason, tier_of_query
+from crashguard.rules.shared.deep_links import is_browsable
+from crashguard.rules.shared.shortness import QUERIES, SHORT_LINK, Reason, tier_of_query, why_short
 from crashguard.rules.shared.surroundings import neighbours
 
 _RUNNING = ("withContext", "runCatching", "runBlocking", "async", "coroutineScope")
@@ -28,7 +29,14 @@ _MAX_COST = 12
 _COST_OF_CALL = 3
 
 
-def why_unanswered(context: Context, use: Use, container: Value) -> Reason | None:
+def why_too_few(context: Context, use: Use, container: Value, needed: int) -> Reason | None:
+    reason = _why_unanswered(context, use, container) or why_short(use, container, needed)
+    if reason == (SHORT_LINK, WARNING) and is_browsable(context, use) is False:
+        return SHORT_LINK, HINT
+    return reason
+
+
+def _why_unanswered(context: Context, use: Use, container: Value) -> Reason | None:
     if not use.file.program.is_a(container.type_name or "java.util.List", "java.util.Collection"):
         return None
     if query := _query_behind(context, container, use, 0):
@@ -40,7 +48,7 @@ def why_unanswered(context: Context, use: Use, container: Value) -> Reason | Non
         if query := _query_behind(context, read.receiver, use, _COST_OF_CALL):
             # A list deeper within an answer is mostly a fixed part of its form, as the sizes of a picture are.
             tier = tier_of_query(query.member) if read is nearest else HINT
-            return f"the answer to `{query.name}` need not hold as many", tier
+            return f"the answer to `{query.name}` may be shorter", tier
         read = read.receiver.origin
     return None
 

@@ -21,7 +21,7 @@ def left_null(code: Code, suspect: Suspect) -> tuple[str, Severity] | None:
         if any(part.key == value.key for condition in use.conditions() for part in condition.operands):
             return None
         is_unreachable = use.kind == FORCE and use.scope.kind == "switch"  # as in `else -> null!!`
-        return "The value was set to null, and nothing has assigned another", HINT if is_unreachable else WARNING
+        return "The value is always null here", HINT if is_unreachable else WARNING
     if is_guarded_since(use, way):
         return None
     left = {scope for each in value.alternatives() if each.origin for scope in each.origin.scope}.difference(use.scope)

@@ -86,6 +86,10 @@ def _of_other(code: Code, call: Use, use: Use, tier: Severity) -> Severity | Non
         return None if call.is_on_this and call.callback is None else tier
     if name in ("getName", "getUuids") and call.receiver and call.receiver.form == ELEMENT:
         return HINT  # the devices that are listed are mostly the paired ones
+    if name == "getNetworkCapabilities" and call.arguments and call.arguments[0].form == ELEMENT:
+        return HINT  # a network that was just listed
+    if name == "getBluetoothLeScanner" and use.name == "startScan" and _asks_adapter(code):
+        return HINT  # a scan starts soon after the test; Bluetooth may be off by the time that it stops
     if name == "getAction":
         return tier_of_action(code, call)
     if name == "getString" and call.receiver and (query := call.receiver.origin) and query.kind == CALL:
@@ -113,6 +117,10 @@ def _of_other(code: Code, call: Use, use: Use, tier: Severity) -> Severity | Non
     return tier
 
 
+def _asks_adapter(code: Code) -> bool:
+    return any(use.is_on("android.bluetooth.BluetoothAdapter") for use in code.flow.uses_named("isEnabled"))
+
+
 def _is_own_address(value: Value) -> bool:
     member = value.origin.member if value.origin and value.type_name == _URI else None
     return bool(member and member.key and member.parameters is None and member.modifiers >= {"static", "final"})
@@ -121,8 +129,7 @@ def _is_own_address(value: Value) -> bool:
 def _of_entry(call: Use, use: Use, table: Value, key: Value) -> Severity | None:
     if has_tested(use, "containsKey", "contains", "has", "indexOfKey") or any(v.form == "in" for v in use.tested()):
         return None
-    earlier = [each for each in neighbours(call) if each.order < call.order and each.receiver]
-    if any(each.name in (*_FILLS, *_WALKS) and each.receiver and each.receiver.key == table.key for each in earlier):
+    if is_filled(call) or _follows(call, _WALKS):
         return None
     if _is_still_empty(call, table) and not any(deciding(use)):
         return WARNING
@@ -131,6 +138,16 @@ def _of_entry(call: Use, use: Use, table: Value, key: Value) -> Severity | None:
         key.constant is not None and table.defined.origin is not table.origin
     )
     return None if is_fixed or (key.form == ELEMENT and source_of(key.operands[0]) in _WALKS) else HINT
+
+
+def is_filled(lookup: Use) -> bool:
+    """The function has put something into the map, which outdates an earlier test of the entry."""
+    return _follows(lookup, _FILLS)
+
+
+def _follows(call: Use, names: tuple[str, ...]) -> bool:
+    earlier = (each.receiver for each in neighbours(call) if each.order < call.order and each.name in names)
+    return any(each and call.receiver and each.key == call.receiver.key for each in earlier)
 
 
 def _is_still_empty(call: Use, table: Value) -> bool:

@@ -59,6 +59,8 @@ def unsure_source(code: Code, value: Value, user: Use, may_follow: bool = True) 
         "",
     )
     trail = outside.trail_of(value, user) if may_be_foreign else None
+    if trail and trail.kind == outside.LINK and user.is_in("android.content.ContentProvider"):
+        return ""  # the app has handed out that address itself
     return trail.kind if trail and trail.kind in _FOREIGN else ""
 
 

@@ -133,7 +133,8 @@ def _references(context: Context, folder: str, named_by: Callable[[Element], str
 def _internal_kind(parsed: list[Element], index: int) -> str:
     element = parsed[index]
     following = next((each.tag for each in parsed[index + 1 :] if each.tag != "meta-data"), "")
-    is_open = following == "intent-filter" or element.attributes.get("android:exported", "false") != "false"
+    is_exported = element.attributes.get("android:exported", "false") != "false"
+    is_open = following == "intent-filter" or (is_exported and element.tag != "receiver")
     is_aliased = any(each.attributes.get("android:targetActivity") == element.name for each in parsed)
     return element.tag if element.tag in ("activity", "service", "receiver") and not (is_open or is_aliased) else ""
 
