@@ -74,7 +74,7 @@ def _judge(code: Code, use: Use, container: Value) -> tuple[str, Severity] | Non
     reason = why_too_few(code.context, use, container, 1)
     if not reason and container.type_name != ARRAY and (name := name_of_foreign(container)):
         reason = f"nothing shows that `{name}` has one", HINT
-    return (f"An element is taken, and {reason[0]}", reason[1]) if reason else None
+    return (f"This needs at least one element, and {reason[0]}", reason[1]) if reason else None
 
 
 def _taught(code: Code, lessons: Lessons) -> Iterator[Claim]:
@@ -83,7 +83,7 @@ def _taught(code: Code, lessons: Lessons) -> Iterator[Claim]:
         for lesson in lessons.about(EMPTY, source := source_of(container).origin):
             if source and (use.function, lesson) not in seen and is_unprotected(use, container):
                 seen.add((use.function, lesson))
-                yield lesson.claim(use, f"An element is taken, and `{source.name}` can be empty")
+                yield lesson.claim(use, f"This needs at least one element, and `{source.name}` can be empty")
 
 
 RULE = Rule(

@@ -30,8 +30,11 @@ def find(code: Code) -> Iterator[Claim]:
 
 def _when_added(code: Code, name: str, refusal: str) -> Severity:
     """An inner class that its own file never makes is not in use yet."""
-    made = (use.result.type_name for use in code.flow.uses_named(CONSTRUCTOR))
-    return WARNING if refusal == _INNER and name not in made else ERROR
+    if refusal != _INNER:
+        return ERROR
+    functions = code.flow.syntax.words.naming(name.rpartition(".")[2])
+    made = (use.result.type_name for index in functions for use in code.flow.named_in(index, CONSTRUCTOR))
+    return ERROR if name in made else WARNING
 
 
 def _when_remade(code: Code, name: str) -> Severity:

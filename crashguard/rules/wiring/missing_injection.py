@@ -167,6 +167,7 @@ def _wrong_component(code: Code) -> Iterator[Claim]:
             if found := name and code.program.class_tree(name):
                 given = annotations.arguments(code.flow.analysis.file(found[0].path), name, found[1], "InstallIn")
                 homes = [value.name.rpartition(".")[2] for value in (given or {}).get("value", ())]
+                homes = [home.replace("Application", "Singleton") for home in homes]  # its name before Hilt 2.31
                 if homes and all(homes) and not any(home.startswith(wanted) for home in homes):
                     yield call, f"`{found[1].symbol.name}` is installed in `{homes[0]}`, not where `{call.name}` looks"
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from crashguard.findings.context import Context, remembered
 from crashguard.findings.doubts import IN_SUBMODULE, MALFORMED
-from crashguard.findings.rule import HINT, Fault, Place
+from crashguard.findings.rule import HINT, WARNING, Fault, Place
 from crashguard.project.files import UnreadableError
 from crashguard.project.graph import FOR_TESTS, TESTS
 from crashguard.project.layout import CODE_SUFFIXES
@@ -17,6 +18,10 @@ from crashguard.source.change import FileChange
 from crashguard.source.paths import stem_of
 from crashguard.source.xml import Element, elements
 
+_FILTER_TAGS = ("intent-filter", "action", "category", "data", "meta-data")
+_SENDERS = ("android", "com.android.", "com.google.")
+_AIMED = ("android.intent.action.SEARCH", "android.intent.action.VIEW")  # without data, only the app sends these
+
 
 class _Reference(NamedTuple):
     name: str  # if it starts with a dot, it is relative to a package that could not be read, and any will do
@@ -24,6 +29,7 @@ class _Reference(NamedTuple):
     place: Place
     is_new: bool
     internal: str  # the tag of a component that only the app's own code can start
+    is_unsummoned: bool  # its filters hold no action that Android or a library sends by itself
 
     @property
     def simple_name(self) -> str:
@@ -52,7 +58,9 @@ def missing_classes(context: Context, folder: str, named_by: Callable[[Element],
         is_leftover = not _can_start(context, reference, namesakes) or (
             not reference.is_new and _is_abandoned(context, path)
         )
-        yield Fault(simple, detail, (*places, reference.place), severity=HINT if is_leftover else None)
+        is_doubtful = reference.is_unsummoned and not namesakes and not _is_wanted(context, reference, namesakes)
+        severity = HINT if is_leftover else WARNING if is_doubtful else None
+        yield Fault(simple, detail, (*places, reference.place), severity=severity)
 
 
 def _is_abandoned(context: Context, path: str) -> bool:
@@ -87,9 +95,11 @@ def _is_harmless_entry(context: Context, reference: _Reference, namesakes: list[
 
 
 def _can_start(context: Context, reference: _Reference, namesakes: list[str]) -> bool:
+    return not reference.internal or _is_wanted(context, reference, namesakes)
+
+
+def _is_wanted(context: Context, reference: _Reference, namesakes: list[str]) -> bool:
     """An alarm of the installed version still starts a class by its old name; an activity's own intents miss it."""
-    if not reference.internal:
-        return True
     if _was_here(context, reference) and (namesakes or _successors(context, reference)):
         return True
     if namesakes:
@@ -127,7 +137,9 @@ def _references(context: Context, folder: str, named_by: Callable[[Element], str
             parts = _capitalised(f".{text}")
             if (is_new := not parts.isdisjoint(written.get(path, ()))) or not parts.isdisjoint(removed):
                 line = next((line for line in element.lines if text in source.lines[line]), element.lines.start)
-                yield _Reference(name, text, (path, line), is_new, _internal_kind(parsed, index))
+                yield _Reference(
+                    name, text, (path, line), is_new, _internal_kind(parsed, index), _is_unsummoned(parsed, index)
+                )
 
 
 def _internal_kind(parsed: list[Element], index: int) -> str:
@@ -137,6 +149,14 @@ def _internal_kind(parsed: list[Element], index: int) -> str:
     is_open = following == "intent-filter" or (is_exported and element.tag != "receiver")
     is_aliased = any(each.attributes.get("android:targetActivity") == element.name for each in parsed)
     return element.tag if element.tag in ("activity", "service", "receiver") and not (is_open or is_aliased) else ""
+
+
+def _is_unsummoned(parsed: list[Element], index: int) -> bool:
+    inside = list(takewhile(lambda each: each.tag in _FILTER_TAGS, parsed[index + 1 :]))
+    if any(each.tag == "data" for each in inside):
+        return False
+    actions = [each.name for each in inside if each.tag == "action"]
+    return bool(actions) and all(each in _AIMED or not each.startswith(_SENDERS) for each in actions)
 
 
 def _capitalised(text: str) -> set[str]:
