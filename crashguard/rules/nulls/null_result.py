@@ -68,7 +68,9 @@ def _of_own(code: Code, suspect: Suspect, call: Use, member: Member) -> tuple[st
     is_new = is_newly_null(code, member)
     # A caller that insists on a value has seen that there may be none, and knows better.
     is_overlooked = is_new and is_open and not is_for_position and not is_forced(suspect.use)
-    if is_overlooked and not reason.is_defence and reason.kind != results.DECLARED:
+    # The author sees the callers in the same file, and a search is mostly for a key that exists.
+    is_far = reason.path != code.path and reason.kind not in (results.DECLARED, results.MISS)
+    if is_overlooked and is_far and not reason.is_defence:
         return detail, WARNING
     if habit := habit_of(code, suspect, is_new):
         return f"{detail}, and {tell(habit)}", WARNING if is_overlooked else HINT

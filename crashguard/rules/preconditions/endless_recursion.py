@@ -27,6 +27,8 @@ def _is_itself(use: Use, function: Function) -> bool:
         return False
     if receiver and (receiver.form not in ("this", "class name") or receiver.name == "super"):
         return False
+    if any("." in each.name for each in use.type_arguments):  # a class, so a generic namesake is meant
+        return False
     if own.name.startswith(SETTER):
         return use.kind == WRITE and called.owner == own.owner
     is_handed_on = [(each.key, each.type) for each in use.arguments] == [

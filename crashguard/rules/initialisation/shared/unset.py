@@ -119,6 +119,8 @@ def _is_worth_saying(code: Code, gap: Gap) -> bool:
     read, is_a = gap.read, code.program.is_a
     if read.stage == stages.CONSTRUCTION and code.is_kotlin and _means_parameter(code, gap):
         return False
+    if read.stage == stages.CONSTRUCTION and gap.cause == why.TOO_LATE and _follows_delegation(gap):
+        return False
     if gap.cause == why.NEVER:
         is_plausible = _is_likely(code, gap) or manner_of(code, gap.field) == LATE
         return is_plausible and not may_be_set_unnamed(code, gap.field)
@@ -135,6 +137,12 @@ def _is_worth_saying(code: Code, gap: Gap) -> bool:
     if gap.cause == why.AWAITED:  # a list has no items until its data has come
         return (read.callback or read.stage.name) not in _OF_ITEMS
     return True
+
+
+def _follows_delegation(gap: Gap) -> bool:
+    """After `this(...)`, another constructor has run whole, wherever it stands."""
+    earlier = (use for first in gap.read.path[:1] for use in neighbours(first) if use.order < first.order)
+    return any(use.member and (use.member.name, use.member.owner) == (CONSTRUCTOR, gap.owner) for use in earlier)
 
 
 def _means_parameter(code: Code, gap: Gap) -> bool:
