@@ -82,3 +82,9 @@ def test_an_extra_is_enough_for_its_commands(tmp_path, extra, commands):
         (tmp_path / f"app/A{number}.java").write_text(f"import android.view.View; class A{number} {{}}")
     told = complaints(tmp_path, [extra], *(command.format(log=STORE) for command in commands.split()))
     assert "needs the" not in told and (tmp_path / "page.html").exists(), told
+
+
+def test_inspect_loads_no_library_for_graphs():
+    """Loading one would take a quarter of its time."""
+    code = "import sys, crashguard.appq.cli.inspect; sys.exit(bool({'networkx', 'numpy'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

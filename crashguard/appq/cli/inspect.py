@@ -42,6 +42,6 @@ def run(arguments: Namespace) -> int:
         *(*found, *[Heading("Features")] * bool(found)),
         *(Table(("Feature", "Value"), rows), Listing(app.permissions)),
     ]
-    title = f"{app.package} {app.version}: {', '.join(['no certain crash'] * (not checks.crashes) + headline(checks))}"
+    title = f"{app.package} {app.version}: {', '.join(headline(checks))}"
     show(arguments, Document(title, blocks), app._asdict() | checks_data(checks) | {"failures": failures})
     return GATE_TRIPPED if failures else DONE

@@ -19,8 +19,14 @@ def read_xml(archive: ZipFile, name: str) -> bytes:
     return read_member(archive, name)
 
 
-def strings_in(content: bytes, name: str) -> StringBlock:
-    """Its tags, attributes and values, at a small part of the cost of its tree."""
+def dotted_strings(content: bytes, name: str) -> list[str]:
+    """Among its tags and values, at a small part of the cost of its tree. Most have a dot only in their namespaces."""
+    strings = _strings(content, name)
+    has_dots = b"." in strings.m_charbuff.replace(b"//schemas.android.com/", b"")
+    return [text for text in strings if "." in text] if has_dots else []
+
+
+def _strings(content: bytes, name: str) -> StringBlock:
     try:
         return strings_of(chunk_at(memoryview(content), _HEADER_BYTES))
     except ValueError, struct.error:
@@ -28,7 +34,7 @@ def strings_in(content: bytes, name: str) -> StringBlock:
 
 
 def parse_xml(archive: ZipFile, name: str) -> Element:
-    strings_in(content := read_xml(archive, name), name)  # the parser would allocate any size that is stated there
+    _strings(content := read_xml(archive, name), name)  # the parser would allocate any size that is stated there
     parsed = AXMLPrinter(content)
     if not parsed.is_valid() or parsed.root is None:
         raise ValueError(f"{name} is not Android's compiled XML")
@@ -41,7 +47,7 @@ def is_vector_image(archive: ZipFile, name: str) -> bool:
     content = read_member(archive, name) if archive.getinfo(name).file_size <= _MAX_BYTES else b""
     if not content.startswith(_MAGIC) or not any("vector".encode(code) in content for code in ("utf-8", "utf-16-le")):
         return False
-    strings_in(content, name)
+    _strings(content, name)
     parser = AXMLParser(content)
     while parser.is_valid() and (event := next(parser)) != END_DOCUMENT:
         if event == START_TAG:

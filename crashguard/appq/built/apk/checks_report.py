@@ -10,9 +10,9 @@ from crashguard.report.document import Block, Heading, Listing, Paragraph, Table
 _SHOWN = 20
 
 
-def headline(checks: Checks) -> list[str]:
-    parts, count = [], len(checks.crashes)
-    if count:
+def headline(checks: Checks, says_none: bool = True) -> list[str]:
+    parts = ["no certain crash"] if says_none and not checks.crashes else []
+    if count := len(checks.crashes):
         new = "" if checks.new is None else f" ({len(checks.new) or 'none'} new)"
         parts.append(f"{count} certain crash{'es' * (count > 1)}{new}")
     if checks.update:

@@ -17,6 +17,7 @@ from crashguard.errors import UserError
 
 DEX = re.compile(r"classes\d*\.dex")
 _PACKAGE = re.compile(r"[A-Za-z]\w*(?:\.\w+)*", re.ASCII)
+_KEPT_BYTES = 24_000_000  # of inflated code
 
 
 class Part(NamedTuple):
@@ -39,6 +40,7 @@ class Contents:
             cause = "these are several apps" if bases else "there is no base APK among these splits"
             raise UserError(f"{cause}; name one app's APK, with its splits if it has any")
         self.base, self.package = bases[0], bases[0].root.attrib["package"]
+        self._kept: dict[tuple[str, str], bytes] = {}
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -76,14 +78,19 @@ class Contents:
         return any(self.search(lambda dex: [dex.code.items]))
 
     def search[T](self, find: Callable[[Dex], Iterable[T]]) -> list[T]:
-        """The code is read anew, a file at a time, so ask all questions at once."""
+        """Much of a large app's code is inflated anew, so ask all questions at once."""
         found: list[T] = []
         for part in self.parts:
-            if names := list(filter(DEX.fullmatch, part.names)):
-                with part.opened() as archive:
-                    for name in names:
-                        found += (each for dex in dexes_in(read_member(archive, name), name) for each in find(dex))
+            with part.opened():
+                for name in filter(DEX.fullmatch, part.names):
+                    found += (each for dex in dexes_in(self._code(part, name), name) for each in find(dex))
         return found
+
+    def _code(self, part: Part, name: str) -> bytes:
+        data = self._kept.get((part.path, name)) or read_member(part.archive, name)
+        if len(data) + sum(map(len, self._kept.values())) <= _KEPT_BYTES:
+            self._kept[part.path, name] = data
+        return data
 
     def is_own(self, name: str) -> bool:
         """A build's package may have a suffix that its classes lack."""

@@ -1,18 +1,12 @@
 """An APK's layouts. The resource table names them, because their paths may have been shrunk."""
 
 from collections.abc import Iterator, Sequence
-from zipfile import ZipFile
 
 from crashguard.appq.built.apk.archive import open_apk
 from crashguard.appq.built.apk.binary_xml import parse_xml
 from crashguard.appq.built.apk.layout_graph import Layout
 from crashguard.appq.built.apk.library_layouts import is_own
-from crashguard.appq.built.apk.resources import Resource, entries_of
-
-
-def layout_entries(archive: ZipFile) -> list[Resource]:
-    """The value of each is its file, or the layout that it is an alias of."""
-    return list(entries_of(archive, lambda number, kind: kind == "layout"))
+from crashguard.appq.built.apk.resources import layout_entries
 
 
 def layouts_of(files: Sequence[str]) -> Iterator[Layout]:

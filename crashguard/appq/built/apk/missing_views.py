@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from struct import pack
 from xml.etree.ElementTree import Element
 
-from crashguard.appq.built.apk.binary_xml import parse_xml, read_xml, strings_in
+from crashguard.appq.built.apk.binary_xml import dotted_strings, parse_xml, read_xml
 from crashguard.appq.built.apk.bytecode import used_layouts
 from crashguard.appq.built.apk.contents import Contents
 from crashguard.appq.built.apk.dex import Dex
 from crashguard.appq.built.apk.faults import Fault, doubted
-from crashguard.appq.built.apk.layouts import layout_entries
 from crashguard.appq.built.apk.manifest import attribute, qualified
 from crashguard.appq.built.apk.other_code import OtherCode, is_framework
-from crashguard.appq.built.apk.resources import Resource
+from crashguard.appq.built.apk.resources import Resource, layout_entries
 
 _CLASS = re.compile(r"(?:[^\W\d]\w*)?(?:\.[^\W\d][\w$]*)+")
 _OWN_ATTRIBUTES = "{http://schemas.android.com/apk/res-auto}"
@@ -65,7 +64,7 @@ def _read_layouts(app: Contents) -> tuple[dict[str, list[Resource]], dict[bytes,
                 if re.fullmatch(r"@[0-9A-F]{8}", file):
                     includers[pack("<I", int(file[1:], 16))].add(layout.number)
                 if file in files and file not in read:
-                    is_suspect = any(map(is_missing, strings_in(content := read_xml(archive, file), file)))
+                    is_suspect = any(map(is_missing, dotted_strings(content := read_xml(archive, file), file)))
                     classes = _classes(parse_xml(archive, file)) if is_suspect else ()
                     read[file] = _REFERENCE.findall(content), set(filter(is_missing, classes))
                 references, missing = read.get(file, ((), ()))

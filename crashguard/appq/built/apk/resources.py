@@ -46,6 +46,11 @@ def entries_of(archive: ZipFile, is_wanted: Callable[[int, str], bool], qualifie
         raise ValueError(f"in its resource table, {error}") from None
 
 
+def layout_entries(archive: ZipFile) -> list[Resource]:
+    """The value of each is its file, or the layout that it is an alias of."""
+    return list(entries_of(archive, lambda number, kind: kind == "layout"))
+
+
 def _resources(
     package: Chunk, values: axml.StringBlock, is_wanted: Callable[[int, str], bool], qualifiers: str
 ) -> Iterator[Resource]:
@@ -72,7 +77,8 @@ def _entries(chunk: Chunk) -> Iterator[tuple[int, int, int, int]]:
         if marks & _COMPACT:
             yield index, size, marks >> 8, word
         elif not marks & _COMPLEX:
-            yield index, word, *unpack_from("<3xBI", chunk.data, at + size)
+            kind, data = unpack_from("<3xBI", chunk.data, at + size)
+            yield index, word, kind, data
 
 
 def resolve(archive: ZipFile, elements: list[Element], attributes: tuple[str, ...]) -> None:

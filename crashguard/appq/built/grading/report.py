@@ -53,7 +53,7 @@ class Report(NamedTuple):
     def title(self) -> str:
         build = self.graded.build
         parts = findings(build.exploration, self.new, build.stuck) if build.exploration else ["not run"]
-        parts = headline(self.checks) + parts
+        parts = headline(self.checks, says_none=not build.exploration) + parts
         if self.baseline:
             changes = _differences(build, self.baseline.build).items()
             counts = [
