@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 
+from crashguard.appq.built.apk.archive import files_at
 from crashguard.errors import UserError
 
 APKS = "an APK with its splits if it has any, their folder, an XAPK or an APKS"
@@ -19,6 +20,6 @@ def refuse_idle_release(arguments: Namespace, baseline: list[str]) -> None:
 
 
 def named_files(arguments: Namespace) -> list[str]:
-    """An XAPK or an APKS is not among the files that it stands for."""
+    """Those that no output may replace."""
     named = map(os.path.expanduser, [*arguments.apks, *(getattr(arguments, "baseline", None) or ())])
-    return list(filter(os.path.isfile, named))
+    return [file for path in named for file in files_at(path)]

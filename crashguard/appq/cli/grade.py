@@ -72,6 +72,9 @@ def _percent(text: str) -> float:
 
 
 def run(arguments: Namespace) -> int:
+    others = (arguments.model or bundled("models", "grade.json"), arguments.baseline_mapping, arguments.exploration)
+    event = os.environ.get("GITHUB_EVENT_PATH") if arguments.pr else None
+    spare(arguments, [*others, event], arguments.output)
     gate, model = (
         Gate(arguments.fail_on, arguments.min_coverage, arguments.allow_stuck, arguments.release),
         load_grading_model(arguments.model),
@@ -79,9 +82,6 @@ def run(arguments: Namespace) -> int:
     source = builds.source_of(arguments.apks, arguments.exploration, arguments)
     app = (contents := Contents(source.files)).manifest
     old = builds.baseline_source(arguments, app.package)
-    others = (arguments.model or bundled("models", "grade.json"), arguments.baseline_mapping, source.saved)
-    event = os.environ.get("GITHUB_EVENT_PATH") if arguments.pr else None
-    spare(arguments, [*source.files, *((*old.files, old.saved) if old else ()), *others, event], arguments.output)
     _refuse_idle_options(arguments, source)
     refuse_idle_release(arguments, old.files if old else [])
     checks = check(contents, Contents(old.files) if old and old.files else None)

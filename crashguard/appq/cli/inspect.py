@@ -23,8 +23,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    spare_inputs(arguments, named_files(arguments))
     files, old = apk_files(arguments.apks), apk_files(arguments.baseline)
-    spare_inputs(arguments, [*files, *old, *named_files(arguments)])
     refuse_idle_release(arguments, old)
     app = features_of(contents := Contents(files))
     checks = check(contents, Contents(old) if old else None)

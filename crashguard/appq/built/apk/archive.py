@@ -32,11 +32,14 @@ def apk_files(paths: Sequence[str]) -> list[str]:
     """A folder, an XAPK or an APKS stands for the split APKs in it."""
     files = []
     for path in map(os.path.expanduser, paths):
-        found = sorted(glob(os.path.join(escape(path), "*.[aA][pP][kK]"))) if os.path.isdir(path) else [path]
-        if not found or not os.path.isfile(found[0]):
+        if not (found := files_at(path)) or not os.path.isfile(found[0]):
             raise UserError(f"there is no APK at {path}; check the name, or build the app first")
         files += found
     return [apk for path in dict.fromkeys(files) for apk in _unpacked(path) or [path]]
+
+
+def files_at(path: str) -> list[str]:
+    return sorted(glob(os.path.join(escape(path), "*.[aA][pP][kK]"))) if os.path.isdir(path) else [path]
 
 
 def _unpacked(path: str) -> list[str]:
