@@ -16,6 +16,8 @@ def find(code: Code) -> Iterator[Claim]:
     for call, use in dereferenced(code, calls):
         if use.is_null(call.result):
             yield use, f"`{call.name}()` is used where it has been found to be null"
+        elif call.member and call.member.key:  # an override may have a view sooner
+            continue
         elif call.name == "getView" and method_name(call) in _WITHOUT_VIEW and not is_guarded(use, {"getView": True}):
             yield use, f"`getView()` is null in `{method_name(call)}`"
     yield from first_claims(need for need in late_needs(code) if need[2].grade < SOON)
