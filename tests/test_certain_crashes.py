@@ -70,9 +70,10 @@ def code(tmp_path_factory):
 def libraries(tmp_path_factory):
     folder, gcc = tmp_path_factory.mktemp("native"), require("gcc", shutil.which("gcc"))
     (folder / "a.c").write_text("int answer(void) { return 42; }")
-    options = {"small": "4096", "large": "16384", "user": "16384,--no-as-needed -L. -llarge"}
+    options = {"small": "4096 -shared", "large": "16384 -shared", "program": "4096,-e,answer -pie"}
+    options["user"] = "16384,--no-as-needed -shared -L. -llarge"
     for name, rest in options.items():
-        command = f"-shared -nostdlib a.c -o lib{name}.so -Wl,-z,max-page-size={rest}"
+        command = f"-nostdlib a.c -o lib{name}.so -Wl,-z,max-page-size={rest}"
         subprocess.run([gcc, *command.split()], cwd=folder, check=True)
     return {name: (folder / f"lib{name}.so").read_bytes() for name in options}
 
@@ -140,6 +141,11 @@ def test_a_class_of_the_manifest(tmp_path, code, inside, app, files, verdict):
     assert verdict in only(found(build(tmp_path / "a.apk", values, code | files, inside=LAUNCHER + inside, app=app)))
 
 
+def test_a_test_apk_may_name_the_classes_of_the_app_that_it_tests(tmp_path, code):
+    inside = f'{gone()}</application><instrumentation android:name=".Runner" android:targetPackage="a.b"/><application>'
+    assert "a test APK" in only(found(build(tmp_path / "a.apk", {}, code, inside=inside)))
+
+
 def test_a_split_may_hold_the_class_and_may_lack_it(tmp_path, code):
     base = build(tmp_path / "a.apk", {}, code, inside=LAUNCHER + SPLITS + gone(more='android:splitName="maps"'))
     for classes, verdict in ((GONE, "nothing"), ("org.Other", "certain")):
@@ -196,6 +202,8 @@ def test_every_way_in_which_a_layout_names_a_class(tmp_path, code):
         ("arm64-v8a/a=small", "certain"),
         ("x86_64/a=small", "certain"),
         ("armeabi-v7a/a=small x86/a=small", "nothing"),
+        ("arm64-v8a/tor=program", "a program"),
+        ("x86/a x86/tor=program armeabi-v7a/a", "a program"),
         ("arm64-v8a/script=text", "nothing"),
     ],
 )

@@ -18,6 +18,7 @@ class Segment(NamedTuple):
 
 class Elf(NamedTuple):
     is_64_bit: bool
+    entry: int
     segments: list[Segment]
 
     @property
@@ -26,7 +27,8 @@ class Elf(NamedTuple):
 
     @property
     def is_program(self) -> bool:
-        return any(segment.type == _INTERPRETER for segment in self.segments)
+        """Old NDKs named an interpreter in libraries too."""
+        return bool(self.entry) and any(segment.type == _INTERPRETER for segment in self.segments)
 
 
 def read_elf(file: IO[bytes]) -> Elf | None:
@@ -35,10 +37,10 @@ def read_elf(file: IO[bytes]) -> Elf | None:
         return None
     try:
         is_64_bit = header[4:5] == b"\x02"
-        start, width, count = struct.unpack_from("<32xQ14xHH" if is_64_bit else "<28xI10xHH", header)
+        entry, start, width, count = struct.unpack_from("<24xQQ14xHH" if is_64_bit else "<24xII10xHH", header)
         file.seek(start)
         form = "<I4xQQ8xQ8xQ" if is_64_bit else "<III4xI8xI"
-        return Elf(is_64_bit, [Segment(*struct.unpack_from(form, file.read(width))) for _ in range(count)])
+        return Elf(is_64_bit, entry, [Segment(*struct.unpack_from(form, file.read(width))) for _ in range(count)])
     except struct.error:
         return None
 
