@@ -66,7 +66,7 @@ def explained(repo, head, traces, given):
 
 def causes_of(repo, head, fixes):
     with closing(ChangeReader(repo)) as reader:
-        named = [Fix(fix, Purpose.CRASH_FIX, "message") for fix in fixes]
+        named = [Fix(fix._replace(message=""), Purpose.CRASH_FIX, "message") for fix in fixes]
         return {
             label.fix.commit.hash: label.inducing for label in label_fixes(reader, list_commits(repo, [head]), named)
         }

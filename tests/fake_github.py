@@ -30,9 +30,10 @@ class FakeGitHub(ThreadingHTTPServer):
         self.comments.append({"id": number, "url": url, "body": body, "user": {"login": login}})
         return self.comments[-1]
 
-    def add_issue(self, number, title, created, closed, comments=()):
+    def add_issue(self, number, title, created, closed, comments=(), body=None):
         times = {f"{name}_at": iso(at) for name, at in (("created", created), ("closed", closed), ("updated", closed))}
         self.issues[number] = {"number": number, "title": title, "comments": len(comments), "bodies": comments, **times}
+        self.issues[number]["body"] = body
 
     def _search(self, query):
         (text,), size, page = query["q"], int(query["per_page"][0]), int(query.get("page", [1])[0])

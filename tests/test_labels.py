@@ -116,6 +116,20 @@ def test_szz_blames_the_line_that_a_new_guard_protects_across_a_merge(repo):
     assert (repo.path / ".git" / "config").read_text() == config
 
 
+def test_moving_an_old_fault_does_not_make_one_its_cause(repo, cause):
+    repo.commit({A: java(lines=6), B: with_line(FAULT, "B")}, days=400)
+    fix = repo.commit({B: with_line("        if (episode == null) return;\n" + FAULT, "B")}, "Fix NPE", days=90)
+    assert causes(repo)[fix][0] == cause
+
+
+def test_szz_blames_the_commit_that_removed_the_guard(repo):
+    repo.commit({A: with_line("        if (episode == null) return;\n" + FAULT)})
+    cause = repo.commit({A: with_line(FAULT)}, days=30)
+    repo.commit({A: with_line(FAULT + "        other.show(all);\n")}, days=30)
+    fix = repo.commit({A: with_line("        if (null == episode) return;\n" + FAULT + "        other.show(all);\n")})
+    assert label(repo, "--fix", fix)["inducing"][0] == cause
+
+
 def test_pydriller_is_the_baseline(repo, cause):
     fix = repo.commit({A: with_line(CURED)}, "Fix crash")
     assert causes(repo, "--szz", "PyDriller") == {fix: [cause]}
@@ -226,7 +240,7 @@ def test_a_list_can_be_bare_hashes(repo, cause, tmp_path):
 def test_suspects_newer_than_the_report_are_dropped(repo, cause, day):
     later = repo.commit({A: with_line(FAULT + "        episode.show(all);\n")}, days=30)
     fix = repo.commit({A: with_line(CURED + "        episode.hide(all);\n")}, "Fix crash")
-    assert causes(repo) == {fix: [later]}
+    assert causes(repo)[fix][0] == later
     repo.write({LIST: f"fix,reported\n{fix},{day}\n"})
     assert causes(repo) == {fix: [cause]}
 

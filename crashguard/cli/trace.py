@@ -13,11 +13,10 @@ from crashguard.settings import load_settings
 from crashguard.traces.explaining import explain
 from crashguard.traces.mapping import Mapping
 from crashguard.traces.parsing import traces_in, versions_in
+from crashguard.traces.reading import read_text
 from crashguard.traces.report import as_data, as_document
 from crashguard.traces.retracing import is_of_another_build, retrace
 from crashguard.traces.stack import Trace, is_well_known
-
-MAX_BYTES = 50_000_000
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,7 +32,7 @@ def run(arguments: Namespace) -> int:
     if not arguments.files and sys.stdin.isatty():
         raise UserError("name a file with a stack trace, pipe one in, or give - and paste it")
     mapping = Mapping(os.path.expanduser(arguments.mapping)) if arguments.mapping else None
-    texts = [_read(name) for name in arguments.files or ["-"]]
+    texts = [read_text(name) for name in arguments.files or ["-"]]
     traces = [trace for text in texts for trace in traces_in(text)]
     if mapping:
         if any(is_of_another_build(trace, mapping) for trace in traces):
@@ -52,20 +51,6 @@ def run(arguments: Namespace) -> int:
         print((as_text if arguments.format == "text" else as_markdown)(as_document(found)), flush=True)
     terminal.warn(found.missing)
     return DONE
-
-
-def _read(name: str) -> str:
-    try:
-        if name == "-":
-            content = sys.stdin.buffer.read(MAX_BYTES + 1)
-        else:
-            with open(os.path.expanduser(name), "rb") as file:
-                content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UserError(f"cannot read {name}: {error.strerror}; name a text file with a stack trace") from None
-    if len(content) > MAX_BYTES:
-        raise UserError(f"{name} is over {MAX_BYTES // 10**6} MB; keep only the crashes, as `adb logcat -b crash` does")
-    return content.decode(json.detect_encoding(content), "replace")  # PowerShell's `>` writes UTF-16
 
 
 def _why_foreign(traces: list[Trace], arguments: Namespace, missing: list[str]) -> str:

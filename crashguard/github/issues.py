@@ -1,7 +1,6 @@
 """A project's closed crash reports. Each answer is stored as it comes, so a run that is cut short loses nothing."""
 
 import os
-import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -16,9 +15,9 @@ from crashguard.github.client import Patience, connect, is_rate_limit, wait_for
 # One search each, because GitHub's two syntaxes disagree on what OR binds, and one refuses brackets.
 _KEYWORDS = ("crash", "crashing", "exception", "freeze", "hang")
 _PAGE, _PAGES = 100, 10  # a search shows its first 1,000 results only
-_HASH = re.compile(r"(?<![\w@$.-])[0-9a-f]{7,40}\b")
 _SCHEMA = """CREATE TABLE IF NOT EXISTS issues (
-    number INTEGER PRIMARY KEY, title TEXT, created INTEGER, closed INTEGER, updated INTEGER, hashes TEXT);
+    number INTEGER PRIMARY KEY, title TEXT, created INTEGER, closed INTEGER,
+    updated INTEGER, comments TEXT, body TEXT);
 CREATE TABLE IF NOT EXISTS searches (keyword TEXT PRIMARY KEY, reached INTEGER)"""
 
 
@@ -27,6 +26,7 @@ class CrashReport(NamedTuple):
     title: str
     created: int
     closed: int
+    body: str = ""
 
 
 class Tracker:
@@ -45,15 +45,16 @@ class Tracker:
             since = self._reached(keyword)
             while self._search(keyword, since):
                 since = max(since + 1, self._reached(keyword))  # it moves on even if a thousand share one second
-        return list(map(CrashReport._make, self._database.execute("SELECT number, title, created, closed FROM issues")))
+        rows = self._database.execute("SELECT number, title, created, closed, body FROM issues")
+        return list(map(CrashReport._make, rows))
 
-    def hashes_in_comments(self, number: int) -> list[str]:
-        (hashes,) = self._database.execute("SELECT hashes FROM issues WHERE number = ?", (number,)).fetchone()
-        if hashes is None:
-            hashes = " ".join(_HASH.findall(self._ask(partial(self._comments, number))))
+    def comments(self, number: int) -> str:
+        (text,) = self._database.execute("SELECT comments FROM issues WHERE number = ?", (number,)).fetchone()
+        if text is None:
+            text = self._ask(partial(self._comments, number))
             with self._database:
-                self._database.execute("UPDATE issues SET hashes = ? WHERE number = ?", (hashes, number))
-        return str(hashes).split()
+                self._database.execute("UPDATE issues SET comments = ? WHERE number = ?", (text, number))
+        return str(text)
 
     def _reached(self, keyword: str) -> int:
         query = "SELECT ifnull(max(reached), 0) FROM searches WHERE keyword = ?"
@@ -71,12 +72,13 @@ class Tracker:
                     times = (issue.created_at, issue.closed_at or issue.updated_at, issue.updated_at)
                     self._database.execute(
                         "REPLACE INTO issues SELECT ?1, ?2, ?3, ?4, ?5, "
-                        "ifnull(?6, (SELECT hashes FROM issues WHERE number = ?1 AND updated = ?5))",
+                        "ifnull(?6, (SELECT comments FROM issues WHERE number = ?1 AND updated = ?5)), ?7",
                         (
                             issue.number,
                             issue.title,
                             *(int(t.timestamp()) for t in times),
                             None if issue.comments else "",
+                            issue.body or "",
                         ),
                     )
                     self._database.execute("REPLACE INTO searches VALUES (?, ?)", (keyword, int(times[-1].timestamp())))
@@ -87,7 +89,7 @@ class Tracker:
     def _comments(self, number: int) -> str:
         try:
             comments = self._github.get_repo(self._project).get_issue(number).get_comments()
-            return " ".join(comment.body or "" for comment in comments)
+            return "\n\n".join(comment.body or "" for comment in comments)
         except GithubException as error:
             if error.status in (404, 410):  # the issue was deleted or moved
                 return ""

@@ -1,6 +1,6 @@
 """What a line of a diff says, from its tokens. Such a line comes without its file, so it has no tree."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 from itertools import pairwise
 
@@ -17,6 +17,8 @@ _DECLARING = _TYPES | {"class", "interface", "enum", "object", "fun", "val", "va
 _KEYWORDS = _MODIFIERS | frozenset(
     "val var fun new void override int boolean this string String null return true false else".split()
 )
+_CHECKS = frozenset(["if", "?.", "?:", "?", "when", "takeIf", "instanceof", "is", "getOrNull", "firstOrNull"])
+_CATCHES = frozenset(["catch", "runCatching", "return"])
 _NOT_CODE = frozenset(["*", "import", "package"])  # as a line's first token; the star goes on with a comment
 
 
@@ -41,6 +43,15 @@ def names_of(lines: Iterable[bytes]) -> set[str]:
 
 def names_among(line: bytes, names: set[str]) -> set[str]:
     return names & names_of([line]) if any(name.encode() in line for name in names) else set()
+
+
+def checks_in(lines: Iterable[bytes], names: Set[str]) -> int:
+    """Tests of one of these names, handlers and early returns."""
+    return sum(
+        token in _CATCHES or (token in _CHECKS and not names.isdisjoint(tokens))
+        for tokens in map(tokens_of, lines)
+        for token in tokens
+    )
 
 
 def gist_of(line: bytes) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -67,30 +67,41 @@ def explain(
     head = resolve(repo, "HEAD")
     given = Release(resolve(repo, at), GIVEN, at) if at is not None else None
 
-    def work(folder: str) -> Explanation:
+    def work(lineage: Lineage) -> Explanation:
+        return Explainer(lineage, settings, head, versions).explain(traces, given, progress)
+
+    return with_lineage(repo, settings, head, work, progress)
+
+
+def with_lineage[T](
+    repo: Repository, settings: Settings, head: str, work: Callable[[Lineage], T], progress: Progress
+) -> T:
+    def within(folder: str) -> T:
         with (
             closing(ChangeReader(repo, settings.exclude, settings.levels, folder)) as reader,
             closing(Index(repo, folder, settings.exclude)) as index,
         ):
             index.update(head, progress)
-            return Explainer(Lineage(index, reader), settings, head, versions).explain(traces, given, progress)
+            return work(Lineage(index, reader))
 
-    return with_cache(repo, work)
+    return with_cache(repo, within)
 
 
 class Explainer:
-    def __init__(self, lineage: Lineage, settings: Settings, head: str, versions: Sequence[str] = ()) -> None:
+    def __init__(
+        self, lineage: Lineage, settings: Settings, head: str, versions: Sequence[str] = (), seeks_twins: bool = True
+    ) -> None:
         self._lineage, self._head, apps = lineage, head, Apps(lineage.reader)
         self._resolver, self._inspector = Resolver(lineage.reader, apps.tree), Inspector(apps)
         self._releases = Releases(lineage, self._resolver, head, versions)
         self._rules = select_rules(settings.ignore_rules, load_lessons(lineage.repo, settings))
-        self._missing = set[str]()
+        self._missing, self._seeks_twins = set[str](), seeks_twins
 
     def explain(self, traces: Sequence[Trace], given: Release | None, progress: Progress = no_progress) -> Explanation:
         """Those that ended the app come first, then the most frequent."""
-        times = Counter(map(_signature, traces))
-        first = {_signature(trace): trace for trace in reversed(traces)}
-        fatal = {_signature(trace) for trace in traces if trace.process}
+        times = Counter(map(signature, traces))
+        first = {signature(trace): trace for trace in reversed(traces)}
+        fatal = {signature(trace) for trace in traces if trace.process}
         keys = sorted(times, key=lambda key: (key not in fatal, -times[key]))
         crashes, foreign = list[Crash](), 0
         with progress("Tracing", len(keys)) as advance:
@@ -156,7 +167,7 @@ class Explainer:
     def _with_history(self, crash: Crash, scene: Scene) -> Crash:
         lineage, inspector, watch = self._lineage, self._inspector, None
         lineage.index.update(scene.commit)
-        subject, files = subject_of(scene), set(inspector.consulted)
+        subject, files = subject_of(scene) if self._seeks_twins else None, set(inspector.consulted)
         if scene.fits:
             finding = scene.fits[0].finding
             lines = lineage.lines(lineage.blobs([(scene.commit, finding.path)])[0])
@@ -171,7 +182,7 @@ class Explainer:
         return crash._replace(suspects=suspects, fate=fate, twins=twins[0], unsearched=twins[1])
 
 
-def _signature(trace: Trace) -> tuple[object, ...]:
+def signature(trace: Trace) -> tuple[object, ...]:
     """Android's own frames differ from phone to phone, and messages from user to user."""
     frames = (sighting.frame for sighting in sightings(trace))
     return trace.exception, *((*f[:2], f.line) for f in frames if not is_well_known(f.owner) or _FORKED.match(f.owner))

@@ -7,7 +7,7 @@ from itertools import batched
 from typing import NamedTuple
 
 from crashguard.git.diff import FileDiff, Span, list_diffs, read_only
-from crashguard.history.lines import gist_of, key_of, names_of, tokens_of
+from crashguard.history.lines import checks_in, gist_of, key_of, names_of
 from crashguard.history.rewrite import Rewrite, reverse
 from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.traces.lineage import Edit, Lineage, Step
@@ -16,8 +16,6 @@ from crashguard.traces.outline import Lines, Mark, function_rows, mark_of, rows_
 _MAX_HOPS, _MAX_COMPARED, _ALIKE = 12, 300, 0.5
 _STRETCH = 16  # commits
 _SMALL_COMMIT = 30  # files, in any of which a moved line is looked for
-_CHECKS = frozenset(["if", "?.", "?:", "?", "when", "takeIf", "instanceof", "is", "getOrNull", "firstOrNull"])
-_CATCHES = frozenset(["catch", "runCatching", "return"])
 
 
 class Spot(NamedTuple):
@@ -47,13 +45,7 @@ class FunctionEdit(NamedTuple):
     added: list[bytes]
 
     def checks_gained(self, names: set[str]) -> int:
-        """Tests of one of these names, handlers and early returns, less those that it loses."""
-
-        def checks(lines: list[bytes]) -> int:
-            kinds = (_CATCHES | _CHECKS if names & set(tokens_of(line)) else _CATCHES for line in lines)
-            return sum(t in kind for line, kind in zip(lines, kinds, strict=True) for t in tokens_of(line))
-
-        return checks(self.added) - checks(self.removed)
+        return checks_in(self.added, names) - checks_in(self.removed, names)
 
     @property
     def names(self) -> set[str]:

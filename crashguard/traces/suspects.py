@@ -11,7 +11,7 @@ from crashguard.traces.following import Hop, Spot, function_edit, hops
 from crashguard.traces.lineage import Lineage
 from crashguard.traces.scene import Scene, Watch
 
-# How strongly each clue speaks. They fade with age as SZZ's do, since most faults show soon after they are made.
+# How strongly each clue speaks. They fade with age, since most faults show soon after they are made.
 _WROTE, _UNGUARDED, _ORIGIN, _CALLER, _MOVED = 1.0, 1.0, 0.5, 0.4, 0.3
 _BROUGHT = 1.5
 _SAME_NAMES, _SAME_FUNCTION, _SAME_FILE = 0.25, 0.15, 0.1
@@ -26,6 +26,7 @@ class Lead(NamedTuple):
     commit: Commit
     reason: str
     score: float
+    brought: bool = False  # the finding
 
 
 class Clue(NamedTuple):
@@ -52,7 +53,7 @@ def suspects_of(scene: Scene, lineage: Lineage, watch: Watch | None, consulted: 
         clues += _wrote(lineage, spot, earlier, _ORIGIN, f"wrote {_place(spot)}, where {whose} gets its value")
     for depth, spot in enumerate(scene.callers, 1):
         clues += _wrote(lineage, spot, earlier, _CALLER / depth, f"wrote the call at {_place(spot)}")
-    cause = None
+    cause = brought = None
     if watch:
         for hop in own:
             watch.add(hop.start)
@@ -63,6 +64,7 @@ def suspects_of(scene: Scene, lineage: Lineage, watch: Watch | None, consulted: 
             cause = brought if watch.is_sure else None
     commits = lineage.commits([scene.commit, *(clue.commit for clue in clues)])
     leads = [_faded(lead, commits[scene.commit]) for lead in leads_of(clues, commits, _FURTHER)]
+    leads = [lead._replace(brought=lead.commit.hash == brought) for lead in leads]
     leads.sort(key=lambda lead: (lead.commit.hash != cause, -lead.score, lead.commit.hash))
     others = [lead for lead in leads if lead.commit.hash != author][: _SHOWN - 1]
     return [lead for lead in leads if lead.commit.hash == author or lead in others]

@@ -40,18 +40,20 @@ def blame(code: Code, trace: Trace, rows: range, calls: frozenset[str], thrower:
     throwers = [thrower] if thrower else [use for use in uses if calls & spellings(use.name)] or uses
     empty = _nulls(trace, uses)
     values = empty or [value for use in throwers for value in use.inputs]
-    found = (origin for value in values for each in value.alternatives() for origin in _origins(code, each))
+    found = (origin for value in values for origin in origins_of(value))
     elsewhere = {origin[:2]: origin for origin in found if origin.path != code.path or origin.row not in rows}
     return Blame(empty[0].origin if len(empty) == 1 else None, tuple(elsewhere.values())[:_MAX_ORIGINS])
 
 
-def _origins(code: Code, value: Value) -> Iterator[Origin]:
-    if not (use := value.origin):
-        return
-    member = use.member
-    home, definition = (code.program.file_of(member), code.program.definition(member)) if member else (None, None)
+def origins_of(value: Value) -> Iterator[Origin]:
+    return (origin for each in value.alternatives() if each.origin for origin in _origins(each.origin))
+
+
+def _origins(use: Use) -> Iterator[Origin]:
+    member, program = use.member, use.file.program
+    home, definition = (program.file_of(member), program.definition(member)) if member else (None, None)
     if member and home and definition and member.name != CONSTRUCTOR:
-        flow, place = code.context.app.flow(home.path), code.program.place_of(member)
+        flow, place = use.file.analysis.file(home.path), program.place_of(member)
         if member.parameters is None:
             givers = flow.writes(member)
         else:

@@ -83,7 +83,9 @@ def corrected(found: Sequence[Fix], listed: FixList, repo: Repository, history: 
         if _ANSWERS[answer] and name in commits and commits[name].parents:
             inducing = tuple(map(resolve, re.findall(r"[^\s,;]+", row.get("inducing", ""))))
             fix = Fix(commits[name], Purpose.CRASH_FIX, "list", reported, inducing=inducing)
-            fixes[name] = fix._replace(reported=reported or earlier.reported, issue=earlier.issue) if earlier else fix
+            if earlier:
+                fix = fix._replace(reported=reported or earlier.reported, issue=earlier.issue, traces=earlier.traces)
+            fixes[name] = fix
     return list(fixes.values())
 
 

@@ -18,18 +18,28 @@ _CLOSES = re.compile(
     re.IGNORECASE,
 )
 _ISSUE = re.compile(r"(?:github\.com/([\w.-]+/[\w.-]+)/issues/|#|gh-)(\d{1,9})\b", re.IGNORECASE)
+_HASH = re.compile(r"(?<![\w@$.-])[0-9a-f]{7,40}\b")
 _MAX_MESSAGE = 5000
 _MIN_TITLE_WORDS = 4  # "App crashes" is the title of many reports
 _LATE = 7 * DAY  # an issue is often closed just before its fix is pushed
 
 
+class Testimony(NamedTuple):
+    """What one trace says of the cause."""
+
+    name: str  # of its file or issue
+    suspects: tuple[tuple[str, float], ...]  # the shares add up to 1
+    is_sure: bool = False
+
+
 class Fix(NamedTuple):
     commit: Commit
     purpose: Purpose
-    source: str  # "message", "merge", "issue" or "list"
+    source: str  # "message", "merge", "issue", "trace" or "list"
     reported: int | None = None  # no later commit can be the cause
     issue: int | None = None
     inducing: tuple[str, ...] = ()  # as the user gave them
+    traces: tuple[Testimony, ...] = ()
 
 
 def fixes_by_message(history: Sequence[Commit]) -> list[Fix]:
@@ -83,24 +93,24 @@ def fixes_of_reports(history: Sequence[Commit], reports: Sequence[CrashReport], 
             links = (link for closing in _CLOSES.findall(message) for link in _ISSUE.findall(closing))
             numbers = [int(number) for name, number in links if name.lower() in ("", project.lower())]
             words = f" {_words(message)} "
-            named = [report for title, report in titles if _in_time(commit, report) and title in words]
+            named = [report for title, report in titles if is_in_time(commit, report) and title in words]
             # Numbers in much older commits belong to the tracker that the project used then.
             closed = [r for r in map(by_number.get, numbers) if r and r.created - _LATE <= commit.time]
-            yield from (_fix_of(commit, report) for report in closed + named)
+            yield from (fix_of(commit, report) for report in closed + named)
 
 
-def fixes_in_comments(history: Sequence[Commit], report: CrashReport, hashes: Sequence[str]) -> list[Fix]:
+def fixes_in_comments(history: Sequence[Commit], report: CrashReport, comments: str) -> list[Fix]:
     """A commit from before the report is named as its cause, or as the version that crashed."""
-    prefixes = tuple(hashes)
+    prefixes = tuple(_HASH.findall(comments))
     named = (commit for commit in history if commit.hash.startswith(prefixes)) if prefixes else ()
-    return [_fix_of(commit, report) for commit in named if commit.parents and _in_time(commit, report)]
+    return [fix_of(commit, report) for commit in named if commit.parents and is_in_time(commit, report)]
 
 
-def _in_time(commit: Commit, report: CrashReport) -> bool:
+def is_in_time(commit: Commit, report: CrashReport) -> bool:
     return report.created <= commit.time <= report.closed + _LATE
 
 
-def _fix_of(commit: Commit, report: CrashReport) -> Fix:
+def fix_of(commit: Commit, report: CrashReport) -> Fix:
     return Fix(commit, Purpose.CRASH_FIX, "issue", report.created, report.number)
 
 

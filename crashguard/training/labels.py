@@ -3,7 +3,7 @@
 import gc
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from crashguard.git.commits import Commit
@@ -12,10 +12,14 @@ from crashguard.history.index import Progress, no_progress
 from crashguard.history.messages import Purpose
 from crashguard.project.layout import CODE_SUFFIXES
 from crashguard.source.change import ChangeReader, Revision
+from crashguard.traces.resolving import Resolver
 from crashguard.training.fixes import Fix
-from crashguard.training.szz.clues import GUARDED, clues_of, repaired_files
-from crashguard.training.szz.suspects import likeliest
-from crashguard.training.szz.trace import Clue, Touched, Watch, Written, trace
+from crashguard.training.quoted import quoted_frames
+from crashguard.training.szz.clues import clues_in, clues_of, repaired_files
+from crashguard.training.szz.evidence import REPAIRED, Evidence, Written
+from crashguard.training.szz.signs import signs_of
+from crashguard.training.szz.suspects import likeliest, shipped_weights
+from crashguard.training.szz.trace import Start, trace
 
 # A larger commit does other things too, and blames bystanders.
 MAX_FIX_FILES = 6
@@ -42,13 +46,20 @@ def label_fixes(
     reader: ChangeReader, history: Sequence[Commit], fixes: Sequence[Fix], progress: Progress = no_progress
 ) -> list[Label]:
     """`history` holds the fixes' ancestors, parents first. A fix that is too large to trust gets no label."""
-    gc.set_threshold(50_000, 5, 5)  # a walk makes many tuples, and no cycles
-    clues = dict(_clues(reader, fixes))
-    evidence: dict[str, list[Written | Touched]] = defaultdict(list)
-    everything = [clue for found in clues.values() for clue in found]
-    for item in trace(reader.repo, history, everything, _cosmetic_commits(reader), progress):
-        evidence[item.clue.fix.hash].append(item)
-    return [_label(fix, evidence[fix.commit.hash]) for fix in clues]
+    times = {commit.hash: commit.time for commit in history}
+    return [_label(fix, evidence, times) for fix, evidence in evidence_of(reader, history, fixes, progress).items()]
+
+
+def evidence_of(
+    reader: ChangeReader, history: Sequence[Commit], fixes: Sequence[Fix], progress: Progress = no_progress
+) -> dict[Fix, list[Evidence]]:
+    gc.set_threshold(50_000, 5, 5)  # a walk makes many tuples, and few cycles
+    resolver, usable = Resolver(reader), dict(_usable(reader, fixes))
+    clues = {fix.commit.hash: _clues(resolver, fix, diff) for fix, diff in usable.items()}
+    evidence: dict[str, list[Evidence]] = defaultdict(list)
+    for item in trace(reader.repo, history, clues, _cosmetic_commits(reader), progress):
+        evidence[item.clue.fix].append(item)
+    return {fix: evidence[fix.commit.hash] for fix in usable}
 
 
 def label_with_pydriller(reader: ChangeReader, fixes: Sequence[Fix]) -> list[Label]:
@@ -71,10 +82,12 @@ def _usable(reader: ChangeReader, fixes: Sequence[Fix]) -> Iterator[tuple[Fix, D
                 yield fix, diff
 
 
-def _clues(reader: ChangeReader, fixes: Sequence[Fix]) -> Iterator[tuple[Fix, list[Clue | Watch]]]:
-    for fix, diff in _usable(reader, fixes):
-        files = repaired_files(reader, reader.change(Revision.of(fix.commit), diff))
-        yield fix, list(clues_of(fix.commit, files, only_repairs=fix.purpose != Purpose.CRASH_FIX))
+def _clues(resolver: Resolver, fix: Fix, diff: Diff) -> Iterator[Start]:
+    reader, is_crash = resolver.reader, fix.purpose == Purpose.CRASH_FIX
+    files = repaired_files(reader, reader.change(Revision.of(fix.commit), diff))
+    yield from clues_of(fix.commit, files, only_repairs=not is_crash)
+    if is_crash:
+        yield from clues_in(fix.commit, quoted_frames(resolver, fix.commit))
 
 
 def _cosmetic_commits(reader: ChangeReader) -> frozenset[str]:
@@ -82,12 +95,14 @@ def _cosmetic_commits(reader: ChangeReader) -> frozenset[str]:
     return frozenset(_IGNORED_REVISION.findall(listed.decode("utf-8-sig", "replace").lower()))
 
 
-def _label(fix: Fix, evidence: list[Written | Touched]) -> Label:
-    if fix.inducing:
-        evidence = [item for item in evidence if item.commit.hash in fix.inducing]
-    elif fix.reported is not None:
-        evidence = [item for item in evidence if item.commit.time <= fix.reported]
-    suspects = likeliest(fix.commit, evidence) if fix.purpose == Purpose.CRASH_FIX else []
-    written = [item for item in evidence if isinstance(item, Written) and item.clue.weight >= GUARDED]
+def _label(fix: Fix, evidence: list[Evidence], times: Mapping[str, int]) -> Label:
+    def may_be_cause(name: str) -> bool:
+        return name in fix.inducing if fix.inducing else fix.reported is None or times[name] <= fix.reported
+
+    evidence = [item for item in evidence if may_be_cause(item.commit.hash)]
+    written = [item for item in evidence if isinstance(item, Written) and item.clue.role in REPAIRED]
     repairs = sorted({Repair(item.commit.hash, *item.place) for item in written})
-    return Label(fix, list(fix.inducing) or [commit.hash for commit in suspects], repairs)
+    if fix.inducing or fix.purpose != Purpose.CRASH_FIX:
+        return Label(fix, list(fix.inducing), repairs)
+    traces = [t._replace(suspects=tuple(each for each in t.suspects if may_be_cause(each[0]))) for t in fix.traces]
+    return Label(fix, likeliest(signs_of(fix.commit, evidence), shipped_weights(), traces), repairs)

@@ -35,7 +35,10 @@ _MIN_BATCH, _MAX_BATCH, _PMD_BATCH = 64, 250, 500  # commits; neighbours share f
 _KEPT_BYTES = "500M"
 _READING = ("git", "history", "project", "source", "code/syntax")
 _MEASURING = (*_READING, "code", "facts/platform.bin", "features", "findings", "rules", "training/measuring.py")
-_LABELLING = (*_READING, "training/szz", "training/labels.py", "training/dataset.py")
+_LABELLING = (
+    *(*_READING, "code", "traces", "training/szz", "training/szz/weights.json"),
+    *("training/labels.py", "training/quoted.py", "training/dataset.py"),
+)
 
 
 class App(NamedTuple):

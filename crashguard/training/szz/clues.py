@@ -1,25 +1,26 @@
 """Which lines a fix points at."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from crashguard.code.syntax import tree as t
 from crashguard.git.commits import Commit
 from crashguard.git.diff import FileDiff, Hunk, read_only
-from crashguard.history.lines import key_of, tokens_of
+from crashguard.history.lines import key_of, names_of, tokens_of
 from crashguard.history.rewrite import Place, Rewrite, reverse
 from crashguard.project.layout import Kind
 from crashguard.source.change import Change, ChangeReader, FileChange
 from crashguard.source.file import Source
 from crashguard.source.paths import BINARY_SUFFIXES, matches
-from crashguard.training.szz.trace import Clue, Watch
+from crashguard.traces.resolving import Located
+from crashguard.training.szz.evidence import Clue, Role, Watch
+from crashguard.training.szz.trace import Start
+from crashguard.training.szz.unsafe import lines_behind
 
-# How strongly a line is suspected.
-REWRITTEN, GUARDED, NEAR = 1.0, 0.6, 0.3
 _MAX_HUNKS = 200
 _PROSE = (".md", ".txt", ".rst", ".adoc", ".html", ".po")
 _GUARDED_LINES = 3
-_NEAR_LINES = 12
+_CALLERS = 3
 _MIN_RESTORED = 12  # characters
 _MIN_WORD = 3
 _COMMON = frozenset(
@@ -42,27 +43,43 @@ def repaired_files(reader: ChangeReader, change: Change) -> list[FileChange]:
     return [file for file in files if not file.before.is_binary]
 
 
-def clues_of(fix: Commit, files: list[FileChange], only_repairs: bool = False) -> Iterator[Clue | Watch]:
+def clues_of(fix: Commit, files: list[FileChange], only_repairs: bool = False) -> Iterator[Start]:
     undo = Rewrite(reverse([FileDiff(f.path, f.old_path, f.before.blob, f.after.blob, f.hunks) for f in files]))
-    files = [file for file in files if file.before.text]
-    hunks = list(islice(((file, hunk) for file in files for hunk in file.hunks), _MAX_HUNKS))
+    hunks = list(islice(((file, hunk) for file in files if file.before.text for hunk in file.hunks), _MAX_HUNKS))
     hunks = [(file, hunk) for file, hunk in hunks if not _is_layout(hunk)]
-    for file in () if only_repairs else dict.fromkeys(file for file, _ in hunks):
-        keys = (key_of(file.after.lines[line].encode()) for line in file.added_code)
-        restored = frozenset(key for key in keys if len(key) >= _MIN_RESTORED) - undo.added_keys
-        if file.added_code or file.deleted_code:
-            yield Watch(fix, Place(file.old_path, 0), undo.changed_names(file.old_path), restored)
-    for number, (file, hunk) in enumerate(hunks):
-        deleted = [line for line in file.deleted_code if line in hunk.old]
-        added = [line for line in file.added_code if line in hunk.new]
-        weights: dict[int, float] = {}
-        if (deleted or added) and not only_repairs:
-            weights |= dict.fromkeys(_near(file, hunk), NEAR)
-        if added and not deleted:
-            weights |= dict.fromkeys(_guarded(file, hunk, added), GUARDED)
-        # Lines that are still there have been wrapped in a check or a try, or put in another order.
-        weights |= {line: GUARDED if undo.counterpart(file.old_path, line) else REWRITTEN for line in deleted}
-        yield from (Clue(fix, Place(file.old_path, line), weight, number) for line, weight in weights.items())
+    for file in dict.fromkeys(file for file, _ in hunks):
+        own = {number: hunk for number, (each, hunk) in enumerate(hunks) if each is file}
+        lines = [(*pair, n) for n, hunk in own.items() for pair in _roles(file, hunk, undo).items()]
+        if not only_repairs and (file.added_code or file.deleted_code):
+            repaired = {line for line, _, _ in lines}
+            lines += [(line, role, min(own)) for line, role in lines_behind(file, repaired)]
+            yield fix.parents[0], Place(file.old_path, 0), _watch(fix, file, own.values(), repaired, undo)
+        for line, role, number in lines:
+            place = Place(file.old_path, line)
+            yield fix.parents[0], place, Clue(fix.hash, place, role, number)
+
+
+def clues_in(fix: Commit, frames: Sequence[Located]) -> Iterator[Start]:
+    """Of a trace, as the fix's parent resolves it."""
+    for depth, frame in enumerate([frame for frame in frames if frame.lines][: _CALLERS + 1]):
+        if frame.row is not None:
+            place = Place(frame.path, frame.row)
+            yield fix.parents[0], place, Clue(fix.hash, place, Role.CALL if depth else Role.CRASHED)
+
+
+def _watch(fix: Commit, file: FileChange, hunks: Iterable[Hunk], repaired: set[int], undo: Rewrite) -> Watch:
+    keys = (key_of(file.after.lines[line].encode()) for line in file.added_code)
+    restored = frozenset(key for key in keys if len(key) >= _MIN_RESTORED) - undo.added_keys
+    used = frozenset(names_of(file.before.lines[line].encode() for line in repaired))
+    return Watch(fix.hash, tuple(hunk.old.start for hunk in hunks), undo.changed_names(file.old_path), used, restored)
+
+
+def _roles(file: FileChange, hunk: Hunk, undo: Rewrite) -> dict[int, Role]:
+    deleted = [line for line in file.deleted_code if line in hunk.old]
+    added = [line for line in file.added_code if line in hunk.new]
+    if added and not deleted:
+        return dict.fromkeys(_guarded(file, hunk, added), Role.GUARDED)
+    return {line: Role.WRAPPED if undo.counterpart(file.old_path, line) else Role.REWRITTEN for line in deleted}
 
 
 def _is_layout(hunk: Hunk) -> bool:
@@ -103,10 +120,3 @@ def _guarded(file: FileChange, hunk: Hunk, added: list[int]) -> list[int]:
     following = [line for line in rest if _words(file.before, line)][:_GUARDED_LINES]
     names = {name for line in added for name in _words(file.after, line)} - _COMMON
     return [line for line in following if names & _words(file.before, line)][:1] or following[:1]
-
-
-def _near(file: FileChange, hunk: Hunk) -> list[int]:
-    function = _function_around(file.before, hunk)
-    within, reach = (function, _NEAR_LINES) if function else (range(file.before.line_count), 2)
-    lines = range(max(within.start, hunk.old.start - reach), min(file.before.line_count, hunk.old.stop + reach))
-    return [line for line in lines if line in within and (words := _words(file.before, line)) and "import" not in words]

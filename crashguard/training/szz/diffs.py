@@ -11,13 +11,14 @@ from crashguard.project.layout import CODE_SUFFIXES
 
 Suffixes = tuple[str, ...]
 _NAMES_AT_ONCE = 100  # on one command line
+_SMALL = 8  # files; a larger commit is read whole only if it has written a line that is followed
 
 
 class Diffs:
     """`names` are those of the files that will probably be asked about. Any other costs a further call."""
 
     def __init__(self, repo: Repository, commits: Sequence[Commit], names: set[str]) -> None:
-        self._repo = repo
+        self._repo, self._commits = repo, commits
         self._rewrites: dict[tuple[Span, Suffixes], Rewrite] = {}
         # Against its second parent a merge can differ vastly. Only files that differ from the first too will matter.
         merges = [commit for commit in commits if len(commit.parents) == 2]
@@ -26,21 +27,26 @@ class Diffs:
         spans = [span for commit in commits for span in spans_of(commit) if span not in self.touched]
         self._listed = dict(zip(spans, list_diffs(repo, spans), strict=True))
         self.touched |= {span: {file.path for file in files} for span, files in self._listed.items()}
-        needed: dict[Suffixes, list[Span]] = {}
-        in_merges: list[tuple[Span, Suffixes]] = []
+        self._read_named(commits, names)
+
+    def _read_named(self, commits: Sequence[Commit], names: set[str]) -> None:
+        whole: dict[Suffixes, list[tuple[Span, Suffixes]]] = {}
+        single: dict[Suffixes, list[tuple[Span, Suffixes]]] = {}
         for commit in commits:
-            changed = set.intersection(*(self.touched[span] for span in spans_of(commit)))
-            for suffixes in {_suffixes(commit, path) for path in changed if basename(path) in names}:
-                if len(commit.parents) > 1:
-                    in_merges += ((span, suffixes) for span in spans_of(commit))
-                else:
-                    needed.setdefault(suffixes, []).extend(spans_of(commit))
-        for suffixes, wanted in needed.items():
-            self._read([(span, suffixes) for span in wanted])
-        for start in range(0, len(in_merges), _NAMES_AT_ONCE):
-            self._read(in_merges[start : start + _NAMES_AT_ONCE])
+            spans = spans_of(commit)
+            changed = set.intersection(*(self.touched[span] for span in spans))
+            for suffixes in {self._suffixes(commit, path) for path in changed if basename(path) in names}:
+                group = whole if suffixes[0].startswith(".") else single
+                group.setdefault(suffixes, []).extend((span, suffixes) for span in spans)
+        files = list(single.values())
+        for wanted in whole.values():
+            self._read(wanted)
+        for start in range(0, len(files), _NAMES_AT_ONCE):
+            self._read([each for wanted in files[start : start + _NAMES_AT_ONCE] for each in wanted])
 
     def _read(self, wanted: Sequence[tuple[Span, Suffixes]]) -> None:
+        if not (wanted := [each for each in wanted if each not in self._rewrites]):
+            return
         spans = list(dict.fromkeys(span for span, _ in wanted))
         every = tuple(sorted({suffix for _, suffixes in wanted for suffix in suffixes}))
         listings = [self._listed[span] for span in spans] if self._listed.keys() >= set(spans) else None
@@ -48,13 +54,24 @@ class Diffs:
         for span, suffixes in wanted:
             self._rewrites[span, suffixes] = Rewrite([file for file in files[span] if _is_among(file, suffixes)])
 
-    def rewrites_of(self, commit: Commit, path: str) -> dict[str | None, Rewrite]:
-        """By parent."""
-        spans, suffixes = spans_of(commit), _suffixes(commit, path)
-        if missing := [(span, suffixes) for span in spans if (span, suffixes) not in self._rewrites]:
-            self._read(missing)
+    def rewrites_of(self, commit: Commit, path: str, whole: bool = False) -> dict[str | None, Rewrite]:
+        """By parent. Only a `whole` one is sure to know the other files that a line can have come from."""
+        spans, suffixes = spans_of(commit), self._suffixes(commit, path, whole)
+        if (spans[0], suffixes) not in self._rewrites:
+            if not whole:  # a line has come to a file that was not foreseen, and will stay there
+                self._read_named(self._commits[self._commits.index(commit) :], {basename(path)})
+            self._read([(span, suffixes) for span in spans])
         rewrites = {span.base: self._rewrites[span, suffixes] for span in spans}
         return {base: r for base, r in rewrites.items() if path in r.files and not r.files[path].unreadable}
+
+    def _suffixes(self, commit: Commit, path: str, whole: bool = False) -> Suffixes:
+        """Of the files that are compared along with this one. A merge's whole diff can be vast."""
+        if len(commit.parents) > 1:
+            return (basename(path),)
+        listed = self._listed[spans_of(commit)[0]]
+        if whole or len(listed) <= _SMALL or any(file.path == path and not file.old_blob for file in listed):
+            return CODE_SUFFIXES if path.endswith(CODE_SUFFIXES) else (splitext(path)[1] or path,)
+        return (basename(path),)
 
 
 def spans_of(commit: Commit) -> list[Span]:
@@ -63,10 +80,3 @@ def spans_of(commit: Commit) -> list[Span]:
 
 def _is_among(file: FileDiff, suffixes: Suffixes) -> bool:
     return file.path.endswith(suffixes) and file.old_path.endswith(suffixes)
-
-
-def _suffixes(commit: Commit, path: str) -> Suffixes:
-    """Those of the files that a line of this one can have come from. A merge's whole diff can be vast."""
-    if len(commit.parents) > 1:
-        return (basename(path),)
-    return CODE_SUFFIXES if path.endswith(CODE_SUFFIXES) else (splitext(path)[1] or path,)

@@ -1,43 +1,33 @@
-"""Choosing, among the commits that a fix points at, those that caused the fault.
+"""Choosing, among the commits that a fix points at, those that caused the fault."""
 
-The constants were chosen on the pairs of fixes and causes that docs/labels.md reports on.
-"""
-
+import json
 from collections import defaultdict
-from collections.abc import Iterable
-from math import sqrt
+from collections.abc import Mapping, Sequence
+from functools import cache
+from math import exp
+from pathlib import Path
 
-from crashguard.git.commits import Commit
-from crashguard.history.past import DAY
-from crashguard.training.szz.trace import Touched, Written
+from crashguard.training.fixes import Testimony
+from crashguard.training.szz.signs import Signs
 
-_SAME_FILE = 0.03  # all that speaks against a commit that only changed one of the fix's files
-_GRACE_DAYS, _FADING = 10, 0.75  # most faults are fixed soon after they are made
-_AS_LIKELY = 0.9  # of the best score
-
-
-def likeliest(fix: Commit, evidence: Iterable[Written | Touched]) -> list[Commit]:
-    """The best first."""
-    hunks: dict[Commit, dict[object, float]] = defaultdict(dict)
-    files: dict[Commit, dict[object, float]] = defaultdict(dict)
-    for item in evidence:
-        if isinstance(item, Written):
-            _keep_greatest(hunks[item.commit], item.clue.hunk, item.clue.weight)
-        else:
-            _keep_greatest(files[item.commit], item.clue.place.path, _SAME_FILE + item.shared_names + item.dropped)
-    scores = {
-        commit: (_together(hunks[commit]) + _together(files[commit]))
-        / (max(0, fix.time - commit.time) / DAY + _GRACE_DAYS) ** _FADING
-        for commit in {*hunks, *files}
-    }
-    best = max(scores.values(), default=0)
-    return sorted((c for c in scores if scores[c] >= _AS_LIKELY * best), key=lambda c: (-scores[c], c.hash))
+WEIGHTS = Path(__file__).with_name("weights.json")
+_LIKELY = 0.3  # a further suspect raises F1 if its chance is over half of that F1
 
 
-def _keep_greatest(weights: dict[object, float], key: object, weight: float) -> None:
-    weights[key] = max(weight, weights.get(key, 0))
+@cache
+def shipped_weights() -> dict[str, float]:
+    return dict(json.loads(WEIGHTS.read_bytes()))
 
 
-def _together(weights: dict[object, float]) -> float:
-    """Between the greatest and the sum: the parts of one fix are not independent witnesses."""
-    return sqrt(max(weights.values(), default=0) * sum(weights.values()))
+def likeliest(
+    suspects: Mapping[str, Signs], weights: Mapping[str, float], traces: Sequence[Testimony] = ()
+) -> list[str]:
+    """The best first. The traces together have as much say as the fix, unless one of them is sure."""
+    odds = {name: exp(sum(weights[sign] * value for sign, value in row.items())) for name, row in suspects.items()}
+    total, sure = sum(odds.values()), [trace for trace in traces if trace.is_sure and trace.suspects]
+    votes = [trace.suspects for trace in sure or traces if trace.suspects]
+    chances = defaultdict(float, {} if sure else {name: each / total for name, each in odds.items()})
+    for name, share in (vote for each in votes for vote in each):
+        chances[name] += share / len(votes)
+    ranked, bar = sorted(chances, key=lambda name: (-chances[name], name)), _LIKELY * sum(chances.values())
+    return ranked[:1] + [name for name in ranked[1:] if chances[name] >= bar]

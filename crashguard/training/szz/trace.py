@@ -6,78 +6,53 @@ that touch one of their files. Unlike `git blame` it sees through what `Rewrite`
 
 import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from posixpath import basename
-from typing import NamedTuple
 
 from crashguard.git.commits import Commit
 from crashguard.git.repository import Repository
 from crashguard.history.index import Progress, no_progress
 from crashguard.history.rewrite import Place, Rewrite
 from crashguard.training.szz.diffs import Diffs, spans_of
+from crashguard.training.szz.evidence import Clue, Evidence, Touched, Watch, Written
+from crashguard.training.szz.touches import rows_before, touch
 
 _FIRST_BATCH, _BATCH = 50, 400  # most single fixes are answered by recent commits
 _AHEAD = 2  # batches
+_CHANGES = 8  # to a watched file
 _SWITCH_SECONDS = 1e-4
 
 
-class Clue(NamedTuple):
-    """A line of the code that a fix started from."""
-
-    fix: Commit
-    place: Place
-    weight: float
-    hunk: int  # of the fix, counted over its files
-
-
-class Watch(NamedTuple):
-    """A file of a fix, whose last few changes are suspects too: a fault need not lie on the line that cures it."""
-
-    fix: Commit
-    place: Place
-    names: frozenset[str]  # that the fix brings into the file or takes out
-    restored: frozenset[str]  # the keys of the lines that it adds
-    changes_left: int = 12
-
-
-class Written(NamedTuple):
-    clue: Clue
-    commit: Commit
-    place: Place  # as the commit left it
-
-
-class Touched(NamedTuple):
-    clue: Watch
-    commit: Commit
-    shared_names: float  # from 0 to 1
-    dropped: bool  # it deleted a line that the fix puts back
-
-
+Rewrites = dict[str | None, Rewrite]  # by parent
+Start = tuple[str, Place, Clue | Watch]  # with the commit whose files the place is in
 Lines = dict[str, list[tuple[int, Clue | Watch]]]
 
 
 def trace(
     repo: Repository,
     history: Sequence[Commit],
-    clues: Sequence[Clue | Watch],
+    clues: Mapping[str, Iterable[Start]],
     cosmetic: frozenset[str] = frozenset(),
     progress: Progress = no_progress,
-) -> Iterator[Written | Touched]:
-    """`history` has parents first. No line is laid at the door of a `cosmetic` commit."""
-    walk = _Walk(cosmetic)
-    for clue in clues:
-        walk.carry(clue.fix.parents[0], clue.place, clue)
+) -> Iterator[Evidence]:
+    """`history` has parents first. No line is laid at the door of a `cosmetic` commit.
+
+    A fix's `clues` are drawn only as the walk nears it, so that they are worked out while git is busy.
+    """
+    walk, undrawn = _Walk(cosmetic), dict(clues)
     batches = list(_batches(history[::-1]))
     with progress("Tracing fixes", len(history)) as advance, _reader_thread() as reader:
         coming: deque[Future[Diffs]] = deque()  # git reads the next batches while this one is walked
         for number, batch in enumerate(batches):
-            if not walk.waiting:
+            if not walk.waiting and not undrawn:
                 break
             for later in range(number + len(coming), min(number + _AHEAD + 1, 2 * number + 2, len(batches))):
+                for start in chain(*(undrawn.pop(commit.hash, ()) for commit in batches[later])):
+                    walk.carry(*start)
                 coming.append(
                     reader.submit(Diffs, repo, *walk.outlook([*chain(*batches[number:later])], batches[later]))
                 )
@@ -124,7 +99,7 @@ class _Walk:
                 reached.update(commit.parents)
         return [commit for commit in then if commit.hash in reached], names
 
-    def step(self, commit: Commit, lines: Lines, diffs: Diffs) -> Iterator[Written | Touched]:
+    def step(self, commit: Commit, lines: Lines, diffs: Diffs) -> Iterator[Evidence]:
         for span in spans_of(commit):
             changed = {path: lines.pop(path) for path in diffs.touched[span] & lines.keys()}
             if lines and span.base:
@@ -134,9 +109,9 @@ class _Walk:
             rewrites = diffs.rewrites_of(commit, path)
             for line, clue in dict.fromkeys(waiting) if rewrites else ():
                 if isinstance(clue, Watch):
-                    yield from self._watch(commit, rewrites, path, clue)
-                elif self._follow(commit, rewrites, Place(path, line), clue):
-                    yield Written(clue, commit, Place(path, line))
+                    yield from self._watch(commit, rewrites, path, clue, diffs)
+                elif not self._pass_on(clue, rewrites, partial(Rewrite.unchanged, path=path, line=line)):
+                    yield from self._follow(commit, Place(path, line), clue, diffs)
 
     def _hand_over(self, parent: str, lines: Lines) -> None:
         fewer, more = sorted((lines, self.waiting.get(parent, {})), key=len)
@@ -147,24 +122,25 @@ class _Walk:
     def _is_blameless(self, commit: Commit) -> bool:
         return len(commit.parents) > 1 or commit.hash in self._cosmetic
 
-    def _follow(self, commit: Commit, rewrites: dict[str | None, Rewrite], place: Place, clue: Clue) -> bool:
-        """Pass the line on to a parent that had it. True if the commit wrote it."""
-        counterpart = partial(Rewrite.counterpart, cosmetic=commit.hash in self._cosmetic)
-        for find in (Rewrite.unchanged, counterpart):
-            for parent, rewrite in rewrites.items():
-                if parent and (earlier := find(rewrite, *place)):
-                    self.carry(parent, earlier, clue)
-                    return False
-        return not self._is_blameless(commit)
+    def _pass_on(self, clue: Clue, rewrites: Rewrites, find: Callable[[Rewrite], Place | None]) -> bool:
+        """To the first parent that had the line."""
+        for parent, rewrite in rewrites.items():
+            if parent and (earlier := find(rewrite)):
+                self.carry(parent, earlier, clue)
+                return True
+        return False
 
-    def _watch(self, commit: Commit, rewrites: dict[str | None, Rewrite], path: str, watch: Watch) -> Iterator[Touched]:
-        later = watch._replace(changes_left=watch.changes_left - 1)
+    def _follow(self, commit: Commit, place: Place, clue: Clue, diffs: Diffs) -> Iterator[Written]:
+        """Of a line that the commit's diff adds."""
+        rewrites, cosmetic = diffs.rewrites_of(commit, place.path, whole=True), commit.hash in self._cosmetic
+        is_older = self._pass_on(clue, rewrites, lambda r: r.unchanged(*place) or r.counterpart(*place, cosmetic))
+        if not is_older and not self._is_blameless(commit):
+            yield Written(clue, commit, len(diffs.touched[spans_of(commit)[0]]), place)
+
+    def _watch(self, commit: Commit, rewrites: Rewrites, path: str, watch: Watch, diffs: Diffs) -> Iterator[Touched]:
         for parent, rewrite in rewrites.items():
             if not self._is_blameless(commit) and rewrite.changed_names(path):
-                dropped = any(rewrite.drops(path, key) for key in watch.restored)
-                yield Touched(
-                    watch, commit, len(rewrite.really_changes(path, watch.names)) / max(1, len(watch.names)), dropped
-                )
-            earlier = Place(rewrite.files[path].old_path, 0)
-            if parent and rewrite.files[path].old_blob and later.changes_left:
-                self.carry(parent, earlier, later)
+                yield touch(watch, commit, len(diffs.touched[spans_of(commit)[0]]), rewrite, path)
+            if parent and rewrite.files[path].old_blob and watch.changes + 1 < _CHANGES:
+                later = watch._replace(rows=rows_before(rewrite, path, watch.rows), changes=watch.changes + 1)
+                self.carry(parent, Place(rewrite.files[path].old_path, 0), later)
