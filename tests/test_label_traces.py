@@ -61,6 +61,13 @@ def test_a_mapping_serves_the_traces_beside_it(repo, cause, tmp_path):
     assert pickle.loads(pickle.dumps(reports := read_folder(traces)[0])) == reports
 
 
+def test_train_labels_from_the_folder_too(repo, cause, tmp_path):
+    repo.commit({SCREEN: GUARDED}, "Tidy the screen")
+    assert "found 0 crash fixes" in repo.crashguard("train").err
+    result = repo.crashguard("train", "--traces", folder(tmp_path, {"a.txt": NPE}))
+    assert "found 1 crash fixes" in result.err + result.out
+
+
 def test_a_crash_that_is_not_fixed_gives_no_label(repo, cause, tmp_path):
     repo.commit({f"{SRC}/B.java": java("B", 3)}, "Add a page")
     assert causes(repo, "--traces", folder(tmp_path, {"a.txt": NPE})) == {}
@@ -78,8 +85,9 @@ def test_a_missing_folder_gets_one_line(repo, cause):
         (f"Tidy the screen\n\n{NPE.replace('x.Screen', 'com.y.Screen')}", False),
         (f"Tidy the screen\n\n{NPE}\tat org.junit.Runner.run(Runner.java:1)", False),
         (f'Revert "Tidy the screen"\n\n{NPE}', False),
+        (f"chore: log the stack trace\n\n{NPE}", False),
     ],
-    ids=["own", "foreign", "test", "revert"],
+    ids=["own", "foreign", "test", "revert", "chore"],
 )
 def test_a_commit_that_quotes_a_crash_is_its_fix(repo, cause, message, counts):
     fix = repo.commit({SCREEN: GUARDED}, message)

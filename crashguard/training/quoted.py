@@ -9,13 +9,14 @@ from crashguard.traces.resolving import Located, Resolver
 from crashguard.traces.stack import Trace
 
 _FRAME = re.compile(r"\w\(\w[\w $-]{0,200}(?:\.java|\.kt|:\d+)[:)]")
+_NO_FIX = re.compile(r"(?i)^(?:revert|refactor|chore|docs|test|build|ci)[ :(!]|\b(?:stack ?trace|error message)s?\b")
 _OF_A_TEST = ("org.junit.", "junit.", "org.robolectric.", "androidx.test.", "android.test.", "org.gradle.")
 _NO_CRASH = ("android.os.strictmode.", "android.os.StrictMode", "java.lang.Throwable")
 
 
 def quoted_frames(resolver: Resolver, commit: Commit) -> list[Located]:
     """The app's, of the first crash that the message quotes, innermost first."""
-    if commit.parents and _FRAME.search(commit.message) and not commit.message.startswith("Revert"):
+    if commit.parents and _FRAME.search(commit.message) and not _NO_FIX.search(commit.subject):
         for trace in filter(_may_be_a_crash, traces_in(commit.message)):
             frames = resolver.resolve(trace, commit.parents[0])
             if frames and not any(never_ships(frame.path) for frame in frames):
