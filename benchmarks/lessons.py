@@ -1,6 +1,6 @@
 """What the lessons that `crashguard train` would have left in use find on later commits. See docs/lessons.md.
 
-python benchmarks/lessons.py APP [APP ...] [--one-in N] [--lessons-one-in N] [--list FILE]
+python benchmarks/lessons.py APP [APP ...] [--runs N] [--one-in N] [--lessons-one-in N] [--list FILE]
 
 Every file in which a commit wrote a line that a crash fix repaired is read. Findings are counted in a random share of
 the commits, which stands for the rest.
@@ -22,14 +22,14 @@ from crashguard.training.lessons.teaching import keep, school_of
 from crashguard.training.measuring import MAX_ADDED_LINES
 from crashguard.training.mining import Mining, app_at, plan_all
 
-RUNS, FIRST = 3, 0.4
+FIRST = 0.4
 COLUMNS = ("Lessons", "Repaired lines", "Found, shipped", "Found, with lessons", "Findings, shipped", "With lessons")
 
 
-def stretches(repo, plan):
+def stretches(repo, plan, runs):
     """`train` is run at the start of each, at the commit that the main line had reached."""
     times, weights = [commit.time for commit in plan.sample], list(plan.sample.values())
-    cuts = np.quantile(times, np.linspace(FIRST, 1, RUNS + 1), weights=weights, method="inverted_cdf")
+    cuts = np.quantile(times, np.linspace(FIRST, 1, runs + 1), weights=weights, method="inverted_cdf")
     for start, end in pairwise(map(int, cuts)):
         head = repo.text("rev-list", "-1", "--first-parent", f"--before={start}", plan.head)
         yield head, start, [commit for commit in plan.sample if start < commit.time <= end]
@@ -53,7 +53,7 @@ def replay(repo, plan, school, options):
     repaired = defaultdict(set)
     for (commit, path), lines in school.repaired.items():
         repaired[commit] |= {(path, line) for line in lines}
-    for head, cut_off, commits in stretches(repo, plan):
+    for head, cut_off, commits in stretches(repo, plan, options.runs):
         kept = keep(school, head, cut_off).kept if head else []
         lessons = [lesson for lesson in kept if lesson.tier == WARNING]
         weights = {commit: stands_for(commit, options.lessons_one_in) for commit in commits}
@@ -83,6 +83,7 @@ def replay(repo, plan, school, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("apps", nargs="+", type=app_at)
+    parser.add_argument("--runs", type=int, default=4, help="of `train`, over the latest 60%% of the commits")
     parser.add_argument("--one-in", type=int, default=16, help="of the commits, for the shipped rules")
     parser.add_argument("--lessons-one-in", type=int, default=2, help="and for the lessons")
     parser.add_argument("--list", type=argparse.FileType("w"), help="write what only the lessons found, as JSON lines")
