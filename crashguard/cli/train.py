@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> int:
     apps, shipped = apps_of(arguments), shipped_model().data
     home = _home(apps)
     path = arguments.output or _default_path(home)
-    spare_inputs(arguments, inputs_of(apps, arguments.fixes), path)
+    spare_inputs(arguments, inputs_of(apps, arguments.fixes, *arguments.traces), path)
     open_own(path, replaceable=True)  # a slip in a lesson must not cost a long run
     own = apps.index(App(home.root)) if home else 0 if len(apps) == 1 else None
     with workers(arguments):
