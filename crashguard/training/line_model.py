@@ -14,7 +14,7 @@ from crashguard.model.trees import pack, unpack
 from crashguard.training.forest import Floats
 from crashguard.training.table import Table
 
-_CLEAN_SHARE = 0.2  # of the lines that no fix touched; there are two hundred for each that crashed
+_CLEAN_SHARE = 0.4  # of the lines that no fix touched; there are two hundred for each that crashed
 _BUG_WEIGHT = 0.1  # a line that another kind of fix repaired, beside one that crashed
 _CONTEXT_SCALE = 0.4  # a whole function shares these tokens, so each line is weaker evidence about them
 _STRENGTH = 0.02
@@ -116,7 +116,8 @@ def _weighted_sample(table: Table, commits: NDArray[np.bool_]) -> tuple[NDArray[
     blamed, owner = table.line_blamed, table.line_commit
     drawn = np.random.default_rng(0).random(len(owner)) < _CLEAN_SHARE
     rows = np.flatnonzero(commits[owner] & ((blamed > 0) | drawn))
-    weights = np.ones(len(rows))
+    weights = table.weights[owner[rows]]  # or the lines of crash-inducing commits would pass for all lines
+    weights /= weights.mean()
     for purpose, weight in ((Purpose.CRASH_FIX, 1.0), (Purpose.BUG_FIX, _BUG_WEIGHT)):
         # A fix that rewrites twenty lines says less about each than one that rewrites two.
         these = blamed[rows] == purpose

@@ -18,8 +18,8 @@ from crashguard.training.table import combine
 _HEADING = "## Held-out training apps"
 _READING = """AUC is the mean over apps, with a 95% interval. The calibration's two parameters were fitted to the votes
 that the plot shows."""
-_MOST_CLEAN = 2400
-_PMD_ONE_IN = 16
+_MOST_CLEAN = 600
+_PMD_ONE_IN = 32
 
 
 def main(arguments: list[str] | None = None) -> None:
