@@ -1,3 +1,3 @@
 """Crash risk of a change to an Android app."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
