@@ -55,7 +55,9 @@ def run(arguments: Namespace) -> int:
     own = repository_at(apps[0].location) if len(apps) == 1 and not apps[0].is_remote else None
     settings = load_settings(own) if own else Settings()
     own_model = os.path.join(own.root, os.path.expanduser(settings.model or OWN_MODEL)) if own else None
-    spare_inputs(arguments, inputs_of(apps, arguments.fixes, arguments.model, own_model), arguments.csv)
+    spare_inputs(
+        arguments, inputs_of(apps, arguments.fixes, arguments.model, own_model, *arguments.traces), arguments.csv
+    )
     if arguments.model:
         model = Model(arguments.model, read_bytes(arguments.model))
     else:

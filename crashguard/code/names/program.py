@@ -96,7 +96,7 @@ class Program:
 
     def home_of(self, name: str, near: str = "") -> FileNames | None:
         """The file that declares one of the app's classes."""
-        if name not in self._homes and name[:1] not in "?":
+        if name not in self._homes and name[:1] not in "?.":  # unresolved, or relative to an unknown package
             parts = name.split(".")
             # A part of the package may have a capital too.
             for first in [place for place, part in enumerate(parts) if not part[:1].islower()] or [len(parts) - 1]:
