@@ -8,7 +8,7 @@ from crashguard.model.file import Prediction
 Inputs = Mapping[str, float]
 _MIN_SHARE = 0.03  # of the probability
 _OF_CONTENT = ("lines", "history", "findings")  # the other factors are counts, which grow with any change
-_MOSTLY = 0.8
+_MOSTLY = 0.9
 _TYPE_WORDS = {
     "core_components": "activities, fragments, services or their lifecycles",
     "ui": "the user interface",

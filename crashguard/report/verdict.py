@@ -28,7 +28,7 @@ class Verdict(NamedTuple):
         if not assessment.metrics.nf:
             return f"no app code {'could be read' if assessment.unread else 'to assess'}"
         found = "no findings in what could be read" if assessment.unread else "no findings"
-        return f"{found}{';' if assessment.level == 'low' else ', but'} {self.risk}" if self.shows_risk else found
+        return f"{found}{', but' if assessment.level == 'high' else ';'} {self.risk}" if self.shows_risk else found
 
     @property
     def risk(self) -> str:
