@@ -125,7 +125,7 @@ class Waits:
             is_awaited = scope.member and (is_slow or name == "onPostExecute")
             return Wait(scope, SOON if is_awaited else KEPT, text), False
         if is_slow:
-            return Wait(scope, SLOW, f"{text}, and nothing cancels it in time", until), True
+            return Wait(scope, SLOW, f"{text}, which nothing cancels in time", until), True
         return Wait(scope, SOON, text, until), True
 
     def _in_unknown_scope(self, use: Use, scope: Scope) -> Wait | None:
@@ -183,7 +183,7 @@ class Waits:
         if at_once and not found:
             return None, all(run.callback is None and not _is_in_lambda(run) for run in at_once)
         if may_keep and (work := request_of(self._code, use, scope)):
-            return Wait(scope, SLOW, f"in the answer to `{work.name}`, and nothing cancels it in time"), False
+            return Wait(scope, SLOW, f"in the answer to `{work.name}`, which nothing cancels in time"), False
         return Wait(scope, KEPT, f"in a callback that `{name}` may keep") if may_keep else None, False
 
 
