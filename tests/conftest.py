@@ -128,6 +128,11 @@ class Repo:
         hook.chmod(0o755)
         return json.loads(self.run("git", "commit", "-m", "Spied on", *commit_arguments, env=env, check=True).err)
 
+    def rank_high_from(self, probability):
+        """So that a test of levels does not rest on what the shipped model makes of invented code."""
+        model = json.loads((ROOT / "models" / "crash.json").read_bytes())
+        self.stage({".crashguard-model.json": json.dumps(model | {"quantiles": [probability]})})
+
     def forget(self):
         shutil.rmtree(self.path / ".git" / "crashguard", ignore_errors=True)
 

@@ -48,6 +48,7 @@ def test_json_has_the_promised_keys(repo):
 
 def test_a_high_risk_gets_its_rank_reasons_and_lines(repo, monkeypatch):
     monkeypatch.setattr("crashguard.model.reasons._MOSTLY", 1)
+    repo.rank_high_from(0.03)
     repo.stage({f"{SRC}/R.kt": RISKY})
     result = repo.crashguard("check")
     rows = result.out.splitlines()
@@ -152,6 +153,7 @@ def test_broken_settings(repo, content, word):
 def test_settings_as_people_type_them(repo):
     typed = 'version = 1\r\n\r\npmd = "False"\r\nfail_on = " High"\r\nexclude = \'a\\b\'\r\n'
     assert parse_settings(typed) == Settings(pmd=False, fail_on="high", exclude=("a/b",))
+    repo.rank_high_from(0.03)
     repo.stage({".crashguard.toml": typed.encode("utf-8-sig"), f"{SRC}/R.kt": RISKY})
     assert repo.crashguard("check").status == 1
 

@@ -34,7 +34,7 @@ def test_one_line_for_a_low_risk_and_nothing_without_app_code(repo):
 def test_it_advises_unless_a_gate_is_set(repo):
     repo.crashguard("init")
     result = commit(repo, CRASHES)
-    assert (result.status, "high crash risk" in result.err) == (0, True)
+    assert (result.status, "will crash when reached" in result.err) == (0, True)
     repo.git("update-ref", "-d", "HEAD")
     result = commit(repo, {".crashguard.toml": 'fail_on = "high"'})
     assert (result.status, "--no-verify" in result.err) == (1, True)

@@ -26,6 +26,11 @@ APPQ_READS = {
     "grade splits --baseline old.apk --exploration a.csv --model grade.json --html": (
         "splits/app.apk old.apk a.csv grade.json"
     ),
+    "explore splits --junit": "splits/app.apk",
+    "grade splits --baseline old.apk --junit": "splits/app.apk old.apk",
+    "grade splits --baseline old.apk --output": "splits/app.apk old.apk",
+    "replay saved/0.json splits --junit": "splits/app.apk saved/0.json",
+    "replay saved/0.json splits --html": "splits/app.apk saved/0.json",
     "train saved --store store.csv --output": "store.csv saved/0.json",
     "train saved/0.json --store store.csv --output new.json --html": "store.csv saved/0.json",
     "forecast app --model forecast.json --html": f"{SRC}/A.java app/src/main/res/drawable/a.png forecast.json",

@@ -62,7 +62,10 @@ def test_a_walk_that_runs_out_of_time_has_still_made_its_trials(appq, plug, apk)
 
 @posix
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_the_settings_are_put_back_after_an_interruption(appq, plug, apk, number):
+def test_the_settings_are_put_back_after_an_interruption(appq, plug, apk, number, request):
+    # A job that a shell starts in the background inherits a deaf ear for Ctrl-C.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     found = {"accelerometer_rotation": "1", "user_rotation": "2"}
     app = single(events={("main", "rotate"): lambda device: os.kill(os.getpid(), number)})
     device = plug(app, settings=dict(found)).phone  # putting them back rotates it again, which is a second Ctrl-C

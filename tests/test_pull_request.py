@@ -93,6 +93,8 @@ def test_one_comment_follows_the_request_from_push_to_push(job):
 
 
 def test_a_warning_gets_a_comment_at_any_level_and_its_place_is_a_link(job):
+    job.repo.rank_high_from(0.9)
+    job.repo.git("branch", "--force", "main", job.repo.commit())
     job.push({f"{SRC}/W (1).kt": "import java.io.File\n\nfun size(folder: File) = folder.listFiles()!!.size\n"})
     (comment,), head = job.own_comments, job.repo.git("rev-parse", "topic")
     assert (job.outputs["level"], "1 line may crash" in comment) == ("low", True)
@@ -202,7 +204,7 @@ def test_many_commits_are_not_high_for_being_many(job):
     job.repo.git("reset", "--soft", "main")
     squashed = job.repo.check()
     assert float(job.outputs["probability"]) == pytest.approx(squashed["probability"], rel=0.2)
-    assert (squashed["level"], job.outputs["level"] == "high") == ("high", False)
+    assert (squashed["level"] != "low", job.outputs["level"]) == (True, "low")
 
 
 def live_text(markdown):

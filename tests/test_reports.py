@@ -42,6 +42,7 @@ def test_no_findings_does_not_read_as_safe(repo):
 
 
 def test_a_rank_that_is_only_size_gets_one_line(repo):
+    repo.rank_high_from(0.03)
     repo.stage(DULL)
     assert report(repo) == ["crashguard: no findings, but high crash risk from size alone (4,680 lines added)"]
     assert "Read these lines" in "".join(report(repo, "-v"))
@@ -69,6 +70,7 @@ def test_a_long_range_is_assessed_by_its_largest_commits(repo, monkeypatch):
 
 
 def test_a_setting_shows_findings_alone(repo):
+    repo.rank_high_from(0.03)
     repo.stage(DULL | {".crashguard.toml": "findings_only = true"})
     assert (report(repo), repo.check()["level"]) == ([], "high")
     assert "high crash risk" in report(repo, "--fail-on", "high")[0]

@@ -30,7 +30,9 @@ def _before(code: Code, life: Life, rank: int, path: tuple[Use, ...]) -> set[str
     tokens, definitions = code.context.app.source(code.path).tokens, code.flow.syntax.all_definitions
     lines: dict[str, list[int]] = {}
     for _, definition in definitions:
-        stop = min([definition.lines.stop, *(use.line + 1 for use in path if use.line in definition.lines)])
+        stop = min(
+            [len(tokens), definition.lines.stop, *(use.line + 1 for use in path if use.line in definition.lines)]
+        )
         lines.setdefault(_name(definition.member), []).extend(range(definition.lines.start, stop))
     own = (d.member for owner, d in definitions if code.flow.names.prefix + owner == life.owner)
     found = {_name(member) for member in own if _starts_before(life, member, rank)}
