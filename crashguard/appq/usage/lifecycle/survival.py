@@ -132,7 +132,7 @@ def _fit(training: Sequence[_Cases], columns: slice) -> tuple[Callable[[Floats],
     model = forest(len(rows), out_of_bag=True)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")  # a rare outcome is in every bag
-        model.fit(rows, kept, classify__sample_weight=0.5 / np.concatenate(shares))
+        model.fit(rows, kept, extratreesclassifier__sample_weight=0.5 / np.concatenate(shares))
     votes = model[-1].oob_decision_function_
     judged = votes.sum(axis=1) > 0
     curve = LogisticRegression(C=100).fit(votes[judged, 1:], kept[judged]) if np.ptp(kept[judged] * 1) else None
