@@ -32,7 +32,7 @@ _ROWS: tuple[tuple[str, str, tuple[int, ...]], ...] = (
     ("android.net.Uri", "parse fromFile withAppendedPath", _FIRST),
     ("java.io.File", "<init>", _LAST),
     (f"{_STREAMS} {_COPIES} {_DIALOGS} {_STRING} java.lang.StringBuilder", "<init>", _FIRST),
-    ("java.net.URI java.math.BigDecimal java.math.BigInteger java.util.Locale java.util.Date", "<init>", _FIRST),
+    ("java.math.BigDecimal java.math.BigInteger java.util.Locale java.util.Date", "<init>", _FIRST),
     ("org.json.JSONObject org.json.JSONArray android.text.SpannableString", "<init>", _FIRST),
     ("android.text.SpannableStringBuilder java.util.StringTokenizer java.text.SimpleDateFormat", "<init>", _FIRST),
     (_NUMBERS, "parseInt parseLong parseFloat parseDouble parseShort valueOf decode", _FIRST),
