@@ -235,8 +235,14 @@ def _read_property(lowering: KotlinLowering, node: SgNode, later: list[SgNode]) 
 
     has_value = getter or "=" in parts or "property_delegate" in parts
     modifiers = read_modifiers(parts.get("modifiers"))
-    if getter and (marks := read_modifiers(by_kind(parts["getter"]).get("modifiers"))).nodes:
-        modifiers = Modifiers(modifiers.words, modifiers.annotations + marks.annotations, modifiers.nodes + marks.nodes)
+    for kind in ("getter", "setter"):  # a setter without a body is there for its marks, as in `@Inject set`
+        if (inner := by_kind(parts[kind]) if kind in parts else {}) and (kind == "getter") == (
+            "function_body" in inner
+        ):
+            marks = read_modifiers(inner.get("modifiers"))
+            modifiers = Modifiers(
+                modifiers.words, modifiers.annotations + marks.annotations, modifiers.nodes + marks.nodes
+            )
     found = [_define(lowering, node, name, member, modifiers, lower if has_value else None, end)]
     if (setter := parts.get("setter")) and (body := (inner := by_kind(setter)).get("function_body")):
         value = Parameter(read_variable(inner["parameter_with_optional_type"]).name, variable.type or t.UNKNOWN)
